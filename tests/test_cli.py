@@ -140,7 +140,11 @@ def test_a_closed_pipe_and_ctrl_c_are_quiet():
     reading, writing = os.pipe()
     os.close(reading)
     assert subprocess.run([*COMMAND, "analyze", TRANSPOSE], stdout=writing, stderr=subprocess.PIPE).stderr == b""
-    with subprocess.Popen([*COMMAND, "analyze", "-"], stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    # A background job ignores SIGINT, and so would its children. A handler is not passed on.
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    process = subprocess.Popen([*COMMAND, "analyze", "-"], stdin=subprocess.PIPE, stderr=subprocess.PIPE)
+    signal.signal(signal.SIGINT, usual)
+    with process:
         process.stdin.write(b"==PROF== " + b"." * 1_000_000)  # Returns only once it is being read.
         process.send_signal(signal.SIGINT)
         assert (process.communicate()[1], process.returncode) == (b"", 130)

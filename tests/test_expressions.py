@@ -2,17 +2,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stalltree.knowledge.expression import FIRED, SITES, ExpressionError, parse
-from stalltree.knowledge.template import parse_template
+from stalltree.knowledge.language.compiler import ExpressionError
+from stalltree.knowledge.language.expression import parse
+from stalltree.knowledge.language.scope import Scope
+from stalltree.knowledge.language.template import parse_template
 
-SCOPE = {
-    "two": 2.0,
-    "l2.hit_rate": 0.25,
-    "dtype": "BF16",
-    "hw.peak.bf16": 5.0,
-    FIRED: {"a.rule"},
-    SITES: [{"kind": "loop", "cycles": 3.0}, {"kind": "loop", "cycles": 4.0}, {"kind": "range"}],
-}
+SCOPE = Scope(
+    values={"two": 2.0, "l2.hit_rate": 0.25, "dtype": "BF16", "hw.peak.bf16": 5.0},
+    sites=[{"kind": "loop", "cycles": 3.0}, {"kind": "loop", "cycles": 4.0}, {"kind": "range"}],
+    fired={"a.rule"},
+)
 
 
 @pytest.mark.parametrize(
@@ -43,7 +42,7 @@ SCOPE = {
     ],
 )
 def test_value(source, value):
-    assert parse(source).evaluate(dict(SCOPE)) == value
+    assert parse(source).evaluate(SCOPE) == value
 
 
 @pytest.mark.parametrize(
@@ -94,4 +93,4 @@ def test_any_text_gives_a_value_or_our_error(source):
         expression = parse(source)
     except ExpressionError:
         return
-    assert expression.needs_site or type(expression.evaluate(dict(SCOPE))) in (float, str, type(None))
+    assert expression.needs_site or type(expression.evaluate(SCOPE)) in (float, str, type(None))

@@ -14,7 +14,7 @@ from stalltree.engine.engine import Engine
 from stalltree.engine.plain import PlainMatcher
 from stalltree.knowledge.faults import RulesError
 from stalltree.knowledge.library import Library
-from stalltree.knowledge.sources import SourceFile, Sources, snapshot
+from stalltree.knowledge.snapshot import KnowledgeFile, Snapshot, snapshot
 from stalltree.v1 import Hardware, Subject
 
 pytest.importorskip("durable_rules_engine", reason="durable-rules is not installed")
@@ -27,14 +27,14 @@ def evaluator_of(conditions, facts):
     lines = ["subject: toy.op", "kind: {doc: A toy.}", "labels: {word: A word.}", "branches: [{id: root, label: Root}]"]
     lines += ["facts:", *(f"  {name}: {{doc: x, unit: ratio, range: [-1.79e308, 1.79e308]}}" for name in facts)]
     lines += ["notices:", *(f"  - {{id: r{n}, code: x, say: x, when: '{when}'}}" for n, when in enumerate(conditions))]
-    return Engine(Library(Sources((*COMMON, SourceFile("toy.yaml", "\n".join(lines), 1)), ()))).evaluator("toy.op")
+    return Engine(Library(Snapshot((*COMMON, KnowledgeFile("toy.yaml", "\n".join(lines), 1)), ()))).evaluator("toy.op")
 
 
 def agreed(evaluator, metrics, word=""):
     """The rules that fire, which must be the same both ways."""
     evaluation = evaluator.evaluate(Subject(metrics=metrics, labels={"word": word}), Hardware())
     fired = set(evaluation.fired)
-    assert fired == PlainMatcher(evaluator.pack.rules.values()).match(dict(evaluation.scope))
+    assert fired == PlainMatcher(evaluator.pack.rules.values()).match(evaluation.scope)
     return fired - {"root"}
 
 

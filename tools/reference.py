@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import stalltree
-from stalltree.knowledge.schema import RULE_FILE
+from stalltree.knowledge.packs.schema import RULE_FILE
 
 
 def cell(text, code=False):

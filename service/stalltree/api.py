@@ -6,9 +6,9 @@ from functools import cache
 
 from stalltree import answers
 from stalltree.engine.engine import Engine
-from stalltree.knowledge.hardware import choice
+from stalltree.knowledge.chips.option import hardware_of
 from stalltree.knowledge.library import Library
-from stalltree.knowledge.sources import Folder, snapshot
+from stalltree.knowledge.snapshot import Folder, snapshot
 from stalltree.readers.formats import read_all
 from stalltree.readers.job import Job
 from stalltree.v1 import (
@@ -48,7 +48,7 @@ class Local:
         """The facts in a profiler's output. The keywords are the command line's flags."""
         job = Job(
             self._library,
-            hardware=choice(os.fspath(hardware)) if hardware else Hardware(),
+            hardware=hardware_of(os.fspath(hardware)) if hardware else Hardware(),
             select=select or "",
             source=os.fspath(source or ""),
             start=start or "",

@@ -9,9 +9,9 @@ from stalltree.engine.cases import run_cases
 from stalltree.engine.engine import Engine
 from stalltree.errors import InputError, did_you_mean
 from stalltree.figures import plural, printable, shorten
-from stalltree.knowledge.hardware import chip_name
+from stalltree.knowledge.chips.chip import chip_name
 from stalltree.knowledge.library import Library
-from stalltree.knowledge.sources import snapshot
+from stalltree.knowledge.snapshot import snapshot
 from stalltree.render.text import BOLD, Page
 from stalltree.v1 import ListKnowledgeResponse
 

@@ -8,11 +8,11 @@ from stalltree.engine.engine import Engine
 from stalltree.engine.evaluation import Evaluation
 from stalltree.engine.findings import finding_of
 from stalltree.engine.plain import holds
-from stalltree.knowledge.document import Record
 from stalltree.knowledge.faults import Fault
-from stalltree.knowledge.model import Pack, Remark, Suggestion
-from stalltree.knowledge.operations import Value
-from stalltree.knowledge.shapes import number
+from stalltree.knowledge.language.operations import Value
+from stalltree.knowledge.packs.document import Record
+from stalltree.knowledge.packs.model import Pack, Remark, Suggestion
+from stalltree.knowledge.packs.shapes import number
 from stalltree.v1 import Hardware, Site, Subject
 
 _SPEEDUP_TOLERANCE = 0.01
@@ -70,7 +70,7 @@ def _differences(rule: Remark, case: Record, evaluation: Evaluation) -> Iterator
     if fires and not case["fires"]:
         yield "expected not to fire, but it fired"
     elif case["fires"] and not fires:
-        states = ((c.expression.source, holds([c], evaluation.scope)) for c in rule.when)
+        states = ((c.expression.text, holds([c], evaluation.scope)) for c in rule.when)
         reasons = [f"`{text}` is {'unknown' if state is None else 'false'}" for text, state in states if not state]
         yield f"expected to fire, but {' and '.join(reasons)}"
     elif fires:

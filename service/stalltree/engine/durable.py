@@ -22,9 +22,10 @@ from dataclasses import dataclass, field
 import durable_rules_engine as native
 
 from stalltree.errors import StalltreeError
-from stalltree.knowledge.clauses import Clause, Join, Test
-from stalltree.knowledge.expression import FIRED, Evaluate, Scope
-from stalltree.knowledge.model import Rule
+from stalltree.knowledge.language.clauses import Clause, Join, Test
+from stalltree.knowledge.language.compiler import Evaluate
+from stalltree.knowledge.language.scope import Scope
+from stalltree.knowledge.packs.model import Rule
 
 _GROUP_CLAUSES = 48
 _GROUP_OPERANDS = 240
@@ -59,7 +60,7 @@ class _Group:
 
     def _test(self, test: Test) -> str:
         other = None if isinstance(test.right, float) else test.right
-        key = test.left.source, other.source if other else ""
+        key = test.left.text, other.text if other else ""
         if key not in self.slots:
             slot = self.slots[key] = len(self.slots)
             self.operands.append(
@@ -173,5 +174,4 @@ class DurableMatcher:
         fired = set(self._always)
         for ruleset in self._rulesets:
             ruleset.run(scope, fired)
-        scope[FIRED] = fired
         return fired

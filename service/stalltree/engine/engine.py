@@ -5,7 +5,7 @@ from stalltree.engine.findings import findings_of, headline
 from stalltree.engine.matcher import Matcher
 from stalltree.engine.missing import missing_facts
 from stalltree.engine.tree import Tree
-from stalltree.knowledge.catalogue import DURATION
+from stalltree.knowledge.counters.catalogue import DURATION
 from stalltree.knowledge.library import Library
 from stalltree.v1 import Diagnosis, Hardware, Roofline, Subject, SubjectRef
 
@@ -54,7 +54,7 @@ def reference(subject: Subject, evaluation: Evaluation) -> SubjectRef:
         id=subject.id,
         name=subject.name,
         count=subject.count or 1,
-        duration_ns=evaluation.scope.get(DURATION),
+        duration_ns=evaluation.scope.number(DURATION),
     )
 
 

@@ -8,12 +8,13 @@ from stalltree.engine.facts import read_facts
 from stalltree.engine.matcher import Matcher
 from stalltree.engine.plain import holds
 from stalltree.figures import listed
-from stalltree.knowledge.detection import ChipChooser
-from stalltree.knowledge.expression import SITES, Expression, Scope, choice_of, parse
-from stalltree.knowledge.hardware import Chip, Chips
-from stalltree.knowledge.model import Pack, Part
-from stalltree.knowledge.operations import Value
-from stalltree.knowledge.schema import BASES
+from stalltree.knowledge.chips.chip import Chip, Chips
+from stalltree.knowledge.chips.detection import ChipChooser
+from stalltree.knowledge.language.expression import Expression, choice_of, parse
+from stalltree.knowledge.language.operations import Value
+from stalltree.knowledge.language.scope import Scope, number_in
+from stalltree.knowledge.packs.model import Pack, Part
+from stalltree.knowledge.packs.schema import BASES
 from stalltree.v1 import Figure, Hardware, Notice, SiteShare, Subject
 
 _SITES_LISTED = 5
@@ -41,31 +42,32 @@ class Evaluator:
         """`fixed` lets a rule's test state a derived value outright."""
         notices = list(subject.notices)
         scope = read_facts(self.pack, subject, notices)
-        chip, assumption = self._chooser.choose(scope, hardware)
+        chip, assumption = self._chooser.choose(scope, hardware, subject.hardware)
         if assumption:
             notices.append(Notice(code="assumed", message=assumption))
-        scope |= self.pack.constants
-        scope |= chip.values if chip else {}
-        scope |= fixed
+        values = {**scope.values, **self.pack.constants, **(chip.values if chip else {}), **fixed}
+        scope = scope.with_values(values)
         for name, evaluate in self._derived:
             if name not in fixed:
-                scope[name] = evaluate(scope)
+                values[name] = evaluate(scope)
         fired = self._matcher.match(scope)
-        return Evaluation(self, self.pack, scope, fired, chip, frozenset(subject.assumed), notices)
+        return Evaluation(
+            self, self.pack, scope._replace(fired=fired), fired, chip, frozenset(subject.assumed), notices
+        )
 
     def origin(self, expression: Expression) -> Origin:
-        if expression.source not in self._origins:
-            self._origins[expression.source] = _origin(self.pack, expression)
-        return self._origins[expression.source]
+        if expression.text not in self._origins:
+            self._origins[expression.text] = _origin(self.pack, expression)
+        return self._origins[expression.text]
 
 
 def _origin(pack: Pack, expression: Expression) -> Origin:
     facts, inputs = pack.catalogue.facts, pack.inputs(expression)
     entries = (pack.derived.get(name) or facts.get(name) for name in inputs)
     basis = max((entry.basis for entry in entries if entry), key=BASES.index, default=BASES[0])
-    shown = pack.derived[expression.source].value if expression.source in pack.derived else expression
+    shown = pack.derived[expression.text].value if expression.text in pack.derived else expression
     counters = [facts[name].counters[0] for name in shown.names if name in facts and facts[name].counters]
-    return Origin(basis, inputs, shown.source + (f"\nfrom {listed(counters, 3)}" if counters else ""))
+    return Origin(basis, inputs, shown.text + (f"\nfrom {listed(counters, 3)}" if counters else ""))
 
 
 @dataclass
@@ -82,10 +84,10 @@ class Evaluation:
         value = expression.evaluate(self.scope) if expression else None
         return value if type(value) is float else None
 
-    def basis(self, expression: Expression) -> str:
+    def basis(self, expression: Expression, scope: Scope | None = None) -> str:
         """Of a choice, that of the value chosen."""
         while choice := choice_of(expression):
-            expression = choice[1] if choice[0].evaluate(self.scope) else choice[2]
+            expression = choice[1] if choice[0].evaluate(scope or self.scope) else choice[2]
         basis, inputs, _ = self.evaluator.origin(expression)
         return basis if self.assumed.isdisjoint(inputs) else BASES[-1]
 
@@ -100,7 +102,7 @@ class Evaluation:
     def figures(self, names: Iterable[str], values: Mapping[str, Value] | None = None) -> list[Figure]:
         """Those of the names that have a value, in the subject or in the given site."""
         figures = []
-        labels, units, values = self.pack.labels, self.pack.units, values or self.scope
+        labels, units, values = self.pack.labels, self.pack.units, values or self.scope.values
         for name in names:
             if (value := values.get(name)) is None:
                 continue
@@ -112,10 +114,10 @@ class Evaluation:
         return figures
 
     def largest_sites(self, fact: str) -> list[SiteShare]:
-        sites = [site for site in self.scope[SITES] if type(site.get(fact)) is float and site[fact] > 0]
-        total = sum(site[fact] for site in sites)
+        amounts = [(amount, site) for site in self.scope.sites if (amount := number_in(site, fact) or 0.0) > 0]
+        total = sum(amount for amount, _ in amounts)
         return [
-            SiteShare(name=site["name"], share=site[fact] / total, text=site.get("text"))
-            for site in sorted(sites, key=lambda site: -site[fact])[:_SITES_LISTED]
-            if site[fact] >= _SMALLEST_SITE * total and site["kind"] != _REST
+            SiteShare(name=str(site["name"]), share=amount / total, text=str(site.get("text", "")))
+            for amount, site in sorted(amounts, key=lambda entry: -entry[0])[:_SITES_LISTED]
+            if amount >= _SMALLEST_SITE * total and site["kind"] != _REST
         ]

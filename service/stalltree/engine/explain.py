@@ -7,8 +7,8 @@ from stalltree.engine.evaluation import Evaluation
 from stalltree.engine.plain import holds
 from stalltree.errors import InputError, did_you_mean
 from stalltree.figures import figure, listed
-from stalltree.knowledge.expression import Expression
-from stalltree.knowledge.model import Branch, Rule, Suggestion
+from stalltree.knowledge.language.expression import Expression
+from stalltree.knowledge.packs.model import Branch, Rule, Suggestion
 from stalltree.v1 import ExplainRequest, ExplainResponse, Explanation, Step
 
 # Protobuf parsers refuse messages nested much deeper.
@@ -46,7 +46,7 @@ class _Explainer:
             return
         for condition in rule.when:
             result = _STATES[holds([condition], self._scope)]
-            child = step.steps.add(text=condition.expression.source, result=result, origin=condition.at.place)
+            child = step.steps.add(text=condition.expression.text, result=result, origin=condition.at.place)
             self._inputs(condition.expression, child, depth + 2)
         if depth == 0 and isinstance(rule, Suggestion) and rule.speedup:
             self._figure("speedup", rule.speedup, "factor", step)
@@ -55,7 +55,7 @@ class _Explainer:
 
     def _figure(self, key: str, expression: Expression, unit: str, step: Step) -> None:
         result = figure(self._evaluation.number(expression), unit)
-        self._inputs(expression, step.steps.add(text=f"{key}: {expression.source}", result=result), 2)
+        self._inputs(expression, step.steps.add(text=f"{key}: {expression.text}", result=result), 2)
 
     def _is_new(self, entry: object, depth: int) -> bool:
         new = entry not in self._unfolded and depth < _MAX_DEPTH
@@ -73,11 +73,11 @@ class _Explainer:
 
     def _name(self, name: str, step: Step, depth: int) -> None:
         pack, chip = self._pack, self._evaluation.chip
-        step.result = figure(self._scope.get(name), pack.units.get(name, ""))
+        step.result = figure(self._scope.values.get(name), pack.units.get(name, ""))
         if derived := pack.derived.get(name):
             step.origin = derived.at.place
             if self._is_new(name, depth):
-                step.text = f"{name} = {derived.value.source}"
+                step.text = f"{name} = {derived.value.text}"
                 self._inputs(derived.value, step, depth + 1)
         elif fact := pack.catalogue.facts.get(name):
             step.origin = listed(fact.counters, 2) or "input"

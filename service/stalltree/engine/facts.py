@@ -5,9 +5,10 @@ from collections.abc import Mapping
 
 from stalltree.errors import did_you_mean
 from stalltree.figures import figure, listed
-from stalltree.knowledge.catalogue import DURATION, Fact
-from stalltree.knowledge.expression import SITES, Scope
-from stalltree.knowledge.model import Pack
+from stalltree.knowledge.counters.catalogue import DURATION, Fact
+from stalltree.knowledge.language.operations import Value
+from stalltree.knowledge.language.scope import Scope
+from stalltree.knowledge.packs.model import Pack
 from stalltree.v1 import Notice, Subject
 
 # Counters from different passes can put a share a little over its bound.
@@ -32,12 +33,12 @@ def read_facts(pack: Pack, subject: Subject, notices: list[Notice]) -> Scope:
     scope = checker.checked(metrics, subject.labels)
     scope |= {"name": subject.name, "count": float(subject.count or 1)}
     if "total_ns" not in scope and DURATION in scope:
-        scope["total_ns"] = scope[DURATION] * scope["count"]
-    scope[SITES] = [
+        scope["total_ns"] = metrics[DURATION] * (subject.count or 1)
+    sites = [
         checker.checked(site.metrics, site.labels) | {"name": site.name, "kind": site.kind} for site in subject.sites
     ]
     notices += checker.notices()
-    return scope
+    return Scope(scope, sites)
 
 
 class _Checker:
@@ -46,8 +47,8 @@ class _Checker:
         self._unknown: set[str] = set()
         self._impossible: dict[str, str] = {}
 
-    def checked(self, metrics: Mapping[str, float], labels: Mapping[str, str]) -> Scope:
-        scope: Scope = {}
+    def checked(self, metrics: Mapping[str, float], labels: Mapping[str, str]) -> dict[str, Value]:
+        scope: dict[str, Value] = {}
         for name, value in metrics.items():
             fact = self._facts.get(name)
             if fact is None or fact.unit == "text":

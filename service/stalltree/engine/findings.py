@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from stalltree.engine.evaluation import Evaluation
 from stalltree.engine.tree import Tree
 from stalltree.figures import gain
-from stalltree.knowledge.model import Suggestion
+from stalltree.knowledge.packs.model import Suggestion
 from stalltree.v1 import Finding
 
 
@@ -27,13 +27,13 @@ def finding_of(evaluation: Evaluation, rule: Suggestion) -> Finding:
         finding.stake = 1 - 1 / finding.speedup
     else:
         stake = evaluation.number(rule.stake)
-        finding.stake = min(1.0, max(0.0, scope["ranking.default_stake"] if stake is None else stake))
-    finding.minor = finding.stake < scope["ranking.minor_stake"]
+        finding.stake = min(1.0, max(0.0, pack.thresholds["ranking.default_stake"].value if stake is None else stake))
+    finding.minor = finding.stake < pack.thresholds["ranking.minor_stake"].value
     cited = [placeholder for part in parts for placeholder in part.template.placeholders]
     cited += [condition.expression for condition in rule.when]
     names = dict.fromkeys(name for expression in cited for name in expression.names if name in pack.labels)
     finding.figures.extend(evaluation.figures(names))
-    finding.evidence.update({name: scope[name] for name in names if type(scope.get(name)) is float})
+    finding.evidence.update({name: value for name in names if (value := scope.number(name)) is not None})
     if rule.sites:
         finding.sites.extend(evaluation.largest_sites(rule.sites))
     return finding

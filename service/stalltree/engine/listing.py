@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from stalltree.engine.engine import Engine
-from stalltree.knowledge.hardware import Chip
-from stalltree.knowledge.model import Branch, Pack, Remark, Suggestion
+from stalltree.knowledge.chips.chip import Chip
+from stalltree.knowledge.packs.model import Branch, Pack, Remark, Suggestion
 from stalltree.v1 import FactInfo, HardwareFigure, HardwareInfo, KindInfo, ListKnowledgeResponse, RuleInfo
 
 
@@ -33,23 +33,23 @@ def _facts(pack: Pack) -> Iterator[FactInfo]:
         role = "label" if fact.unit == "text" else "metric"
         yield FactInfo(name=fact.name, role=role, doc=fact.doc, unit=fact.unit, counters=fact.counters)
     for name, derived in sorted(pack.derived.items()):
-        yield FactInfo(name=name, role="derived", doc=derived.doc, unit=derived.unit, formula=derived.value.source)
+        yield FactInfo(name=name, role="derived", doc=derived.doc, unit=derived.unit, formula=derived.value.text)
     for name, limit in pack.thresholds.items():
         yield FactInfo(name=name, role="threshold", doc=limit.doc, unit=limit.unit, formula=f"{limit.value:g}")
 
 
 def _rules(pack: Pack) -> Iterator[RuleInfo]:
     for rule in (*pack.suggestions, *pack.notices, *pack.branches):
-        when = [condition.expression.source for condition in rule.when]
+        when = [condition.expression.text for condition in rule.when]
         info = RuleInfo(id=rule.id, role="notice", when=when, origin=rule.at.place)
         if isinstance(rule, Remark):
-            info.cause, info.say = rule.topic, " ".join(part.template.source for part in rule.say)
+            info.cause, info.say = rule.topic, " ".join(part.template.text for part in rule.say)
         if isinstance(rule, Suggestion):
             info.role, info.title, info.formula = (
                 "suggestion",
                 rule.title,
-                rule.speedup.source if rule.speedup else "",
+                rule.speedup.text if rule.speedup else "",
             )
         if isinstance(rule, Branch):
-            info.role, info.title, info.formula = ("branch", rule.label.source, rule.value.source if rule.value else "")
+            info.role, info.title, info.formula = ("branch", rule.label.text, rule.value.text if rule.value else "")
         yield info

@@ -5,14 +5,14 @@ from collections import Counter
 from stalltree.engine.evaluation import Evaluation
 from stalltree.engine.plain import holds
 from stalltree.figures import listed, plural
-from stalltree.knowledge.expression import Expression
-from stalltree.knowledge.model import Branch, Rule
+from stalltree.knowledge.language.expression import Expression
+from stalltree.knowledge.packs.model import Branch, Rule
 from stalltree.v1 import Notice
 
 
 def missing_facts(evaluation: Evaluation) -> Notice | None:
     pack = evaluation.pack
-    absent = pack.catalogue.required - evaluation.scope.keys()
+    absent = pack.catalogue.required - evaluation.scope.values.keys()
     if not absent:
         return None
     blocked = [names for rule in (*pack.branches, *pack.suggestions) if (names := _wanted(evaluation, rule) & absent)]
@@ -39,7 +39,7 @@ def _unknown_inputs(evaluation: Evaluation, pending: list[Expression]) -> set[st
     derived, unknown = evaluation.pack.derived, set()
     while pending:
         for name in pending.pop().names:
-            if name not in unknown and evaluation.scope.get(name) is None:
+            if name not in unknown and evaluation.scope.values.get(name) is None:
                 unknown.add(name)
                 if name in derived:
                     pending.append(derived[name].value)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from stalltree.knowledge.expression import FIRED, Scope
-from stalltree.knowledge.model import Condition, Rule
-from stalltree.knowledge.operations import truth
+from stalltree.knowledge.language.operations import truth
+from stalltree.knowledge.language.scope import Scope
+from stalltree.knowledge.packs.model import Condition, Rule
 
 
 def holds(conditions: Iterable[Condition], scope: Scope) -> bool | None:
@@ -28,7 +28,7 @@ class PlainMatcher:
 
     def match(self, scope: Scope) -> set[str]:
         fired: set[str] = set()
-        scope[FIRED] = fired
+        scope = scope._replace(fired=fired)
         for rule in self._rules:
             if holds(rule.when, scope):
                 fired.add(rule.id)

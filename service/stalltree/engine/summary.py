@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from stalltree.engine.findings import headline, ranked
 from stalltree.figures import figure, plural, shorten
-from stalltree.knowledge.schema import BASES
+from stalltree.knowledge.packs.schema import BASES
 from stalltree.v1 import Diagnosis, Finding, Node, Summary
 
 # A rolled-up finding is minor below this share of the time of all subjects.

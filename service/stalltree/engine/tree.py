@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 
 from stalltree.engine.evaluation import Evaluation
-from stalltree.knowledge.expression import SITE, SITES, Expression, Scope
-from stalltree.knowledge.model import Branch
-from stalltree.knowledge.operations import truth
+from stalltree.knowledge.language.expression import Expression
+from stalltree.knowledge.language.operations import truth
+from stalltree.knowledge.language.scope import Scope
+from stalltree.knowledge.packs.model import Branch
 from stalltree.v1 import Node
 
 _LARGEST_MAP_SIDE = 64
@@ -64,17 +65,17 @@ class Tree:
     def _has_content(self, branch: Branch, value: float | None) -> bool:
         if branch.value:
             return value is not None
-        return not branch.show or any(self._evaluation.scope.get(name) is not None for name in branch.show)
+        return not branch.show or any(self._evaluation.scope.values.get(name) is not None for name in branch.show)
 
     def _matching(self, condition: Expression) -> list[Scope]:
         scope = self._evaluation.scope
-        return [scope[SITE] for scope[SITE] in scope[SITES] if truth(condition.evaluate(scope))]
+        return [scope.at(site) for site in scope.sites if truth(condition.evaluate(scope.at(site)))]
 
     def _repeats(self, branch: Branch, each: Expression) -> list[_Draft]:
-        evaluation, drafts = self._evaluation, []
-        for evaluation.scope[SITE] in self._matching(each):
-            if (value := evaluation.number(branch.value)) is not None:
-                drafts.append(_Draft(branch, "", value, evaluation.scope[SITE]))
+        drafts = []
+        for scope in self._matching(each):
+            if branch.value and (value := branch.value.number(scope)) is not None:
+                drafts.append(_Draft(branch, "", value, scope))
         drafts.sort(key=lambda draft: -(draft.value or 0.0))
         kept, rest = drafts[: branch.top], drafts[branch.top :]
         for place, draft in enumerate(kept, 1):
@@ -86,15 +87,14 @@ class Tree:
 
     def _write(self, draft: _Draft, node: Node) -> None:
         evaluation, branch = self._evaluation, draft.branch
-        evaluation.scope[SITE] = draft.site
         node.id = draft.id
-        node.label = draft.label or branch.label.render(evaluation.scope, evaluation.pack.units)
+        node.label = draft.label or branch.label.render(draft.site or evaluation.scope, evaluation.pack.units)
         if branch.value and draft.value is not None:
             node.value, node.part = draft.value, draft.is_part
-            node.unit, node.basis = branch.unit or "fraction", evaluation.basis(branch.value)
+            node.unit, node.basis = branch.unit or "fraction", evaluation.basis(branch.value, draft.site)
             node.formula = evaluation.evaluator.origin(branch.value).formula
         if branch.show and not draft.label:
-            node.figures.extend(evaluation.figures(branch.show, draft.site))
+            node.figures.extend(evaluation.figures(branch.show, draft.site and draft.site.site))
         if branch.sites:
             node.sites.extend(evaluation.largest_sites(branch.sites))
         if branch.map:
@@ -104,8 +104,9 @@ class Tree:
             self._write(child, node.children.add())
 
     def _write_map(self, branch: Branch, node: Node) -> None:
-        evaluation = self._evaluation
-        for evaluation.scope[SITE] in self._matching(branch.map["each"]):
-            x, y, value, flagged = (evaluation.number(branch.map.get(k)) for k in ("x", "y", "value", "flagged"))
+        for scope in self._matching(branch.map["each"]):
+            x, y, value, flagged = (
+                branch.map[k].number(scope) if k in branch.map else None for k in ("x", "y", "value", "flagged")
+            )
             if x is not None and y is not None and min(x, y) >= 0 and max(x, y) < _LARGEST_MAP_SIDE:
                 node.cells.add(x=int(x), y=int(y), value=value, flagged=bool(flagged))

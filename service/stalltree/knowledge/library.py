@@ -3,33 +3,34 @@
 from functools import cached_property
 
 from stalltree.errors import InputError, did_you_mean
-from stalltree.knowledge.builder import PackBuilder
-from stalltree.knowledge.document import Record
+from stalltree.knowledge.chips.chip import Chips
+from stalltree.knowledge.chips.inheritance import load_chips
 from stalltree.knowledge.faults import Faults
-from stalltree.knowledge.hardware import Chips, load_chips
-from stalltree.knowledge.layers import Layers, read_file
-from stalltree.knowledge.model import Pack
-from stalltree.knowledge.sources import SourceFile, Sources
+from stalltree.knowledge.packs.builder import PackBuilder
+from stalltree.knowledge.packs.document import Record
+from stalltree.knowledge.packs.layers import Layers, read_file
+from stalltree.knowledge.packs.model import Pack
+from stalltree.knowledge.snapshot import KnowledgeFile, Snapshot
 
 _SHARED_FOLDER = "common"
 
 
 class Library:
-    def __init__(self, sources: Sources) -> None:
-        self.sources = sources
-        self.revision = sources.revision()
+    def __init__(self, files: Snapshot) -> None:
+        self.snapshot = files
+        self.revision = files.revision()
         self._packs: dict[str, Pack] = {}
 
     @cached_property
     def chips(self) -> Chips:
         faults = Faults()
-        chips = load_chips(self.sources.hardware, faults)
+        chips = load_chips(self.snapshot.hardware, faults)
         faults.raise_if_any()
         return chips
 
     @cached_property
     def kinds(self) -> list[str]:
-        return _kinds_in(_documents(self.sources.rules, Faults()))
+        return _kinds_in(_documents(self.snapshot.rules, Faults()))
 
     def pack(self, kind: str) -> Pack:
         if kind not in self._packs:
@@ -47,8 +48,8 @@ class Library:
     def check(self, *, require_tests: bool = False) -> None:
         """Builds every pack, and raises one error with all the faults of all the files."""
         faults = Faults()
-        chips = load_chips(self.sources.hardware, faults)
-        documents = _documents(self.sources.rules, faults)
+        chips = load_chips(self.snapshot.hardware, faults)
+        documents = _documents(self.snapshot.rules, faults)
         self._check_subjects(documents, faults)
         layers = {kind: Layers(kind, documents, faults) for kind in self.kinds}
         packs = {kind: PackBuilder(kind, layers[kind], chips, faults).build() for kind in self.kinds}
@@ -59,10 +60,10 @@ class Library:
         faults.raise_if_any()
         self.chips, self._packs = chips, packs
 
-    def _files_for(self, kind: str) -> tuple[SourceFile, ...]:
+    def _files_for(self, kind: str) -> tuple[KnowledgeFile, ...]:
         """Built-in files lie in a folder named after their family, so the others need no parsing."""
         folders = (_SHARED_FOLDER, kind.partition(".")[0])
-        return tuple(file for file in self.sources.rules if file.layer or file.name.split("/")[1] in folders)
+        return tuple(file for file in self.snapshot.rules if file.layer or file.name.split("/")[1] in folders)
 
     def _check_subjects(self, documents: list[Record], faults: Faults) -> None:
         for record in documents:
@@ -74,7 +75,7 @@ class Library:
                     faults.add(kind.at, f"unknown subject kind '{kind}'{hint}")
 
 
-def _documents(files: tuple[SourceFile, ...], faults: Faults) -> list[Record]:
+def _documents(files: tuple[KnowledgeFile, ...], faults: Faults) -> list[Record]:
     documents = []
     for file in files:
         records, found = read_file(file)

@@ -9,7 +9,7 @@ from typing import Any
 
 from stalltree.errors import InputError, did_you_mean
 from stalltree.figures import listed, shorten
-from stalltree.knowledge.sources import encoding_of
+from stalltree.knowledge.snapshot import encoding_of
 from stalltree.readers.job import Job
 from stalltree.readers.nvidia import log
 from stalltree.readers.source import Source, opened

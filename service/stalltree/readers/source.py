@@ -13,7 +13,7 @@ from typing import IO, Any, NoReturn
 
 from stalltree.errors import InputError
 from stalltree.figures import figure, printable
-from stalltree.knowledge.sources import encoding_of
+from stalltree.knowledge.snapshot import encoding_of
 
 MAX_BYTES = 4 << 30
 MAX_DECOMPRESSED_BYTES = 1 << 30

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 
-from stalltree.knowledge.catalogue import counter_key
+from stalltree.knowledge.counters.catalogue import counter_key
 from stalltree.readers.source import Source
 
 _MAX_LINES_IN_CELL = 100

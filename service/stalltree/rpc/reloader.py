@@ -4,7 +4,7 @@ import gc
 
 from stalltree.errors import InputError
 from stalltree.knowledge.library import Library
-from stalltree.knowledge.sources import Sources, snapshot
+from stalltree.knowledge.snapshot import Snapshot, snapshot
 from stalltree.rpc.log import log
 from stalltree.rpc.settings import Settings
 
@@ -13,15 +13,15 @@ class Reloader:
     def __init__(self, settings: Settings) -> None:
         """Raises if the files have faults: with no valid rules, nothing is served."""
         self._folders = settings.rules, settings.hwconfigs
-        self.sources, self.error = snapshot(*self._folders), ""
-        Library(self.sources).check()
-        self._seen: Sources | str = self.sources
-        self._judged: Sources | str = self.sources
+        self.snapshot, self.error = snapshot(*self._folders), ""
+        Library(self.snapshot).check()
+        self._seen: Snapshot | str = self.snapshot
+        self._judged: Snapshot | str = self.snapshot
 
     def poll(self, *, at_once: bool) -> bool:
-        """Whether `sources` or `error` is new. Files must hold still for one poll, lest they be half saved."""
+        """Returns whether `snapshot` or `error` is new. Files that still change may be half saved, and wait."""
         try:
-            found: Sources | str = snapshot(*self._folders)
+            found: Snapshot | str = snapshot(*self._folders)
         except InputError as error:
             found = str(error)
         is_still, self._seen = found == self._seen, found
@@ -29,18 +29,18 @@ class Reloader:
             return False
         self._judged = found
         self.error = found if isinstance(found, str) else _faults(found)
-        if isinstance(found, Sources) and not self.error:
-            self.sources = found
+        if isinstance(found, Snapshot) and not self.error:
+            self.snapshot = found
             log("reloaded", revision=found.revision())
         else:
-            log("reload_refused", revision=self.sources.revision(), error=self.error)
+            log("reload_refused", revision=self.snapshot.revision(), error=self.error)
         gc.collect()
         return True
 
 
-def _faults(sources: Sources) -> str:
+def _faults(files: Snapshot) -> str:
     try:
-        Library(sources).check()
+        Library(files).check()
     except InputError as error:
         return str(error)
     except Exception as error:  # Not even a bug in the loader may let a rule file end the service.

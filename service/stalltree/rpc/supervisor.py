@@ -97,7 +97,7 @@ class _Supervisor:
         if not self._announced and all(worker.serving for worker in self._workers):
             self._announced = True
             metrics = {"metrics_port": self._metrics.port} if self._metrics else {}
-            log("serving", address=self._settings.address, revision=self._reloader.sources.revision(), **metrics)
+            log("serving", address=self._settings.address, revision=self._reloader.snapshot.revision(), **metrics)
 
     def _start_worker(self) -> None:
         # gRPC does not survive a fork.
@@ -123,11 +123,11 @@ class _Supervisor:
         for worker in self._workers:
             self._send(worker)
         if self._metrics:
-            self._metrics.reloaded(self._reloader.sources.revision(), self._reloader.error)
+            self._metrics.reloaded(self._reloader.snapshot.revision(), self._reloader.error)
 
     def _send(self, worker: _Worker) -> None:
         with suppress(OSError):  # A dead worker is found and replaced at the next tick.
-            worker.pipe.send((self._reloader.sources, self._reloader.error))
+            worker.pipe.send((self._reloader.snapshot, self._reloader.error))
 
     def _drain(self) -> None:
         for worker in self._workers:

@@ -15,7 +15,7 @@ from grpc_reflection.v1alpha import reflection
 import stalltree.render.dot  # noqa: F401  (so that the first call does not wait for it)
 from stalltree.engine.engine import Engine
 from stalltree.knowledge.library import Library
-from stalltree.knowledge.sources import Sources
+from stalltree.knowledge.snapshot import Snapshot
 from stalltree.rpc import limits
 from stalltree.rpc.servicer import SERVICE, Call, Servicer
 from stalltree.rpc.settings import Settings
@@ -29,8 +29,8 @@ def work(settings: Settings, supervisor: Connection) -> None:
     for own_of_supervisor in (signal.SIGINT, signal.SIGHUP):
         signal.signal(own_of_supervisor, signal.SIG_IGN)
     calls: deque[Call] = deque(maxlen=100_000 if settings.metrics else 0)
-    sources, error = supervisor.recv()
-    servicer = Servicer(_engine(sources), settings.token, calls.append)
+    files, error = supervisor.recv()
+    servicer = Servicer(_engine(files), settings.token, calls.append)
     servicer.state = servicer.state[0], error
     server, checks = _start(settings, servicer)
     # Reports go from a thread of their own, so that the two ends never wait on each other.
@@ -43,16 +43,16 @@ def work(settings: Settings, supervisor: Connection) -> None:
     server.stop(settings.drain_seconds).wait()
 
 
-def _engine(sources: Sources) -> Engine:
-    engine = Engine(Library(sources))
+def _engine(files: Snapshot) -> Engine:
+    engine = Engine(Library(files))
     for kind in engine.library.kinds:
         engine.evaluator(kind)
     return engine
 
 
-def _reload(servicer: Servicer, sources: Sources, error: str) -> None:
+def _reload(servicer: Servicer, files: Snapshot, error: str) -> None:
     engine = servicer.state[0]
-    servicer.state = engine if engine.library.sources == sources else _engine(sources), error
+    servicer.state = engine if engine.library.snapshot == files else _engine(files), error
     del engine
     gc.collect()
 

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18stalltree/v1/facts.proto\x12\x0cstalltree.v1\"\xd9\x03\n\x07Subject\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\r\n\x05\x63ount\x18\x04 \x01(\r\x12\x18\n\x0b\x64uration_ns\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12\x33\n\x07metrics\x18\x06 \x03(\x0b\x32\".stalltree.v1.Subject.MetricsEntry\x12\x31\n\x06labels\x18\x07 \x03(\x0b\x32!.stalltree.v1.Subject.LabelsEntry\x12!\n\x05sites\x18\x08 \x03(\x0b\x32\x12.stalltree.v1.Site\x12\'\n\x08\x63ounters\x18\t \x03(\x0b\x32\x15.stalltree.v1.Counter\x12\x15\n\x08total_ns\x18\n \x01(\x01H\x01\x88\x01\x01\x12\x0f\n\x07\x61ssumed\x18\x0b \x03(\t\x12%\n\x07notices\x18\x0c \x03(\x0b\x32\x14.stalltree.v1.Notice\x1a.\n\x0cMetricsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x0e\n\x0c_duration_nsB\x0b\n\t_total_ns\"\xe3\x01\n\x04Site\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x30\n\x07metrics\x18\x03 \x03(\x0b\x32\x1f.stalltree.v1.Site.MetricsEntry\x12.\n\x06labels\x18\x04 \x03(\x0b\x32\x1e.stalltree.v1.Site.LabelsEntry\x1a.\n\x0cMetricsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"4\n\x07\x43ounter\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01\x12\x0c\n\x04unit\x18\x03 \x01(\t\"\'\n\x06Notice\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t\"\xec\x01\n\x08Hardware\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x34\n\x07\x66igures\x18\x02 \x03(\x0b\x32#.stalltree.v1.Hardware.FiguresEntry\x12\x30\n\x05texts\x18\x03 \x03(\x0b\x32!.stalltree.v1.Hardware.TextsEntry\x12\x0c\n\x04\x62\x61se\x18\x04 \x01(\t\x1a.\n\x0c\x46iguresEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a,\n\nTextsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18stalltree/v1/facts.proto\x12\x0cstalltree.v1\"\xfb\x03\n\x07Subject\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\r\n\x05\x63ount\x18\x04 \x01(\r\x12\x18\n\x0b\x64uration_ns\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12\x33\n\x07metrics\x18\x06 \x03(\x0b\x32\".stalltree.v1.Subject.MetricsEntry\x12\x31\n\x06labels\x18\x07 \x03(\x0b\x32!.stalltree.v1.Subject.LabelsEntry\x12!\n\x05sites\x18\x08 \x03(\x0b\x32\x12.stalltree.v1.Site\x12\'\n\x08\x63ounters\x18\t \x03(\x0b\x32\x15.stalltree.v1.Counter\x12\x15\n\x08total_ns\x18\n \x01(\x01H\x01\x88\x01\x01\x12\x0f\n\x07\x61ssumed\x18\x0b \x03(\t\x12%\n\x07notices\x18\x0c \x03(\x0b\x32\x14.stalltree.v1.Notice\x12\x0e\n\x06parent\x18\r \x01(\t\x12\x10\n\x08hardware\x18\x0e \x01(\t\x1a.\n\x0cMetricsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x0e\n\x0c_duration_nsB\x0b\n\t_total_ns\"\xe3\x01\n\x04Site\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x30\n\x07metrics\x18\x03 \x03(\x0b\x32\x1f.stalltree.v1.Site.MetricsEntry\x12.\n\x06labels\x18\x04 \x03(\x0b\x32\x1e.stalltree.v1.Site.LabelsEntry\x1a.\n\x0cMetricsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"4\n\x07\x43ounter\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01\x12\x0c\n\x04unit\x18\x03 \x01(\t\"\'\n\x06Notice\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t\"\xec\x01\n\x08Hardware\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x34\n\x07\x66igures\x18\x02 \x03(\x0b\x32#.stalltree.v1.Hardware.FiguresEntry\x12\x30\n\x05texts\x18\x03 \x03(\x0b\x32!.stalltree.v1.Hardware.TextsEntry\x12\x0c\n\x04\x62\x61se\x18\x04 \x01(\t\x1a.\n\x0c\x46iguresEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a,\n\nTextsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -44,25 +44,25 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_HARDWARE_TEXTSENTRY']._loaded_options = None
   _globals['_HARDWARE_TEXTSENTRY']._serialized_options = b'8\001'
   _globals['_SUBJECT']._serialized_start=43
-  _globals['_SUBJECT']._serialized_end=516
-  _globals['_SUBJECT_METRICSENTRY']._serialized_start=394
-  _globals['_SUBJECT_METRICSENTRY']._serialized_end=440
-  _globals['_SUBJECT_LABELSENTRY']._serialized_start=442
-  _globals['_SUBJECT_LABELSENTRY']._serialized_end=487
-  _globals['_SITE']._serialized_start=519
-  _globals['_SITE']._serialized_end=746
-  _globals['_SITE_METRICSENTRY']._serialized_start=394
-  _globals['_SITE_METRICSENTRY']._serialized_end=440
-  _globals['_SITE_LABELSENTRY']._serialized_start=442
-  _globals['_SITE_LABELSENTRY']._serialized_end=487
-  _globals['_COUNTER']._serialized_start=748
-  _globals['_COUNTER']._serialized_end=800
-  _globals['_NOTICE']._serialized_start=802
-  _globals['_NOTICE']._serialized_end=841
-  _globals['_HARDWARE']._serialized_start=844
-  _globals['_HARDWARE']._serialized_end=1080
-  _globals['_HARDWARE_FIGURESENTRY']._serialized_start=988
-  _globals['_HARDWARE_FIGURESENTRY']._serialized_end=1034
-  _globals['_HARDWARE_TEXTSENTRY']._serialized_start=1036
-  _globals['_HARDWARE_TEXTSENTRY']._serialized_end=1080
+  _globals['_SUBJECT']._serialized_end=550
+  _globals['_SUBJECT_METRICSENTRY']._serialized_start=428
+  _globals['_SUBJECT_METRICSENTRY']._serialized_end=474
+  _globals['_SUBJECT_LABELSENTRY']._serialized_start=476
+  _globals['_SUBJECT_LABELSENTRY']._serialized_end=521
+  _globals['_SITE']._serialized_start=553
+  _globals['_SITE']._serialized_end=780
+  _globals['_SITE_METRICSENTRY']._serialized_start=428
+  _globals['_SITE_METRICSENTRY']._serialized_end=474
+  _globals['_SITE_LABELSENTRY']._serialized_start=476
+  _globals['_SITE_LABELSENTRY']._serialized_end=521
+  _globals['_COUNTER']._serialized_start=782
+  _globals['_COUNTER']._serialized_end=834
+  _globals['_NOTICE']._serialized_start=836
+  _globals['_NOTICE']._serialized_end=875
+  _globals['_HARDWARE']._serialized_start=878
+  _globals['_HARDWARE']._serialized_end=1114
+  _globals['_HARDWARE_FIGURESENTRY']._serialized_start=1022
+  _globals['_HARDWARE_FIGURESENTRY']._serialized_end=1068
+  _globals['_HARDWARE_TEXTSENTRY']._serialized_start=1070
+  _globals['_HARDWARE_TEXTSENTRY']._serialized_end=1114
 # @@protoc_insertion_point(module_scope)

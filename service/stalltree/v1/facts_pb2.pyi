@@ -7,7 +7,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Subject(_message.Message):
-    __slots__ = ("kind", "id", "name", "count", "duration_ns", "metrics", "labels", "sites", "counters", "total_ns", "assumed", "notices")
+    __slots__ = ("kind", "id", "name", "count", "duration_ns", "metrics", "labels", "sites", "counters", "total_ns", "assumed", "notices", "parent", "hardware")
     class MetricsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -34,6 +34,8 @@ class Subject(_message.Message):
     TOTAL_NS_FIELD_NUMBER: _ClassVar[int]
     ASSUMED_FIELD_NUMBER: _ClassVar[int]
     NOTICES_FIELD_NUMBER: _ClassVar[int]
+    PARENT_FIELD_NUMBER: _ClassVar[int]
+    HARDWARE_FIELD_NUMBER: _ClassVar[int]
     kind: str
     id: str
     name: str
@@ -46,7 +48,9 @@ class Subject(_message.Message):
     total_ns: float
     assumed: _containers.RepeatedScalarFieldContainer[str]
     notices: _containers.RepeatedCompositeFieldContainer[Notice]
-    def __init__(self, kind: _Optional[str] = ..., id: _Optional[str] = ..., name: _Optional[str] = ..., count: _Optional[int] = ..., duration_ns: _Optional[float] = ..., metrics: _Optional[_Mapping[str, float]] = ..., labels: _Optional[_Mapping[str, str]] = ..., sites: _Optional[_Iterable[_Union[Site, _Mapping]]] = ..., counters: _Optional[_Iterable[_Union[Counter, _Mapping]]] = ..., total_ns: _Optional[float] = ..., assumed: _Optional[_Iterable[str]] = ..., notices: _Optional[_Iterable[_Union[Notice, _Mapping]]] = ...) -> None: ...
+    parent: str
+    hardware: str
+    def __init__(self, kind: _Optional[str] = ..., id: _Optional[str] = ..., name: _Optional[str] = ..., count: _Optional[int] = ..., duration_ns: _Optional[float] = ..., metrics: _Optional[_Mapping[str, float]] = ..., labels: _Optional[_Mapping[str, str]] = ..., sites: _Optional[_Iterable[_Union[Site, _Mapping]]] = ..., counters: _Optional[_Iterable[_Union[Counter, _Mapping]]] = ..., total_ns: _Optional[float] = ..., assumed: _Optional[_Iterable[str]] = ..., notices: _Optional[_Iterable[_Union[Notice, _Mapping]]] = ..., parent: _Optional[str] = ..., hardware: _Optional[str] = ...) -> None: ...
 
 class Site(_message.Message):
     __slots__ = ("name", "kind", "metrics", "labels")

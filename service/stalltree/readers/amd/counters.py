@@ -5,7 +5,7 @@ from pathlib import Path
 
 from stalltree.errors import InputError
 from stalltree.figures import plural
-from stalltree.knowledge.catalogue import Catalogue, apply
+from stalltree.knowledge.counters.catalogue import Catalogue, apply
 from stalltree.readers.amd.devices import read_devices
 from stalltree.readers.amd.dispatches import Dispatch, Dispatches
 from stalltree.readers.job import Job

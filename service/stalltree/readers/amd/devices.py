@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from stalltree.knowledge.catalogue import Catalogue
+from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.readers.numbers import Numbers
 from stalltree.readers.source import opened
 from stalltree.readers.table import Table

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from stalltree.knowledge.catalogue import Catalogue
+from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.readers.numbers import Numbers
 from stalltree.readers.source import Source
 from stalltree.readers.table import Table, key

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from stalltree.figures import listed, plural, shorten
-from stalltree.knowledge.catalogue import DURATION, Plan
+from stalltree.knowledge.counters.catalogue import DURATION, Plan
 from stalltree.readers.job import Job
 from stalltree.readers.numbers import Numbers
 from stalltree.readers.nvidia import log

@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from stalltree.errors import InputError
-from stalltree.knowledge.catalogue import apply
+from stalltree.knowledge.counters.catalogue import apply
 from stalltree.readers.job import Job
 from stalltree.readers.nvidia import tables
 from stalltree.readers.nvidia.launches import Launches

@@ -7,7 +7,7 @@ from pathlib import PureWindowsPath
 from typing import NamedTuple
 
 from stalltree.figures import shorten
-from stalltree.knowledge.catalogue import Catalogue, Plan
+from stalltree.knowledge.counters.catalogue import Catalogue, Plan
 from stalltree.readers.job import Job
 from stalltree.readers.numbers import Numbers
 from stalltree.readers.nvidia.launches import KIND

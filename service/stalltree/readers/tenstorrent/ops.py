@@ -6,7 +6,7 @@ import statistics
 from functools import cache
 
 from stalltree.figures import listed
-from stalltree.knowledge.catalogue import Catalogue, Plan
+from stalltree.knowledge.counters.catalogue import Catalogue, Plan
 from stalltree.readers.job import Job
 from stalltree.readers.repeats import Repeat, grouped
 from stalltree.readers.source import Source

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from stalltree.knowledge.catalogue import Catalogue
+from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.v1 import Subject
 
 _SIDE = re.compile(r"\s*([0-9]{1,12})(?:[.,]0+)?(?:\[([0-9]{1,12})\])?\s*")

@@ -8,7 +8,8 @@ from itertools import islice
 from pathlib import Path
 
 from stalltree.errors import InputError
-from stalltree.knowledge.detection import ChipChooser
+from stalltree.knowledge.chips.detection import ChipChooser
+from stalltree.knowledge.language.scope import Scope
 from stalltree.readers.job import Job
 from stalltree.readers.source import Source, opened
 from stalltree.readers.tpu.kernel import KIND, kernel_subject
@@ -53,7 +54,7 @@ def _subjects(name: str, found: list[Listing], tables: _Tables, job: Job) -> lis
     own = [tables.get(match.groups(), {}) if (match := FILE_NAME.search(each.file)) else {} for each in found]
     pack = job.library.pack(KIND)
     facts, labels = _evidence(found, [path for paths in own for path in paths.values()][:1])
-    chip, _ = ChipChooser(pack.kind, job.library.chips).choose(facts | labels, job.hardware)
+    chip, _ = ChipChooser(pack.kind, job.library.chips).choose(Scope(facts | labels), job.hardware)
     if chip is None:
         raise InputError(f"{name}: name the TPU with --hardware")
     machine = Machine(chip, pack.catalogue)

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from stalltree.knowledge.catalogue import Catalogue
-from stalltree.knowledge.hardware import Chip
+from stalltree.knowledge.chips.chip import Chip
+from stalltree.knowledge.counters.catalogue import Catalogue
 
 SUBLANES = 8
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from stalltree.figures import listed
-from stalltree.knowledge.catalogue import Catalogue
+from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.v1 import Subject
 
 KIND = "workload.op"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from stalltree.knowledge.catalogue import Catalogue
+from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.readers.workload.shapes import Size, Tensor, attention, matmul, product
 from stalltree.v1 import Subject
 

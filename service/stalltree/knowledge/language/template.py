@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from stalltree.figures import figure, shorten
-from stalltree.knowledge.expression import Expression, ExpressionError, Scope, parse
+from stalltree.knowledge.language.compiler import ExpressionError
+from stalltree.knowledge.language.expression import Expression, parse
+from stalltree.knowledge.language.scope import Scope
 
 MAX_TEXT_IN_MESSAGE = 200
 
@@ -17,7 +19,7 @@ _FORMAT = re.compile(r",?(d|(\.\d)?[efg%])|,|#[A-Za-z][A-Za-z -]{0,40}|")
 
 @dataclass(frozen=True, slots=True)
 class Template:
-    source: str
+    text: str
     pieces: tuple[tuple[str, Expression | None, str], ...]
 
     @property
@@ -28,27 +30,27 @@ class Template:
         return all(name is None or name.evaluate(scope) is not None for _, name, _ in self.pieces)
 
     def render(self, scope: Scope, units: Mapping[str, str]) -> str:
-        text = ""
+        said = ""
         for literal, name, spec in self.pieces:
-            text += literal
+            said += literal
             if name is None:
                 continue
             value = name.evaluate(scope)
             if spec.startswith("#"):
-                text += f"{shorten(figure(value), MAX_TEXT_IN_MESSAGE)} {spec[1:]}{'s' * (value != 1)}"
+                said += f"{shorten(figure(value), MAX_TEXT_IN_MESSAGE)} {spec[1:]}{'s' * (value != 1)}"
             elif spec and type(value) is float:
-                text += format(value, spec)
+                said += format(value, spec)
             else:
-                unit = units.get(name.source.removeprefix("site."), "")
-                text += shorten(figure(value, unit), MAX_TEXT_IN_MESSAGE)
-        return text
+                unit = units.get(name.text.removeprefix("site."), "")
+                said += shorten(figure(value, unit), MAX_TEXT_IN_MESSAGE)
+        return said
 
 
 @lru_cache(maxsize=4096)
-def parse_template(source: str) -> Template:
-    source = " ".join(source.split())
+def parse_template(text: str) -> Template:
+    text = " ".join(text.split())
     try:
-        fields = list(string.Formatter().parse(source))
+        fields = list(string.Formatter().parse(text))
     except ValueError as error:
         raise ExpressionError(f"bad template: {error}; write a literal brace twice") from None
     pieces = []
@@ -59,4 +61,4 @@ def parse_template(source: str) -> Template:
             raise ExpressionError(f"bad template: the format '{spec}' is not like .0%, .2f, ,d or #noun")
         spec = re.sub(r"^(?:(,)|(,?)d)$", r"\1\2.0f", spec)
         pieces.append((literal, parse(name) if name else None, spec))
-    return Template(source, tuple(pieces))
+    return Template(text, tuple(pieces))

@@ -2,13 +2,15 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from stalltree.knowledge import units
+from stalltree.knowledge.counters import units
 from stalltree.knowledge.faults import Position
+from stalltree.knowledge.language.expression import Expression
+from stalltree.knowledge.language.scope import Scope, Values
 
 DURATION = "duration_ns"
 
@@ -59,6 +61,9 @@ def counter_key(name: str) -> str:
 class Catalogue:
     facts: Mapping[str, Fact]
     tables: Mapping[str, Mapping[str, float | str]]
+    # By fact: the expression that sums it up from a reader's events, and the thresholds that those read.
+    tallies: Mapping[str, Expression]
+    thresholds: Mapping[str, float]
 
     @cached_property
     def _claims(self) -> dict[str, list[tuple[Fact, int, int]]]:
@@ -118,6 +123,12 @@ class Catalogue:
         usable = [counter for counter in counters if math.isfinite(counter[1])]
         plan = self.plan((name, unit) for name, _, unit in usable)
         return dict(apply(plan, [value for _, value, _ in usable])), plan.unknown_units
+
+    def tally(self, events: Sequence[Values]) -> dict[str, float]:
+        """Returns the facts that the rule files sum up from events, which are too many to send."""
+        scope = Scope(self.thresholds, events)
+        totals = {name: expression.number(scope) for name, expression in self.tallies.items()}
+        return {name: total for name, total in totals.items() if total is not None}
 
     def lookup(self, table: str, text: str) -> float | str | None:
         """The value of the first key of a table that occurs in the text."""

@@ -1,7 +1,7 @@
 """The keys of a rule file. The loader checks against this, and the JSON Schema is made from it."""
 
 from stalltree.figures import UNITS
-from stalltree.knowledge.shapes import Fields, Flag, ListOf, MapOf, Number, String
+from stalltree.knowledge.packs.shapes import Fields, Flag, ListOf, MapOf, Number, String
 
 BASES = ("measured", "modelled", "assumed")
 
@@ -70,6 +70,7 @@ _FACT = Fields(
         "range": (ListOf(_NUMBER), "The lowest and highest possible value. The default starts at 0."),
         "counters": _COUNTERS,
         "set": (_TEXT, "The counter set whose spellings complete the counter names."),
+        "tally": (_TEXT, "How a reader sums it up from its events: an expression of `sites` and thresholds."),
         "optional": (_FLAG, "True if its absence needs no notice."),
         "replace": _REPLACE,
     },

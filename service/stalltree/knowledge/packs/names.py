@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from stalltree.errors import did_you_mean
-from stalltree.knowledge.document import Text
-from stalltree.knowledge.expression import Expression, ExpressionError, dotted, parse
 from stalltree.knowledge.faults import Faults, Position
-from stalltree.knowledge.template import Template, parse_template
+from stalltree.knowledge.language.compiler import ExpressionError, dotted
+from stalltree.knowledge.language.expression import Expression, parse
+from stalltree.knowledge.language.template import Template, parse_template
+from stalltree.knowledge.packs.document import Text
 
 # A share can pass 1 a little. A bound above this is a percentage by mistake.
 _LARGEST_FRACTION = 1.5

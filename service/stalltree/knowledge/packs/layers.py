@@ -7,11 +7,11 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from stalltree.errors import did_you_mean
-from stalltree.knowledge import document
-from stalltree.knowledge.document import Record, Text
 from stalltree.knowledge.faults import Faults, Position
-from stalltree.knowledge.schema import RULE_FILE
-from stalltree.knowledge.sources import SourceFile
+from stalltree.knowledge.packs import document
+from stalltree.knowledge.packs.document import Record, Text
+from stalltree.knowledge.packs.schema import RULE_FILE
+from stalltree.knowledge.snapshot import KnowledgeFile
 
 # Sections in one namespace cannot share a name.
 _NAMESPACES = {
@@ -29,7 +29,7 @@ class Declaration(NamedTuple):
 
 
 @lru_cache(maxsize=128)
-def read_file(file: SourceFile) -> tuple[list[Record], Faults]:
+def read_file(file: KnowledgeFile) -> tuple[list[Record], Faults]:
     """The documents of a rule file, checked against the schema."""
     faults = Faults()
     read = (RULE_FILE.read(value, faults, "") for value in document.parse(file, faults))

@@ -17,15 +17,15 @@ _BUILTIN = _PACKAGE / "builtin" if (_PACKAGE / "builtin").is_dir() else _PACKAGE
 Folder = str | os.PathLike[str]
 
 
-class SourceFile(NamedTuple):
+class KnowledgeFile(NamedTuple):
     name: str
     text: str
     layer: int = 0  # 0 is built in; each folder laid over it counts one up.
 
 
-class Sources(NamedTuple):
-    rules: tuple[SourceFile, ...]
-    hardware: tuple[SourceFile, ...]
+class Snapshot(NamedTuple):
+    rules: tuple[KnowledgeFile, ...]
+    hardware: tuple[KnowledgeFile, ...]
 
     def revision(self) -> str:
         """A hash of the content alone, so that replicas with other paths agree."""
@@ -37,18 +37,20 @@ class Sources(NamedTuple):
         return digest.hexdigest()[:16]
 
 
-def snapshot(rules: Iterable[Folder] = (), hwconfigs: Iterable[Folder] = ()) -> Sources:
+def snapshot(rules: Iterable[Folder] = (), hwconfigs: Iterable[Folder] = ()) -> Snapshot:
     """The built-in files, then those of each folder in turn."""
-    return Sources(tuple(_layers("rules", rules, (".yaml", ".yml"))), tuple(_layers("hwconfigs", hwconfigs, (".ini",))))
+    return Snapshot(
+        tuple(_layers("rules", rules, (".yaml", ".yml"))), tuple(_layers("hwconfigs", hwconfigs, (".ini",)))
+    )
 
 
-def _layers(builtin: str, folders: Iterable[Folder], suffixes: tuple[str, ...]) -> Iterator[SourceFile]:
+def _layers(builtin: str, folders: Iterable[Folder], suffixes: tuple[str, ...]) -> Iterator[KnowledgeFile]:
     for layer, folder in enumerate([_BUILTIN / builtin, *map(Path, folders)]):
         if not folder.is_dir():
             raise InputError(f"{folder}: no such folder")
         for path in _files(folder, suffixes):
             name = str(path) if layer else path.relative_to(_BUILTIN).as_posix()
-            yield SourceFile(name, read_text(path), layer)
+            yield KnowledgeFile(name, read_text(path), layer)
 
 
 def _files(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from stalltree.knowledge.catalogue import Catalogue
-from stalltree.knowledge.clauses import Clause
-from stalltree.knowledge.expression import Expression
+from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.knowledge.faults import Position
-from stalltree.knowledge.template import Template
+from stalltree.knowledge.language.clauses import Clause
+from stalltree.knowledge.language.expression import Expression
+from stalltree.knowledge.language.template import Template
 
 
 class Condition(NamedTuple):

@@ -9,7 +9,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from stalltree.knowledge.expression import Expression, ExpressionError, dotted, from_tree
+from stalltree.knowledge.language.compiler import ExpressionError, dotted
+from stalltree.knowledge.language.expression import Expression, from_tree
 
 MAX_CLAUSES = 64
 MAX_TESTS = 100
@@ -41,14 +42,14 @@ def clauses_of(conditions: Iterable[Expression]) -> list[Clause]:
 
 @lru_cache(maxsize=4096)
 def _of_condition(condition: Expression) -> list[Clause]:
-    return _expand(condition.tree, True, condition.source)
+    return _expand(condition.tree, True, condition.text)
 
 
-def _expand(node: ast.expr, wanted: bool, source: str) -> list[Clause]:
+def _expand(node: ast.expr, wanted: bool, text: str) -> list[Clause]:
     if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
-        return _expand(node.operand, not wanted, source)
+        return _expand(node.operand, not wanted, text)
     if isinstance(node, ast.BoolOp):
-        parts = [_expand(value, wanted, source) for value in node.values]
+        parts = [_expand(value, wanted, text) for value in node.values]
         if isinstance(node.op, ast.And) == wanted:
             return _all_of(parts)
         return _within_limits([clause for part in parts for clause in part])
@@ -57,13 +58,13 @@ def _expand(node: ast.expr, wanted: bool, source: str) -> list[Clause]:
     if isinstance(node, ast.Compare) and len(node.ops) == 1 and type(node.ops[0]) in _OPERATORS:
         operator, right = _OPERATORS[type(node.ops[0])], node.comparators[0]
         bound = right.value if isinstance(right, ast.Constant) else None
-        limit = float(bound) if isinstance(bound, int | float) else _operand(right, source)
-        return [Clause((Test(_operand(node.left, source), operator if wanted else _OPPOSITES[operator], limit),))]
-    return [Clause((Test(_operand(node, source), "neq" if wanted else "eq", 0.0),))]
+        limit = float(bound) if isinstance(bound, int | float) else _operand(right, text)
+        return [Clause((Test(_operand(node.left, text), operator if wanted else _OPPOSITES[operator], limit),))]
+    return [Clause((Test(_operand(node, text), "neq" if wanted else "eq", 0.0),))]
 
 
-def _operand(node: ast.expr, source: str) -> Expression:
-    operand = from_tree(node, source.encode()[node.col_offset : node.end_col_offset].decode())
+def _operand(node: ast.expr, text: str) -> Expression:
+    operand = from_tree(node, text.encode()[node.col_offset : node.end_col_offset].decode())
     if operand.rules:
         raise ExpressionError("fired() can be combined only with `and`, `or` and `not`", node.col_offset)
     return operand

@@ -1,28 +1,23 @@
-"""The expression language: a whitelisted subset of Python syntax, turned into closures.
+"""Turns an expression's syntax tree into a closure, and notes the names that it reads.
 
 Rule text is parsed and never run. A name is only ever a key into a dictionary of values.
 """
 
 import ast
 import math
-import warnings
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any
 
 from stalltree.errors import InputError, did_you_mean
-from stalltree.knowledge.operations import ARITHMETIC, CHOOSERS, FUNCTIONS, Value, compare, truth
+from stalltree.knowledge.language.operations import ARITHMETIC, CHOOSERS, FUNCTIONS, Value, compare, truth
+from stalltree.knowledge.language.scope import Scope
 
-MAX_LENGTH = 4000
 MAX_DEPTH = 60
 MAX_EXPONENT = 64
 
-# Keys of a scope that no name can spell.
-SITES, SITE, FIRED = "$sites", "$site", "$fired"
-CONSTANTS: dict[str, Value] = {"true": 1.0, "false": 0.0, "unknown": None}
+_CONSTANTS: dict[str, Value] = {"true": 1.0, "false": 0.0, "unknown": None}
+_LOOP = ("site", "sites")
 
-Scope = dict[str, Any]
 Evaluate = Callable[[Scope], Value]
 
 
@@ -32,55 +27,8 @@ class ExpressionError(InputError):
         self.column = column
 
 
-@dataclass(eq=False, slots=True)
-class Expression:
-    """Each dictionary maps what the expression reads to the column where it first does."""
-
-    source: str
-    tree: ast.expr
-    evaluate: Evaluate = field(init=False)
-    names: dict[str, int] = field(default_factory=dict)
-    site_names: dict[str, int] = field(default_factory=dict)
-    tables: dict[str, int] = field(default_factory=dict)
-    rules: dict[str, int] = field(default_factory=dict)
-    comparisons: list[ast.Compare] = field(default_factory=list)
-    needs_site: bool = False
-
-
-@lru_cache(maxsize=8192)
-def parse(source: str) -> Expression:
-    if len(source) > MAX_LENGTH:
-        raise ExpressionError(f"longer than the limit of {MAX_LENGTH} characters")
-    source = str(source).strip().replace("\n", " ")
-    return from_tree(_syntax(source), source)
-
-
-def from_tree(tree: ast.expr, source: str) -> Expression:
-    expression = Expression(source, tree)
-    expression.evaluate = _Compiler(expression).compile(tree)
-    return expression
-
-
-@lru_cache(maxsize=1024)
-def choice_of(expression: Expression) -> tuple[Expression, ...]:
-    """The condition and both values of `a if condition else b`. Nothing for another expression."""
-    tree = expression.tree
-    parts = (tree.test, tree.body, tree.orelse) if isinstance(tree, ast.IfExp) else ()
-    return tuple(from_tree(part, ast.unparse(part)) for part in parts)
-
-
-def _syntax(source: str) -> ast.expr:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(source.lstrip("0") or "0" if source.isdigit() else source, mode="eval").body
-    except SyntaxError as error:
-        raise ExpressionError(f"cannot read the expression: {error.msg}", (error.offset or 1) - 1) from None
-    except (ValueError, RecursionError, MemoryError):
-        raise ExpressionError("cannot read the expression: too deeply nested, or not text") from None
-
-
 def dotted(node: ast.expr) -> str | None:
-    """The name that a node spells, such as `l2.hit_rate`."""
+    """Returns the name that a node spells, such as `l2.hit_rate`."""
     parts = []
     while isinstance(node, ast.Attribute):
         parts.append(node.attr)
@@ -88,9 +36,16 @@ def dotted(node: ast.expr) -> str | None:
     return ".".join([node.id, *reversed(parts)]) if isinstance(node, ast.Name) else None
 
 
-class _Compiler:
-    def __init__(self, expression: Expression) -> None:
-        self._expression = expression
+class Compiler:
+    """Compiles one expression. Each dictionary maps what it reads to the column where it first does."""
+
+    def __init__(self) -> None:
+        self.names: dict[str, int] = {}
+        self.site_names: dict[str, int] = {}
+        self.tables: dict[str, int] = {}
+        self.rules: dict[str, int] = {}
+        self.comparisons: list[ast.Compare] = []
+        self.needs_site = False
         self._depth = 0
         self._in_loop = False
 
@@ -122,21 +77,21 @@ class _Compiler:
 
     def _name(self, node: ast.expr) -> Evaluate:
         name = self._spelt(node)
-        if name in CONSTANTS:
-            value = CONSTANTS[name]
+        if name in _CONSTANTS:
+            value = _CONSTANTS[name]
             return lambda _: value
         if name.startswith("site."):
             key = name.removeprefix("site.")
-            self._expression.site_names.setdefault(key, node.col_offset)
-            self._expression.needs_site |= not self._in_loop
-            return lambda scope: scope[SITE].get(key)
-        self._expression.names.setdefault(name, node.col_offset)
-        return lambda scope: scope.get(name)
+            self.site_names.setdefault(key, node.col_offset)
+            self.needs_site |= not self._in_loop
+            return lambda scope: scope.site.get(key)
+        self.names.setdefault(name, node.col_offset)
+        return lambda scope: scope.values.get(name)
 
     def _lookup(self, node: ast.Subscript) -> Evaluate:
         table, key = self._spelt(node.value), self.compile(node.slice)
-        self._expression.tables.setdefault(table, node.col_offset)
-        return lambda scope: scope.get(f"{table}.{k.lower()}") if isinstance(k := key(scope), str) else None
+        self.tables.setdefault(table, node.col_offset)
+        return lambda scope: scope.values.get(f"{table}.{k.lower()}") if isinstance(k := key(scope), str) else None
 
     def _arithmetic(self, node: ast.BinOp) -> Evaluate:
         function = ARITHMETIC.get(type(node.op))
@@ -170,7 +125,7 @@ class _Compiler:
         return _combine([self.compile(value) for value in node.values], isinstance(node.op, ast.Or))
 
     def _comparison(self, node: ast.Compare) -> Evaluate:
-        self._expression.comparisons.append(node)
+        self.comparisons.append(node)
         pairs = zip([node.left, *node.comparators], node.ops, node.comparators, strict=False)
         if len(node.ops) > 1 and any(isinstance(n, ast.Compare) for c in node.comparators for n in ast.walk(c)):
             raise ExpressionError("a chained comparison cannot hold another comparison", node.col_offset)
@@ -184,7 +139,7 @@ class _Compiler:
         if kind in (ast.In, ast.NotIn) and isinstance(right_node, ast.List | ast.Tuple):
             if not all(isinstance(item, ast.Constant) for item in right_node.elts):
                 raise ExpressionError("a list holds only numbers and quoted text", right_node.col_offset)
-            items, inside = {self.compile(item)({}) for item in right_node.elts}, kind is ast.In
+            items, inside = {self.compile(item)(Scope({})) for item in right_node.elts}, kind is ast.In
             return lambda scope: None if (value := left(scope)) is None else float((value in items) == inside)
         right = self.compile(right_node)
         return lambda scope: compare(kind, left(scope), right(scope))
@@ -210,8 +165,8 @@ class _Compiler:
             raise ExpressionError(f"{name}() takes {arity or 'one or more'} plain argument(s)", node.col_offset)
         if name == "fired":
             rule = self._spelt(node.args[0])
-            self._expression.rules.setdefault(rule, node.args[0].col_offset)
-            return lambda scope: float(rule in scope[FIRED])
+            self.rules.setdefault(rule, node.args[0].col_offset)
+            return lambda scope: float(rule in scope.fired)
         function = FUNCTIONS[name].call
         if arity is None and len(node.args) == 1 and isinstance(node.args[0], ast.GeneratorExp):
             return self._loop(function, node.args[0])
@@ -239,14 +194,13 @@ class _Compiler:
         self._in_loop = False
 
         def evaluate(scope: Scope) -> Value:
-            if not scope[SITES]:
+            if not scope.sites:
                 return None
-            outer, values = scope.get(SITE), []
-            for site in scope[SITES]:
-                scope[SITE] = site
-                if truth(keep(scope)):
-                    values.append(item(scope))
-            scope[SITE] = outer
+            values = []
+            for site in scope.sites:
+                at_site = scope.at(site)
+                if truth(keep(at_site)):
+                    values.append(item(at_site))
             return function(values)
 
         return evaluate
@@ -265,9 +219,6 @@ class _Compiler:
     }
 
 
-_LOOP = ("site", "sites")
-
-
 def _is_small_number(node: ast.expr) -> bool:
     inner = node.operand if isinstance(node, ast.UnaryOp) else node
     value = inner.value if isinstance(inner, ast.Constant) else None
@@ -275,7 +226,7 @@ def _is_small_number(node: ast.expr) -> bool:
 
 
 def _combine(operands: list[Evaluate], decisive: bool) -> Evaluate:
-    """`or` where one true operand decides, `and` where one false operand does."""
+    """Returns `or` if one true operand is decisive, and `and` if one false operand is."""
 
     def evaluate(scope: Scope) -> Value:
         result: Value = float(not decisive)

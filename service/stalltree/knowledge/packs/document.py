@@ -9,7 +9,7 @@ from typing import Any, NoReturn, Self
 import yaml
 
 from stalltree.knowledge.faults import Fault, Faults, Position, RulesError
-from stalltree.knowledge.sources import SourceFile
+from stalltree.knowledge.snapshot import KnowledgeFile
 
 MAX_DEPTH = 20
 MAX_ALIASED_VALUES = 200_000
@@ -35,10 +35,10 @@ class Record(dict[str, Any]):
     at: Position
 
 
-Value = Text | Items | Record
+YamlValue = Text | Items | Record
 
 
-def parse(file: SourceFile, faults: Faults) -> list[Value]:
+def parse(file: KnowledgeFile, faults: Faults) -> list[YamlValue]:
     """The documents of a file. One that is not YAML gives a fault and none."""
     try:
         return _Parser(file, faults).documents()
@@ -55,22 +55,22 @@ def parse(file: SourceFile, faults: Faults) -> list[Value]:
 
 
 class _Parser:
-    def __init__(self, file: SourceFile, faults: Faults) -> None:
+    def __init__(self, file: KnowledgeFile, faults: Faults) -> None:
         self._name = file.name
         self._faults = faults
         self._next: Any = _LOADER(file.text).get_event
-        self._anchors: dict[str, tuple[Value, int]] = {}
+        self._anchors: dict[str, tuple[YamlValue, int]] = {}
         self._count = 0
         self._aliased = 0
 
-    def documents(self) -> list[Value]:
+    def documents(self) -> list[YamlValue]:
         found = []
         while event := self._next():
             if isinstance(event, yaml.DocumentStartEvent):
                 found.append(self._value(self._next(), 0))
         return [document for document in found if document != ""]
 
-    def _value(self, event: Any, depth: int) -> Value:
+    def _value(self, event: Any, depth: int) -> YamlValue:
         mark = event.start_mark
         at = Position(self._name, mark.line + 1, mark.column + 1)
         kind, before = type(event), self._count
@@ -81,7 +81,7 @@ class _Parser:
         if depth > MAX_DEPTH:
             _refuse(at, f"nested deeper than the limit of {MAX_DEPTH} levels")
         self._count += 1
-        value: Value
+        value: YamlValue
         if kind is yaml.ScalarEvent:
             value = Text(event.value)
         elif kind is yaml.MappingStartEvent:
@@ -111,7 +111,7 @@ class _Parser:
             record.setdefault(name, value)
         return record
 
-    def _alias(self, anchor: str, at: Position) -> Value:
+    def _alias(self, anchor: str, at: Position) -> YamlValue:
         if anchor not in self._anchors:
             _refuse(at, f"unknown alias *{anchor}")
         value, size = self._anchors[anchor]

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from stalltree.errors import did_you_mean
-from stalltree.knowledge.document import Items, Record, Text, Value
 from stalltree.knowledge.faults import Faults
+from stalltree.knowledge.packs.document import Items, Record, Text, YamlValue
 
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 class Shape(Protocol):
-    def read(self, value: Value, faults: Faults, rule: str) -> Any:
+    def read(self, value: YamlValue, faults: Faults, rule: str) -> Any:
         """The value as its type, or None after a fault."""
 
     def schema(self) -> dict[str, Any]: ...
@@ -23,7 +23,7 @@ class Shape(Protocol):
 class String:
     choices: Collection[str] = ()
 
-    def read(self, value: Value, faults: Faults, rule: str) -> Text | None:
+    def read(self, value: YamlValue, faults: Faults, rule: str) -> Text | None:
         if not isinstance(value, Text):
             faults.add(value.at, "expected text (quote text that starts with '{' or '[', or holds ': ')", rule)
         elif self.choices and value not in self.choices:
@@ -47,7 +47,7 @@ def number(text: str) -> float | None:
 
 
 class Number:
-    def read(self, value: Value, faults: Faults, rule: str) -> float | None:
+    def read(self, value: YamlValue, faults: Faults, rule: str) -> float | None:
         result = number(value) if isinstance(value, Text) else None
         if result is None or not math.isfinite(result):
             faults.add(value.at, "expected a number, such as 0.25 or 1e6", rule)
@@ -60,7 +60,7 @@ class Number:
 
 
 class Flag:
-    def read(self, value: Value, faults: Faults, rule: str) -> bool | None:
+    def read(self, value: YamlValue, faults: Faults, rule: str) -> bool | None:
         result = _FLAGS.get(value.lower()) if isinstance(value, Text) else None
         if result is None:
             faults.add(value.at, "expected true or false", rule)
@@ -76,7 +76,7 @@ class ListOf:
 
     item: Shape
 
-    def read(self, value: Value, faults: Faults, rule: str) -> list[Any]:
+    def read(self, value: YamlValue, faults: Faults, rule: str) -> list[Any]:
         items = value if isinstance(value, Items) else [value] if value else []
         return [result for item in items if (result := self.item.read(item, faults, rule)) is not None]
 
@@ -90,7 +90,7 @@ class MapOf:
 
     item: Shape
 
-    def read(self, value: Value, faults: Faults, rule: str) -> dict[str, Any] | None:
+    def read(self, value: YamlValue, faults: Faults, rule: str) -> dict[str, Any] | None:
         if value == "":
             return {}
         if not isinstance(value, Record):
@@ -111,7 +111,7 @@ class Fields:
     required: tuple[str, ...] = ()
     short: str = field(default="", kw_only=True)
 
-    def read(self, value: Value, faults: Faults, rule: str) -> Record | None:
+    def read(self, value: YamlValue, faults: Faults, rule: str) -> Record | None:
         result = Record()
         result.at = value.at
         given: Any = {self.short: value} if self.short and isinstance(value, Text) else value

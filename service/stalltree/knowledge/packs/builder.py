@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from stalltree.knowledge.catalogue import Catalogue, Fact
-from stalltree.knowledge.clauses import clauses_of
-from stalltree.knowledge.document import Record, Text
-from stalltree.knowledge.expression import Expression, ExpressionError, parse
+from stalltree.knowledge.chips.chip import Chips
+from stalltree.knowledge.counters.catalogue import Catalogue, Fact
 from stalltree.knowledge.faults import Faults, Position
-from stalltree.knowledge.hardware import Chips
-from stalltree.knowledge.layers import Layers
-from stalltree.knowledge.model import (
+from stalltree.knowledge.language.clauses import clauses_of
+from stalltree.knowledge.language.compiler import ExpressionError
+from stalltree.knowledge.language.expression import Expression, parse
+from stalltree.knowledge.packs.document import Record, Text
+from stalltree.knowledge.packs.layers import Layers
+from stalltree.knowledge.packs.model import (
     Branch,
     Cause,
     Condition,
@@ -25,8 +27,8 @@ from stalltree.knowledge.model import (
     Suggestion,
     Threshold,
 )
-from stalltree.knowledge.names import Names
-from stalltree.knowledge.shapes import number
+from stalltree.knowledge.packs.names import Names
+from stalltree.knowledge.packs.shapes import number
 
 # Protobuf parsers refuse messages nested much deeper.
 MAX_TREE_DEPTH = 24
@@ -53,9 +55,10 @@ class PackBuilder:
         notices = [Remark(**self._remark(name, f, f.get("code", ""))) for name, f in section("notices").items()]
         rules: dict[str, Rule] = {rule.id: rule for rule in (*branches.values(), *suggestions, *notices)}
         chained = {name: [r for c in rule.when for r in c.expression.rules] for name, rule in rules.items()}
+        tallies = {n: self._names.expression(f["tally"], n) for n, f in section("facts").items() if "tally" in f}
         return Pack(
             kind=self._read_kind(section("kind")[self._kind]),
-            catalogue=self._catalogue,
+            catalogue=replace(self._catalogue, tallies=tallies),
             causes=self._causes,
             thresholds=self._thresholds,
             derived=self._ordered(derived, {name: entry.value.names for name, entry in derived.items()}),
@@ -80,7 +83,7 @@ class PackBuilder:
             name: {key.lower(): _table_value(text) for key, text in fields.get("values", {}).items()}
             for name, fields in section("tables").items()
         }
-        return Catalogue(facts, tables)
+        return Catalogue(facts, tables, {}, {name: entry.value for name, entry in self._thresholds.items()})
 
     def _fact(self, name: str, fields: Record, sets: Mapping[str, list[str]]) -> Fact:
         doc, unit = str(fields.get("doc", "")), str(fields.get("unit", ""))

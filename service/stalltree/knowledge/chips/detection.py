@@ -1,13 +1,10 @@
 """Chooses the chip for a subject: the one asked for, else the one that its facts point to."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from stalltree.errors import InputError
-from stalltree.knowledge.expression import SITES
-from stalltree.knowledge.hardware import Chip, Chips
-from stalltree.knowledge.model import Kind
-from stalltree.knowledge.operations import truth
+from stalltree.knowledge.chips.chip import Chip, Chips
+from stalltree.knowledge.language.operations import truth
+from stalltree.knowledge.language.scope import Scope
+from stalltree.knowledge.packs.model import Kind
 from stalltree.v1 import Hardware
 
 
@@ -21,16 +18,19 @@ class ChipChooser:
             for key in ("detect", "guess")
         }
 
-    def choose(self, facts: Mapping[str, Any], given: Hardware) -> tuple[Chip | None, str]:
-        """The chip, and what was assumed to get there."""
+    def choose(self, facts: Scope, given: Hardware, chosen_by_reader: str = "") -> tuple[Chip | None, str]:
+        """Returns the chip, and a sentence on what was assumed to get there.
+
+        A reader that needed the chip has chosen it already, and has said what it assumed.
+        """
+        if chosen_by_reader in self._chips:
+            return self._resolved(given, self._chips[chosen_by_reader]), ""
         certain = self._first("detect", facts)
         guessed = None if certain else self._first("guess", facts)
         found = certain or guessed or self._chips.get(self._kind.default_hardware)
-        chip = self._chips.resolve(given, found)
+        chip = self._resolved(given, found)
         if chip is None:
             return None, ""
-        if chip.family and self._kind.hardware and chip.family not in self._kind.hardware:
-            raise InputError(f"hardware '{chip.name}' is of the family {chip.family}: not for {self._kind.name}")
         if given.base or (given.name and not given.figures and not given.texts):
             if certain and not certain.is_kin(chip):
                 return (chip, f"Judged as {chip.title}, as asked, although the input points to {certain.title}.")
@@ -39,6 +39,11 @@ class ChipChooser:
             return chip, " ".join(filter(None, (f"Assumed {found.title}.", why, "Choose with --hardware.")))
         return chip, ""
 
-    def _first(self, key: str, facts: Mapping[str, Any]) -> Chip | None:
-        scope = facts if isinstance(facts, dict) and SITES in facts else {**facts, SITES: []}
-        return next((chip for condition, chip in self._tests[key] if truth(condition.evaluate(scope))), None)
+    def _resolved(self, given: Hardware, found: Chip | None) -> Chip | None:
+        chip = self._chips.resolve(given, found)
+        if chip and chip.family and self._kind.hardware and chip.family not in self._kind.hardware:
+            raise InputError(f"hardware '{chip.name}' is of the family {chip.family}: not for {self._kind.name}")
+        return chip
+
+    def _first(self, key: str, facts: Scope) -> Chip | None:
+        return next((chip for condition, chip in self._tests[key] if truth(condition.evaluate(facts))), None)

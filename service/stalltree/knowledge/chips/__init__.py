@@ -1,0 +1,1 @@
+"""Reads hardware files, and chooses the chip for a subject."""

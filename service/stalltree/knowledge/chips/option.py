@@ -1,0 +1,25 @@
+"""Turns the `--hardware` option into the hardware of a request."""
+
+from pathlib import Path
+
+from stalltree.errors import InputError
+from stalltree.knowledge.chips.ini import parse_chip
+from stalltree.knowledge.snapshot import KnowledgeFile, read_text
+from stalltree.v1 import Hardware
+
+
+def hardware_of(name_or_path: str) -> Hardware:
+    """An INI file is read here, so that a server gets values and never a path."""
+    path = Path(name_or_path)
+    if path.suffix.lower() != ".ini" and len(path.parts) < 2:
+        return Hardware(name=name_or_path)
+    chip = parse_chip(KnowledgeFile(name_or_path, read_text(path)))
+    if not chip.entries and "extends" not in chip.about:
+        raise InputError(f"{path}: holds no hardware figures")
+    given = Hardware(name=chip.name if chip.entries else "", base=chip.about.get("extends"))
+    for key, (value, _) in chip.entries.items():
+        if isinstance(value, str):
+            given.texts[key] = value
+        else:
+            given.figures[key] = value
+    return given

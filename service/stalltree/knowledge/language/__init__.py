@@ -1,0 +1,1 @@
+"""The expression language of rules: its parser, its values, and message templates."""
