@@ -43,7 +43,7 @@ def test_json_has_the_contracts_names(cli):
     assert len(answer["diagnoses"]) == 18
     op = answer["diagnoses"][1]
     assert op.keys() >= {"subject", "hardware", "verdict", "tree", "findings", "notices", "dot"}
-    assert op["subject"].keys() == {"kind", "id", "name", "count", "duration_ns"}
+    assert op["subject"].keys() == {"kind", "id", "name", "count", "duration_ns", "parent"}
     assert op["tree"].keys() >= {"id", "label", "value", "unit", "basis", "sites", "children"}
     assert op["findings"][0].keys() >= {"rule", "cause", "node", "message", "speedup", "evidence"}
 
