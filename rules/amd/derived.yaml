@@ -1,9 +1,5 @@
 subject: amd.kernel
 
-thresholds:
-  hidden: {doc: "The part of a wait that one step hides: twice the work in flight.", unit: fraction, value: 0.5}
-  shortest_ns: {doc: About what an empty kernel takes under the profiler., unit: ns, value: 3000}
-
 derive:
   cus: {doc: CUs., unit: count, value: "first_known(device.cus, hw.units)"}
   dies: {doc: "XCDs, from the CUs, since sysinfo can be wrong.", unit: count, value: ceil(cus / hw.die_units)}
@@ -11,7 +7,9 @@ derive:
   clock.possible:
     doc: Whether cycles and time can be of one run on this chip. Passes are separate runs.
     unit: flag
-    value: first_known(clock.implied <= 1.1 * hw.clock and (known(device.cus) or clock.implied > 0.25 * hw.clock), true)
+    value: >-
+      first_known(clock.implied <= peak.slack * hw.clock
+      and (known(device.cus) or clock.implied > clock.lowest * hw.clock), true)
   clock: {doc: Clock., unit: hz, value: clock.implied if clock.possible else unknown}
   cycles: {doc: Cycles., unit: cycles, value: cycles.summed / dies if clock.possible else unknown}
   cu.cycles: {doc: Cycles of all CUs., unit: count, value: cycles * cus}
@@ -32,8 +30,6 @@ derive:
   address.busy: {doc: Address unit., unit: fraction, value: address.cycles / cu.cycles}
   pipe.busiest: {doc: The busiest pipe., unit: fraction, value: "max_known(matrix.busy, valu.busy, scalar.busy, shared.busy, address.busy)"}
   threads.live: {doc: Live lanes., unit: ratio, value: threads.cycles / active.valu}
-  block.fill: {doc: Share of its waves' lanes that a workgroup fills., unit: fraction, value: launch.block / (block.warps * hw.warp_size)}
-  lanes: {doc: Share of work-items that take part., unit: fraction, value: "min(1, threads.live / (hw.warp_size * block.fill))"}
 
   shared.excess:
     doc: Share of LDS cycles that conflict-free access would not need.
@@ -58,7 +54,6 @@ derive:
     unit: bytes
     value: 128 * fabric.long_reads + 64 * (fabric.reads - fabric.long_reads - fabric.reads_32) + 32 * fabric.reads_32
   dram.written: {doc: Bytes written through the fabric., unit: bytes, value: 32 * (fabric.writes + fabric.writes_64)}
-  dram.bytes: {doc: Fabric traffic., unit: bytes, value: dram.read + dram.written}
   dram.peak: {doc: HBM bandwidth of these CUs., unit: bytes/s, value: hw.bandwidth * cus / hw.units}
   dram.busy: {doc: "Fabric traffic, of HBM's peak.", unit: fraction, value: dram.bytes / duration_ns * 1e9 / dram.peak}
   fabric.remote: {doc: Reads not from local DRAM., unit: fraction, value: "max(0, 1 - fabric.reads_local / fabric.reads)"}
@@ -69,7 +64,6 @@ derive:
 
   launch.grid: {doc: Workgroups., unit: count, value: ceil(launch.threads / launch.block)}
   launch.registers: {doc: VGPRs per work-item., unit: count, value: "registers.vector + first_known(registers.accumulator, 0)"}
-  block.warps: {doc: Waves per workgroup., unit: count, value: ceil(launch.block / hw.warp_size)}
   warps.achieved: {doc: Waves per CU., unit: ratio, value: level.waves / (counted.waves / dies) / cus if clock.possible else unknown}
   occupancy: {doc: Occupancy., unit: fraction, value: warps.achieved / hw.max_warps}
   simd.waves: {doc: Waves per SIMD that VGPRs allow., unit: count, value: "min(hw.max_warps / hw.simds, hw.registers // launch.registers)"}
@@ -80,14 +74,13 @@ derive:
     unit: count
     value: max(1, min_known(hw.simds * simd.waves // block.warps, hw.shared // launch.shared))
   launch.waves: {doc: Times that the grid fills the GPU., unit: ratio, value: launch.grid / (cus * blocks.resident)}
-  tail.share: {doc: Slots that the last round leaves empty., unit: fraction, value: 1 - launch.waves / ceil(launch.waves)}
   limited.registers: {doc: Held back by VGPRs., unit: fraction, value: full.registers / cu.cycles}
   limited.shared: {doc: Held back by LDS., unit: fraction, value: 4 * full.shared / cu.cycles}
   occupancy.limiter:
     doc: Limited by.
     unit: text
     value: >-
-      name_of_max(nothing=0.01 * cu.cycles, registers=full.registers, scalar_registers=full.scalar, wave_slots=full.slots,
+      name_of_max(nothing=limited.ever * cu.cycles, registers=full.registers, scalar_registers=full.scalar, wave_slots=full.slots,
       shared_memory=4 * full.shared, barriers=4 * full.barriers, block_slots=4 * full.workgroups)
       if known(limited.registers) else unknown
 
@@ -108,71 +101,3 @@ derive:
     doc: Peak of these CUs. The VALU's is its packed fp32 rate.
     unit: flops/s
     value: (hw.peak[mfma.type] if flops.matrix > flops.vector else hw.peak.f32) * cus / hw.units
-
-  # The gain model, as for NVIDIA: 1 / max(1 - cost, the busiest unit's load after the fix / ceiling, shortest)
-  compute.busy: {doc: The busiest arithmetic unit., unit: fraction, value: "max(matrix.busy, valu.busy, scalar.busy)"}
-  busiest:
-    doc: The busiest unit, of its peak.
-    label: Its share of peak
-    unit: fraction
-    # Waves that nearly always wait for results keep no pipe busy, so the fabric alone will do.
-    value: >-
-      max_known(compute.busy, shared.busy, address.busy, dram.busy)
-      if known(compute.busy) or waits.dependency > 0.9 else unknown
-  busiest.name:
-    doc: Busiest unit.
-    unit: text
-    value: >-
-      name_of_max(the_MFMA=matrix.busy, the_VALU=valu.busy, the_SALU=scalar.busy, LDS=shared.busy,
-      the_address_unit=address.busy, the_fabric=dram.busy) if known(busiest) else unknown
-  efficiency: {doc: The ceiling of a fix that removes work., unit: fraction, value: "min(busiest, reachable)"}
-  shortest: {doc: The time of an empty kernel., unit: fraction, basis: modelled, value: shortest_ns / duration_ns}
-  floor.as_is: {doc: The time if nothing waited., unit: fraction, value: "max(busiest / reachable, shortest)"}
-  gain.no_conflicts:
-    doc: Gain from conflict-free LDS.
-    unit: factor
-    value: >-
-      1 / max(1 - shared.busy * shared.excess / reachable,
-      max(shared.busy * (1 - shared.excess), compute.busy, address.busy, dram.busy) / efficiency, shortest)
-  gain.full_warps:
-    doc: Gain from waves whose lanes all work.
-    unit: factor
-    value: >-
-      1 / max(1 - valu.busy * (1 - lanes * block.fill) / reachable,
-      max(valu.busy * lanes * block.fill, matrix.busy, shared.busy, dram.busy) / efficiency, shortest)
-
-branches:
-  - {id: waves, label: Wave time, show: [busiest.name, busiest, clock, wave.agreement]}
-  - {id: dependency, under: waves, label: Dependency wait, value: waits.dependency}
-  - {id: issue, under: waves, label: Issue wait, value: waits.issue}
-  - {id: active, under: waves, label: Active, value: wave.active / wave.states, show: [threads.live]}
-  - id: bandwidth
-    under: dependency
-    keep: true
-    label: Fabric traffic, of HBM's peak
-    value: dram.busy
-    unit: fraction
-    show: [dram.bytes]
-  - {id: caches, under: dependency, keep: true, label: Caches, show: [l1.hit_rate, l2.hit_rate, icache.hit_rate]}
-  - {id: latency, under: dependency, label: Mean latency, show: [latency.vmem, latency.lds, latency.smem, latency.fetch]}
-  - id: occupancy
-    under: dependency
-    keep: true
-    label: Occupancy
-    show: [occupancy, occupancy.limiter, limited.registers, limited.shared, launch.registers, launch.block, launch.grid]
-  - id: pipes
-    under: issue
-    keep: true
-    label: Pipes, of their peak
-    show: [matrix.busy, valu.busy, scalar.busy, shared.busy, address.busy]
-  - id: conflicts
-    under: issue
-    keep: true
-    label: LDS bank conflicts
-    when: shared.conflicts > 0
-    show: [shared.excess, shared.conflict_rate, shared.per_instruction]
-  - {id: active.valu, under: active, label: Vector and matrix, value: active.valu / active.total}
-  - {id: active.scalar, under: active, label: Scalar, value: active.scalar / active.total}
-  - {id: active.lds, under: active, label: LDS, value: active.lds / active.total}
-  - {id: active.memory, under: active, label: Memory, value: "sum_known(active.vmem, active.flat) / active.total"}
-  - {id: active.misc, under: active, label: Branches and the rest, value: "sum_known(active.misc, active.export) / active.total"}

@@ -1,19 +1,6 @@
 # Counters are sums over the device. `FILE:COUNTER` is a counter as the pass in FILE.csv counted it.
 subject: amd.kernel
 
-kind:
-  doc: One kernel on an AMD Instinct GPU, from rocprof's counters.
-  hardware: amd
-  default_hardware: mi300x
-  collect: "Collect them with: rocprof-compute profile -n NAME -- COMMAND"
-  verdict: "The busiest unit is {busiest.name}, at {busiest:.0%} of its peak."
-  conditions: [architecture, clock]
-  roofline:
-    intensity: flops / dram.bytes
-    achieved: flops / duration_ns * 1e9
-    peak: flops.peak
-    bandwidth: dram.peak
-
 labels:
   architecture: {doc: Architecture., counters: [gpu_arch, gpu_soc, Name]}
   model: {doc: The model as sysinfo names it., counters: [gpu_model]}

@@ -44,13 +44,3 @@ labels:
   text: What to show beside a site's name, such as its source line.
   file: The file that the subject came from, where several were read.
   device: {doc: The device as the input names it., counters: [device__attribute_display_name, Device Name]}
-
-thresholds:
-  ranking.default_stake:
-    doc: The share of time by which to rank a finding that gives neither a speedup nor a stake.
-    unit: fraction
-    value: 0.06
-  ranking.minor_stake: {doc: A finding worth less of the time is folded away., unit: fraction, value: 0.05}
-  ranking.roof_stake: {doc: Only a fix that saves more of the time ranks above a roof., unit: fraction, value: 0.1}
-  reachable: {doc: The share of its peak that a unit rarely passes., unit: fraction, value: 0.9}
-  worthwhile: {doc: The speedup from which a cause explains its symptoms., unit: factor, value: 1.15}

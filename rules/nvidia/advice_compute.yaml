@@ -4,36 +4,16 @@ subject: nvidia.kernel
 causes:
   debug_build: A debug build
 
-thresholds:
-  roof: {doc: The share of peak from which a unit is at its roof., unit: fraction, value: 0.8}
-  lanes.low: {doc: The share of threads below which lanes are called idle., unit: fraction, value: 0.8}
-  tensor.in_use: {doc: The tensor pipe's load from which a kernel is built round it., unit: fraction, value: 0.1}
-
-derive:
-  tensor.kernel:
-    doc: Whether it is built round the tensor cores. Its waits and few warps are then a matter of feeding them.
-    unit: flag
-    value: first_known(matrix.busy >= tensor.in_use, false)
-  gain.exact:
-    doc: The best gain from removing work without changing results.
-    unit: factor
-    value: >-
-      max_known(1, gain.coalescing if gmem.excess > excess.high else 1,
-      gain.no_conflicts if shared.excess > excess.high else 1, gain.no_spills if local.share > spills.many else 1,
-      gain.full_warps if lanes < lanes.low else 1, gain.shared_tiles if gmem.reread else 1,
-      gain.register_tiles if shared.reread and fma.per_shared_load < fma.tiled else 1)
-  fp64.slowdown: {doc: How much slower fp64 is than fp32., unit: count, value: hw.rate.fma / hw.rate.fp64}
-
 suggestions:
   - id: nvidia.debug_build
     cause: debug_build
     title: Profile a release build
     under: stall.wait
-    when: [wait.cycles > 10, not fired(nvidia.tiny_launch), not tensor.kernel]
+    when: [wait.cycles > debug.cycles, not fired(nvidia.tiny_launch), not tensor.kernel]
     say: >-
       Each instruction waits {wait.cycles:.0f} fixed cycles, where optimised code waits 1 to 5. That is the mark of
       nvcc -G. Build with -O3 -lineinfo instead, and profile again before changing anything else.
-    stake: 0.95
+    caveat: true
     tests:
       - {facts: {stall.wait: 13.8, stall.selected: 1}, fires: true}
       - {facts: {stall.wait: 4, stall.selected: 1}, fires: false}
@@ -42,32 +22,44 @@ suggestions:
     cause: fp64
     title: Use single precision
     under: [stall.tex_throttle, stall.short_scoreboard, stall.math_pipe_throttle]
-    when: pipe.fp64 > (0.2 if fp64.slowdown > 4 else 0.5)
+    when: pipe.fp64 > (fp64.stray if fp64.slowdown > fp64.slow else fp64.heavy)
     say:
       - The fp64 pipe is at {pipe.fp64:.0%} of its peak.
       - This chip runs fp64 at 1/{fp64.slowdown} of its fp32 rate.
       - >-
         Where accuracy allows, use float, and look for doubles that slipped in: 0.5 for 0.5f, sqrt or pow on a double.
-      - {when: hw.fp64_tensor and fma.share > 0.3, say: "For matrix products that need fp64, use the tensor cores (DMMA)."}
-    speedup: gain.single
-    stake: (pipe.fp64 - first_known(levels.busy, 0)) * hidden
+      - {when: hw.fp64_tensor and fma.share > fma.dominant, say: "For matrix products that need fp64, use the tensor cores (DMMA)."}
+    after:
+      pipe.fma: now + pipe.fp64 / fp64.slowdown
+      pipe.fp64: 0
     sites: stall.tex_throttle
     tests:
-      - {hardware: ampere_rtx, facts: {pipe.fp64: 0.85}, fires: true, says: 1/64}
+      - hardware: ampere_rtx
+        facts: {<<: &quiet {duration_ns: 1e6, l1.busy: 0.09, l2.busy: 0.09, dram.busy: 0.09, issue.busy: 0.09, pipe.fma: 0.09},
+                pipe.fp64: 0.9}
+        fires: true
+        says: 1/64
+        speedup: 8.649
+        then: the FMA pipe
       - {hardware: volta, facts: {pipe.fp64: 0.3}, fires: false}
 
   - id: nvidia.slow_math
     cause: slow_math
     title: Replace divisions and slow functions
     under: [stall.short_scoreboard, stall.math_pipe_throttle, stall.wait]
-    when: [through.xu > 0.015, not tensor.kernel]
+    when: [through.xu > slow_math.many, not tensor.kernel]
     say: >-
       About {through.xu:.1%} of instructions use the special-function pipe, and an exact division, modulo or root
       brings a dozen more with it. Multiply by a reciprocal computed once, use shifts and masks for powers of two, and
       where accuracy allows use __fdividef, __expf or --use_fast_math. Conversions between int and float count here too.
-    speedup: gain.fast_math
+    after:
+      sm.arithmetic: now * (1 - slow_math.share)
+      through.xu: 0
     tests:
-      - {facts: {executed.xu: 30, instructions: 1000}, fires: true, says: 3.0%}
+      - facts: {<<: *quiet, executed.xu: 30, instructions: 1000, issue.busy: 0.9}
+        fires: true
+        says: 3.0%
+        speedup: 1.5625
       - {facts: {executed.xu: 1, instructions: 1000}, fires: false}
 
   - id: nvidia.barriers
@@ -81,12 +73,19 @@ suggestions:
         finish steps that fit one warp with __shfl_down_sync or __syncwarp.
       - when: lanes < lanes.low
         say: "Only {lanes:.0%} of threads take part in an instruction, as in a reduction tree: let the idle warps leave."
-      - when: launch.block > 256
+      - when: launch.block > block.large
         say: "Blocks smaller than {launch.block} threads (a lower num_warps) give the SM other blocks to run meanwhile."
       - {when: hw.async_copy, say: "cuda::barrier lets a warp arrive early and wait later."}
-    speedup: gain.fewer_barriers
+    after:
+      waits.barrier: now * (1 - hiding.part)
+      # Idle threads no longer run up to the barriers.
+      sm.arithmetic: now * lanes
+      sm.accesses: now * lanes
+      lanes: 1
     sites: stall.barrier
     tests:
+      - {facts: {<<: *quiet, waits.barrier: 0.4, lanes: 1}, fires: true, speedup: 1.25}
+      - {facts: {<<: *quiet, waits.barrier: 0.4, lanes: 0.6, l1.busy: 0.9}, fires: true, speedup: 1.667}
       - {hardware: hopper, facts: {waits.barrier: 0.4, launch.block: 1024}, fires: true, says: ["1,024", "cuda::barrier"]}
       - {facts: {waits.barrier: 0.05}, fires: false}
       - {facts: {waits.barrier: 0.4, pipe.tensor: 0.75}, fires: false}
@@ -95,14 +94,15 @@ suggestions:
     cause: synchronization
     title: Narrow the memory fences
     under: stall.membar
-    when: waits.fence > waits.high / 2
+    when: waits.fence > waits.fence_high
     say: >-
       Warps wait at memory fences {waits.fence:.0%} of the time. Use the narrowest scope that is correct
       (__threadfence_block before __threadfence), and fence once after a batch of writes.
-    speedup: gain.fewer_fences
+    after:
+      waits.fence: now * (1 - hiding.part)
     sites: stall.membar
     tests:
-      - {facts: {waits.fence: 0.3}, fires: true}
+      - {facts: {<<: *quiet, waits.fence: 0.4}, fires: true, speedup: 1.25}
       - {facts: {waits.fence: 0}, fires: false}
 
   - id: nvidia.divergence
@@ -114,24 +114,34 @@ suggestions:
       - >-
         Only {threads.live:.0f} threads of a warp take part in the average instruction. Give the work to neighbouring
         threads (tid < n, not tid % k == 0), and group items that take the same branch or as many iterations.
-      - {when: 0 < branches.uniform < 0.9, say: "{branches.uniform:.0%} of branches are uniform."}
-    speedup: gain.full_warps
+      - {when: 0 < branches.uniform < branches.mixed, say: "{branches.uniform:.0%} of branches are uniform."}
+    after:
+      sm.arithmetic: now * lanes
+      sm.accesses: now * lanes
+      lanes: 1
     tests:
-      - {facts: {threads.live: 12, launch.block: 256}, fires: true}
+      - {facts: {<<: *quiet, threads.live: 16, launch.block: 256, issue.busy: 0.45}, fires: true, speedup: 1.333}
       - {facts: {threads.live: 16, launch.block: 16}, fires: false}
 
   - id: nvidia.underfed
     cause: matrix_unit_underfed
     title: Feed the tensor cores
     under: [stall.long_scoreboard, stall.barrier, stall.gmma, stall.short_scoreboard, stall.mio_throttle]
-    when: tensor.in_use <= matrix.busy < 0.7
+    when: tensor.in_use <= matrix.busy < tensor.roof
     say:
       - >-
         The tensor cores are busy {matrix.busy:.0%} of the time. Use larger tiles, so that each loaded byte feeds more
         products (in Triton, BLOCK_M, BLOCK_N and num_warps), and compare with cuBLAS or CUTLASS.
       - "Overlap loads with products: {hw.copy_with}, feeding {hw.multiply_with}, over several stages (num_stages)."
-    speedup: gain.feeding
+    after:
+      waits.load: now * (1 - hiding.part)
+      waits.barrier: now * (1 - hiding.part)
+      waits.short: now * (1 - hiding.part)
     tests:
+      - facts: {<<: *quiet, pipe.tensor: 0.6, waits.load: 0.6, waits.barrier: 0.2, waits.short: 0.1}
+        fires: true
+        speedup: 1.5
+        then: the tensor pipe
       - {hardware: hopper, facts: {pipe.tensor: 0.35}, fires: true, says: [TMA, WGMMA]}
       - {hardware: ampere, facts: {pipe.tensor: 0.35}, fires: true, says: cp.async}
       - {facts: {pipe.tensor: 0.85}, fires: false}
@@ -142,16 +152,24 @@ suggestions:
     under: [stall.math_pipe_throttle, stall.mio_throttle]
     when:
       - hw.tensor_cores
-      - matrix.busy < 0.001
-      - fma.share > 0.15
-      - shared.loads > 4 * shared.stores and fma.share > 0.3 or gmem.reread and gmem.reuse > 4 * reuse.high
+      - matrix.busy < tensor.idle
+      - fma.share > fma.many
+      - >-
+        shared.loads > shared.reuse * shared.stores and fma.share > fma.dominant
+        or gmem.reread and gmem.reuse > reuse.matrix
     say: >-
       {fma.share:.0%} of instructions are multiply-adds on reused data, and the tensor cores are idle. If this is a
       matrix product and lower precision will do, use cuBLAS, CUTLASS or {hw.multiply_with} (tl.dot in Triton).
-    # It changes results, so it is estimated only once the fixes that do not are used up.
-    speedup: gain.tensor if gain.exact < worthwhile else unknown
+    # It changes results, so the fixes that do not come first.
+    tried_after: [uncoalesced_access, bank_conflicts, spills, divergence, low_reuse, narrow_access]
+    after:
+      sm.arithmetic: now * matrix.left
+      sm.accesses: now * matrix.left
     tests:
-      - {hardware: hopper, facts: {pipe.tensor: 0, fma.share: 0.8, shared.loads: 50, shared.stores: 5}, fires: true}
+      - hardware: hopper
+        facts: {<<: *quiet, pipe.tensor: 0, pipe.fma: 0.9, fma.share: 0.8, shared.loads: 50, shared.stores: 5}
+        fires: true
+        speedup: 2
       - {hardware: gtx1650, facts: {pipe.tensor: 0, fma.share: 0.8, shared.loads: 50, shared.stores: 5}, fires: false}
 
   - id: nvidia.dependencies
@@ -159,7 +177,7 @@ suggestions:
     title: Interleave independent work
     under: [stall.wait, stall.short_scoreboard]
     when:
-      - waits.fixed + waits.short > 2 * waits.high
+      - waits.fixed + waits.short > waits.pair_high
       - not (fired(nvidia.debug_build) or fired(nvidia.fp64) or fired(nvidia.bank_conflicts))
       - not (fired(nvidia.slow_math) or fired(nvidia.small_grid) or tensor.kernel)
     say:
@@ -168,9 +186,11 @@ suggestions:
         slow units. Keep several independent sums per thread, and #pragma unroll so that the compiler can interleave them.
       - {when: warps.achieved < warps.low, say: "More warps than {warps.achieved:.0f} per SM would also hide it."}
       - {when: hw.async_copy and shared.stores > 0, say: "Copies into shared memory can go through {hw.copy_with}."}
-    speedup: gain.more_ilp
+    after:
+      waits.fixed: now * (1 - hiding.part)
+      waits.short: now * (1 - hiding.part)
     tests:
-      - {facts: {waits.fixed: 0.5, waits.short: 0.1}, fires: true}
+      - {facts: {<<: *quiet, waits.fixed: 0.5, waits.short: 0.1}, fires: true, speedup: 1.429}
       - {hardware: turing, facts: {waits.fixed: 0.1, waits.short: 0.5, pipe.fp64: 0.8}, fires: false}
 
   - id: nvidia.instruction_fetch
@@ -181,39 +201,38 @@ suggestions:
     say: >-
       Warps wait for instructions {waits.fetch:.0%} of the time. Unroll and inline less (#pragma unroll 1, __noinline__),
       so that the hot loop fits the instruction cache.
-    speedup: gain.smaller_code
+    after:
+      waits.fetch: now * (1 - hiding.part)
     sites: stall.no_instruction
     tests:
-      - {facts: {waits.fetch: 0.3, launch.waves: 10}, fires: true}
+      - {facts: {<<: *quiet, waits.fetch: 0.4, launch.waves: 10}, fires: true, speedup: 1.25}
       - {facts: {waits.fetch: 0.3, launch.waves: 0.1}, fires: false}
 
   - id: nvidia.dram_roof
     cause: at_roof
     title: At the DRAM roof
     under: throughput
-    when: [dram.busy >= roof, gain.exact < worthwhile]
+    when: dram.busy >= roof
     say: >-
       DRAM is at {dram.busy:.0%} of its peak, and about 90% is all that a kernel gets. Only moving fewer bytes helps
       much: fuse it with its neighbours, or store a narrower type.
-    stake: ranking.roof_stake
+    explained_by: [uncoalesced_access, spills, low_reuse]
     tests:
       - {facts: {dram.busy: 0.92}, fires: true}
-      - {facts: {dram.busy: 0.85, gmem.excess: 0.7, gain.coalescing: 1.5}, fires: false}
+      - {facts: {<<: *quiet, dram.busy: 0.85, gmem.excess: 0.7, dram.coalesced: 0.3}, fires: false}
 
   - id: nvidia.compute_roof
     cause: at_roof
     title: At the compute roof
     under: pipes
     when:
-      - known(pipe.plain) and compute.busy >= roof or issue.busy >= roof or matrix.busy >= 0.7
-      - gain.exact < worthwhile
-      - not (fired(nvidia.slow_math) and gain.fast_math >= worthwhile)
+      - known(pipe.plain) and compute.busy >= roof or issue.busy >= roof or matrix.busy >= tensor.roof
       - not fired(nvidia.dram_roof) and not fired(nvidia.debug_build)
-      - not (pipe.fp64 >= roof and fp64.slowdown > 4)
+      - not (pipe.fp64 >= roof and fp64.slowdown > fp64.slow)
     say: >-
       The busiest unit, {busiest.name}, is at {busiest:.0%} of its peak. Only fewer instructions, or a narrower type,
       help much.
-    stake: ranking.roof_stake
+    explained_by: [uncoalesced_access, bank_conflicts, spills, divergence, low_reuse, synchronization, slow_math]
     tests:
       - {facts: {pipe.fma: 0.95, pipe.fp64: 0, levels.busy: 0.1}, fires: true, says: the FMA pipe}
       - {hardware: ada, facts: {pipe.fma: 0.01, pipe.fp64: 0.85}, fires: false}
@@ -228,7 +247,6 @@ suggestions:
     say: >-
       Some pipe of the SM is at {sm.busy:.0%} of its peak, and this export does not say which. If it is fp64 or the
       special functions, much can be gained; the raw page tells.
-    stake: ranking.roof_stake
     tests:
       - {facts: {sm.busy: 0.85, l1.busy_active: 0.4}, fires: true}
       - {facts: {sm.busy: 0.85, l1.busy_active: 0.9}, fires: false}

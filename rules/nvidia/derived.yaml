@@ -43,15 +43,6 @@ derive:
   wait.cycles: {doc: Fixed-latency cycles per instruction., unit: ratio, value: stall.wait / warp.issuing}
 
   # Occupancy
-  block.warps: {doc: Warps per block., unit: count, value: ceil(launch.block / hw.warp_size)}
-  block.fill:
-    doc: Share of its warps' lanes that a block fills.
-    unit: fraction
-    value: launch.block / (block.warps * hw.warp_size)
-  lanes:
-    doc: Share of a block's threads that take part in an instruction.
-    unit: fraction
-    value: min(1, threads.live / (hw.warp_size * block.fill))
   launch.shared: {doc: Shared memory per block., unit: bytes, value: launch.shared_static + launch.shared_dynamic}
   occupancy:
     doc: Achieved occupancy.
@@ -95,7 +86,7 @@ derive:
     value: >-
       first_known(gmem.traffic * gmem.sectors_ideal / gmem.sectors,
       gmem.load_sectors * first_known(gmem.load_used, gmem.load_bytes_used / 32)
-      + gmem.store_sectors * first_known(gmem.store_used, gmem.store_bytes_used / 32),
+      + gmem.store_sectors * store.used,
       min(gmem.load_sectors, 16 * gmem.load_requests) + min(gmem.store_sectors, 16 * gmem.store_requests))
   gmem.excess:
     doc: Share of global sectors that coalescing would save.
@@ -121,7 +112,6 @@ derive:
   gmem.load_share: {doc: Global loads among instructions., unit: fraction, value: gmem.load_requests / instructions}
   l1.conflict_rate: {doc: Set conflicts., unit: fraction, value: l1.set_conflicts / l1.set_accesses}
   l2.miss_rate: {doc: L2 miss rate., unit: fraction, value: 1 - l2.hit_rate}
-  dram.bytes: {doc: DRAM traffic., unit: bytes, value: dram.read + dram.written}
   dram.peak: {doc: DRAM bandwidth., unit: bytes/s, value: 2 * dram.clock * device.bus_bits / 8}
   atomic.sectors: {doc: Sectors of global atomics., unit: count, value: gmem.atomic_sectors + gmem.reduction_sectors}
   local.sectors: {doc: Sectors of local memory., unit: count, value: local.load_sectors + local.store_sectors}
@@ -129,6 +119,51 @@ derive:
     doc: Local accesses among instructions.
     unit: fraction
     value: (local.loads + local.stores) / instructions
+  gmem.reread:
+    doc: Whether the kernel spends many loads on the same global data.
+    unit: flag
+    value: gmem.reuse > reuse.high and gmem.load_share > max(loads.many, shared.load_share)
+  stores.worse:
+    doc: Whether the stores are more scattered than the loads, and many.
+    unit: flag
+    value: >-
+      first_known((store.sectors > stores.scattered * load.sectors or gmem.load_sectors == 0)
+      and gmem.store_sectors >= stores.many * gmem.traffic, false)
+  store.used:
+    doc: Share of each sector that stores fill.
+    unit: fraction
+    value: first_known(gmem.store_used, gmem.store_bytes_used / 32)
+  atomic.traffic:
+    doc: The atomics' part of global traffic, by cost.
+    unit: fraction
+    value: atomic.sectors * atomics.weight / (atomic.sectors * atomics.weight + gmem.traffic + 1)
+  local.traffic:
+    doc: Local memory's part of the traffic through L1.
+    unit: fraction
+    value: local.sectors / (local.sectors + gmem.traffic + 4 * shared.all)
+
+  # What coalescing leaves. L1 and L2 lose the wasted sectors, and DRAM only those that reached it.
+  gmem.wasted: {doc: Sectors that coalescing would save., unit: count, value: gmem.traffic * gmem.excess}
+  l1.coalesced:
+    doc: L1's load with coalesced access. Shared memory's part stays, and so does one request for each instruction.
+    unit: fraction
+    basis: modelled
+    value: max(l1.busy * (1 - gmem.excess * (1 - l1.shared_part)), first_known(pipe.lsu, 0))
+  l2.coalesced:
+    doc: L2's load with coalesced access. A sector can pass both halves of L2; bulk copies and textures stay.
+    unit: fraction
+    basis: modelled
+    value: l2.busy * (1 - min_known(gmem.excess, 2 * gmem.wasted / l2.sectors))
+  dram.wasted:
+    doc: The part of DRAM's bytes that coalesced access would not need. Where caches absorb the waste, it is 0.
+    unit: fraction
+    basis: modelled
+    value: >-
+      clamp(1 - 32 * gmem.needed / max(dram.bytes, 32), 0, min(gmem.excess, 32 * gmem.wasted / max(dram.bytes, 32)))
+  dram.coalesced:
+    doc: DRAM's load with coalesced access.
+    unit: fraction
+    value: dram.busy * (1 - first_known(dram.wasted, 0 if dram.busy < dram.minor * busiest else unknown))
 
   # The mean latency of a load, level by level
   latency.l1:
@@ -177,8 +212,40 @@ derive:
     doc: Conflict-free passes per shared access, from 1 for 32 bits to 4 for 128.
     unit: ratio
     value: (shared.all - shared.extra) / shared.accesses
+  shared.reread:
+    doc: Whether the kernel spends many loads on the same shared data, to feed multiply-adds.
+    unit: flag
+    value: shared.load_share > loads.many and shared.loads > shared.reuse * shared.stores and fma.share > fma.many
+  l1.shared_part:
+    doc: The part of L1's load that is shared memory. An SM makes one pass per cycle.
+    unit: fraction
+    value: >-
+      first_known(min(1, shared.all / (sms * cycles) / l1.data_busy),
+      shared.all / (shared.all + gmem.traffic / 4), shared.all > 0, 0)
+  l1.conflicts:
+    doc: L1's load from bank conflicts.
+    unit: fraction
+    basis: modelled
+    value: l1.busy * l1.shared_part * shared.excess
+  l1.wide:
+    doc: L1's load with 128-bit shared loads.
+    unit: fraction
+    value: l1.busy * (1 - l1.shared_part * (1 - vector.passes_left))
 
   # Arithmetic
+  fp64.slowdown: {doc: How much slower fp64 is than fp32., unit: count, value: hw.rate.fma / hw.rate.fp64}
+  slow_math.share:
+    doc: "The part of the arithmetic that is divisions, roots and the like."
+    unit: fraction
+    value: min(through.xu * slow_math.length, slow_math.most)
+  tensor.kernel:
+    doc: Whether it is built round the tensor cores. Its waits and few warps are then a matter of feeding them.
+    unit: flag
+    value: first_known(matrix.busy >= tensor.in_use, false)
+  below_roofs:
+    doc: Whether the kernel is long enough to judge, and neither DRAM nor arithmetic is at its roof.
+    unit: flag
+    value: max(dram.busy, compute.busy) < roof and duration_ns >= tiny_ns
   mix.total:
     doc: Thread instructions in all classes. Unknown without those that `--set full` leaves out.
     value: >-
@@ -224,7 +291,7 @@ derive:
   flops:
     doc: FLOPs in the main precision. Unknown where tensor cores or fp16 do the work.
     unit: flops
-    value: max(flops.single, flops.double) if matrix.busy < 0.01 and first_known(pipe.fp16, 0) < 0.1 else unknown
+    value: max(flops.single, flops.double) if matrix.busy < tensor.some and first_known(pipe.fp16, 0) < fp16.some else unknown
   flops.peak:
     doc: Peak rate in the main precision.
     unit: flops/s

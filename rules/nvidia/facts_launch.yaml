@@ -1,18 +1,5 @@
-# The kind, the device and the launch.
+# The device and the launch.
 subject: nvidia.kernel
-
-kind:
-  doc: One CUDA kernel, as Nsight Compute measured it.
-  hardware: nvidia
-  default_hardware: nvidia
-  collect: "Collect them with: ncu --set full --import-source yes -o report COMMAND"
-  verdict: "The busiest unit is {busiest.name}, at {busiest:.0%} of its peak."
-  conditions: [device, clock, dram.clock]
-  roofline:
-    intensity: flops / dram.bytes
-    achieved: flops / duration_ns * 1e9
-    peak: flops.peak
-    bandwidth: dram.peak
 
 facts:
   cc.major:

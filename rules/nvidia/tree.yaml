@@ -1,9 +1,5 @@
 subject: nvidia.kernel
 
-thresholds:
-  conflicts.shown: {doc: Conflicts per shared access from which the tree shows them., unit: ratio, value: 0.1}
-  warps.low: {doc: Warps per SM below which latency is hard to hide., unit: ratio, value: 16}
-
 branches:
   - id: no_issue
     label: Cycles with no instruction issued

@@ -9,12 +9,22 @@ kind:
     - {when: bound == "DRAM", say: "DRAM-bound, at {dram.busy:.0%} of peak."}
     - {when: bound == "compute", say: "Compute-bound, at {matrix.busy:.0%} of its cores' peak."}
     - {when: bound == "neither", say: "Neither DRAM-bound nor compute-bound: the nearest roof is at {busiest:.0%}."}
-  conditions: [clock]
+  must_match: [clock]
+  under: groups[role]
   roofline:
     intensity: flops / dram.bytes
     achieved: flops / duration_ns * 1e9
     peak: peak.cores
     bandwidth: hw.bandwidth
+  units:
+    DRAM: {load: dram.busy, reach: dram.reach}
+    compute: matrix.busy
+    the links: {load: noc.busy, reach: 1}
+  gains:
+    waits: [op.time, idle.unexplained, idle.cores, idle.uneven_cores]
+    floor: launch.floor
+    elapsed: [duration_ns, device.fastest_ns, device.mean_ns]
+    rates: launch.floor
 
 facts:
   flops: {doc: "FLOPs, on padded shapes.", label: FLOPs, unit: flops, basis: modelled, optional: true}
@@ -75,9 +85,8 @@ tables:
     doc: Passes of the matrix engine at each fidelity.
     values: {lofi: 1, hifi2: 2, hifi3: 3, hifi4: 4}
 
-thresholds:
-  roof: {doc: The share of peak from which an op is bound., unit: fraction, value: 0.65}
-  shortest_ns: {doc: About the least that an op takes., unit: ns, value: 3000}
+groups:
+  op.everything: [op.time, dram.busy, matrix.busy, noc.busy, launch.floor]
 
 derive:
   multiplies: {doc: Whether the op is a matmul or conv., unit: flag, value: 'role in ["matmul", "sparse_matmul", "conv"]'}
@@ -100,7 +109,7 @@ derive:
     unit: fraction
     value: min(1, max(bytes.read, bytes.written) / duration_ns * 1e9 / (cores.working * hw.noc_bytes * hw.clock))
   busiest: {doc: The nearest roof., unit: fraction, value: "max_known(dram.busy, matrix.busy, noc.busy)"}
-  possible: {doc: Whether the figures stay under the roofs., unit: flag, value: busiest <= 1.05}
+  possible: {doc: Whether the figures stay under the roofs., unit: flag, value: busiest <= roof.slack}
   bound:
     doc: Bound by.
     unit: text
@@ -110,9 +119,6 @@ derive:
   padding: {doc: Output that is padding., unit: fraction, value: 1 - elements / elements.padded}
   device.skew: {doc: Slowest device over fastest., unit: factor, value: duration_ns / device.fastest_ns}
   core.skew: {doc: Slowest core over the mean., unit: factor, value: core.slowest_ns / core.mean_ns}
-  shortest: {doc: The time of the shortest op., unit: fraction, basis: modelled, value: shortest_ns / duration_ns}
-  floor.dram: {doc: The time that interleaved DRAM needs., unit: fraction, value: dram.busy / hw.reach.interleaved}
-  floor.compute: {doc: The time that these cores need., unit: fraction, value: "first_known(matrix.busy / reachable, 0)"}
   dram.weights: {doc: Weights in DRAM., unit: bytes, value: dram.second_input if multiplies else 0}
   dram.activations: {doc: Other tensors in DRAM., unit: bytes, value: dram.bytes - dram.weights}
   fidelity.passes: {doc: Passes at this fidelity., unit: count, value: "passes[fidelity]"}
@@ -125,6 +131,30 @@ derive:
       else "HiFi4" if "FLOAT" in in1.dtype else unknown
   subblock: {doc: Tiles per subblock., unit: count, value: subblock.h * subblock.w}
   subblock.most: {doc: The largest subblock., unit: count, value: "4 if first_known(fp32_accumulation, false) else 8"}
+  weights.narrowing:
+    doc: The part of the weights' bytes that bfloat8_b saves.
+    unit: fraction
+    value: 1 - element_bytes.bfloat8_b / element_bytes[in1.dtype]
+
+  # For the gain model. These are shares of the op's present time.
+  op.time: {doc: "All of the op, for a fix that removes a part of it outright.", unit: fraction, value: 1}
+  launch.floor: {doc: The time of the shortest op., unit: fraction, basis: modelled, value: shortest_ns / duration_ns}
+  dram.reach:
+    doc: The share of DRAM's peak that this layout reaches.
+    unit: fraction
+    value: hw.reach.sharded if dram_sharded else hw.reach.interleaved
+  floor.dram: {doc: The time that DRAM needs., unit: fraction, value: dram.busy / dram.reach}
+  floor.compute: {doc: The time that these cores need., unit: fraction, value: "first_known(matrix.busy / reachable, 0)"}
+  idle.unexplained:
+    doc: The time that no roof explains.
+    unit: fraction
+    value: max(0, 1 - max_known(floor.dram, floor.compute, noc.busy)) if known(busiest) else unknown
+  idle.cores:
+    doc: The time lost to cores that get no work, start-up aside.
+    unit: fraction
+    value: max(0, 1 - cores.working / cores.usable - launch.floor)
+  idle.uneven_cores: {doc: The time in which the mean core waits for the slowest., unit: fraction, value: 1 - 1 / core.skew}
+  idle.devices: {doc: The time in which the mean device waits for the slowest., unit: fraction, value: 1 - device.mean_ns / duration_ns}
 
 branches:
   - {id: op, label: Kernel time, value: duration_ns, unit: ns, show: [bound, wait.input_ns, wait.output_ns]}
@@ -181,7 +211,7 @@ notices:
 
   - id: tenstorrent.fidelity_to_spare
     code: accuracy
-    when: [role == "matmul", "fidelity.passes < passes[fidelity.needed]", matrix.busy < 0.4, bound == "DRAM"]
+    when: [role == "matmul", "fidelity.passes < passes[fidelity.needed]", matrix.busy < roof.far, bound == "DRAM"]
     say: It is DRAM-bound at {fidelity}, so {fidelity.needed} would give more accuracy for little time.
     tests:
       - facts: {role: matmul, fidelity: lofi, in1.dtype: BFLOAT8_B, matrix.busy: 0.1, dram.busy: 0.7}

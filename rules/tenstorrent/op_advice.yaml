@@ -1,34 +1,38 @@
-# Speedups follow the model of the other families: what the cause costs, bounded by the next roof.
 subject: tenstorrent.op
-
-thresholds:
-  hidden: {doc: The most of an op's time that better pipelining is taken to save., unit: fraction, value: 0.5}
 
 suggestions:
   - id: tenstorrent.device_skew
     cause: imbalance
     title: Even out the devices
     under: devices
-    when: [device.skew > 1.3, role != "collective", duration_ns - device.fastest_ns > shortest_ns]
+    when: [device.skew > device.skew_high, role != "collective", duration_ns - device.fastest_ns > shortest_ns]
     say:
       - >-
         The slowest device takes {duration_ns} and the fastest {device.fastest_ns}, a skew of {device.skew:.1f}x, and all wait
         for the slowest. Split the work evenly.
       - {when: role == "attention", say: "A causal mask gives later chunks more work: set is_balanced=True."}
-    speedup: duration_ns / device.mean_ns
+    after:
+      op.everything: now * (1 - idle.devices)
+      launch.floor: now
+      device.fastest_ns: device.mean_ns
+      device.mean_ns: now
     tests:
-      - {facts: {role: attention, duration_ns: 6e6, device.fastest_ns: 3e6, device.mean_ns: 4.5e6}, fires: true, speedup: 1.333}
+      - facts: {<<: &quiet {duration_ns: 6e6, matrix.busy: 0.09, dram.busy: 0.06},
+                role: attention, device.fastest_ns: 3e6, device.mean_ns: 4.5e6}
+        fires: true
+        speedup: 1.333
       - {facts: {role: collective, duration_ns: 6e6, device.fastest_ns: 3e6}, fires: false}
 
   - id: tenstorrent.core_skew
     cause: imbalance
     title: Even out the cores
     under: cores
-    when: [core.skew > 1.4, not dram_sharded, bound != "DRAM"]
+    when: [core.skew > core.skew_high, not dram_sharded, bound != "DRAM"]
     say: The slowest core takes {core.skew:.1f} times the mean. Choose a grid or shard shape that divides the tensor evenly.
-    speedup: 1 / max(1 - hidden, 1 / core.skew, floor.dram, shortest)
+    after:
+      idle.uneven_cores: now * (1 - hiding.part)
     tests:
-      - {facts: {core.slowest_ns: 9e4, core.mean_ns: 3e4, bound: neither}, fires: true}
+      - {facts: {<<: *quiet, core.slowest_ns: 9e4, core.mean_ns: 3e4}, fires: true, speedup: 1.5}
       - {facts: {core.slowest_ns: 3e4, core.mean_ns: 3e4, bound: neither}, fires: false}
 
   - id: tenstorrent.few_cores
@@ -36,14 +40,15 @@ suggestions:
     title: Use more cores
     under: cores
     when:
-      - cores.working <= 0.5 * cores.usable or bound == "compute" and cores.working < 0.9 * cores.usable
+      - cores.working <= cores.few * cores.usable or bound == "compute" and cores.working < cores.nearly_all * cores.usable
       - not dram_sharded and role != "collective"
     say:
       - It runs on {cores.working} of {cores.budget} cores.
       - {when: role == "tilize", say: "Pass use_multicore=True."}
       - {when: role == "matmul", say: "Give it a larger core_grid, or a program config that spreads the batch too."}
       - {when: role != "tilize" and role != "matmul", say: "Shard its input over more, unless that forces a reshard."}
-    speedup: 1 / max(shortest + cores.working / cores.usable, floor.dram)
+    after:
+      cores.working: cores.usable
     tests:
       - facts: {role: tilize, cores: 1, cores.available: 64, elements.padded: 1e6, dram.bytes: 0, duration_ns: 6e4}
         fires: true
@@ -57,14 +62,15 @@ suggestions:
     when:
       - role == "matmul" and not dram_sharded and possible
       - in1.memory == "DRAM_INTERLEAVED"
-      - dram.weights > 0.5 * dram.bytes
-      - rows.padded <= 64 and dram.weights > 1e6 or bound == "DRAM"
+      - dram.weights > weights.most * dram.bytes
+      - rows.padded <= rows.few and dram.weights > weights.large or bound == "DRAM"
     say: >-
       For {rows:#row}, it streams {dram.weights} of interleaved weights, at {dram.busy:.0%} of DRAM's peak. Use
       MatmulMultiCoreReuseMultiCastDRAMShardedProgramConfig, with width-sharded weights and the input in L1.
-    speedup: >-
-      1 / max(1 - hidden, dram.busy / hw.reach.sharded, shortest,
-      flops / duration_ns * 1e9 / (hw.dram_banks * hw.core_peak[fidelity]) / reachable)
+    after:
+      # It computes on one core for each DRAM bank, and reads the next block meanwhile.
+      dram_sharded: true
+      idle.unexplained: now * (1 - hiding.part)
     tests:
       - facts: {role: matmul, in1.memory: DRAM_INTERLEAVED, dram.second_input: 1.9e7, dram.bytes: 1.9e7, duration_ns: 1e5,
                 rows: 32, rows.padded: 32, flops: 1e8, fidelity: lofi}
@@ -79,16 +85,18 @@ suggestions:
     when:
       - multiplies and possible
       - in1.dtype in ["BFLOAT16", "FLOAT32"]
-      - dram.weights > 0.5 * dram.bytes
+      - dram.weights > weights.most * dram.bytes
       - dram.busy > first_known(matrix.busy, 0)
     say: >-
       {dram.weights} of {in1.dtype} weights are most of its DRAM traffic. bfloat8_b about halves that, and bfloat4_b suits
       some MLPs; check accuracy.
-    speedup: >-
-      1 / max(1 - min(1, floor.dram) * dram.weights / dram.bytes * (1 - element_bytes.bfloat8_b / element_bytes[in1.dtype]),
-      floor.compute, shortest)
+    after:
+      dram.bytes: now - dram.weights * weights.narrowing
+      dram.second_input: now * (1 - weights.narrowing)
+      in1.dtype: '"BFLOAT8_B"'
     tests:
-      - {facts: {role: matmul, in1.dtype: BFLOAT16, dram.second_input: 1e7, dram.bytes: 1e7, duration_ns: 1e5}, fires: true}
+      - {facts: {role: matmul, in1.dtype: BFLOAT16, dram.second_input: 1.9e7, dram.bytes: 1.9e7, duration_ns: 1e5},
+         fires: true, speedup: 1.882}
       - {facts: {role: matmul, in1.dtype: BFLOAT8_B, dram.second_input: 1e7, dram.bytes: 1e7, duration_ns: 1e5}, fires: false}
 
   - id: tenstorrent.fidelity
@@ -99,23 +107,27 @@ suggestions:
     say: >-
       It runs at {fidelity}, where {in0.dtype} by {in1.dtype} needs only {fidelity.needed}. Set
       math_fidelity=ttnn.MathFidelity.{fidelity.needed} in compute_kernel_config.
-    speedup: 1 / max(1 - matrix.busy * (1 - passes[fidelity.needed] / fidelity.passes), floor.dram, shortest)
+    after:
+      matrix.busy: now * passes[fidelity.needed] / fidelity.passes
+      fidelity: fidelity.needed
     tests:
       - facts: {role: matmul, fidelity: hifi4, in0.dtype: BFLOAT16, in1.dtype: BFLOAT8_B, matrix.busy: 0.8, dram.busy: 0,
                 duration_ns: 1e6}
         fires: true
-        speedup: 1.667
+        speedup: 1.8
       - {facts: {role: matmul, fidelity: lofi, in1.dtype: BFLOAT4_B, matrix.busy: 0.8}, fires: false}
 
   - id: tenstorrent.try_hifi2
     cause: excess_precision
     title: Try HiFi2
     under: compute
-    when: [multiplies, fidelity.passes > 2, fidelity.needed == "HiFi4", matrix.busy > 0.3, possible]
+    when: [multiplies, fidelity.passes > passes.hifi2, fidelity.needed == "HiFi4", matrix.busy > compute.notable, possible]
     say: Compute is at {matrix.busy:.0%} of the {fidelity} peak. HiFi2 drops the last bits of the input; check accuracy.
-    speedup: 1 / max(1 - matrix.busy * (1 - 2 / fidelity.passes), floor.dram, shortest)
+    after:
+      matrix.busy: now * passes.hifi2 / fidelity.passes
+      fidelity: '"HiFi2"'
     tests:
-      - {facts: {role: matmul, fidelity: hifi4, fidelity.needed: HiFi4, matrix.busy: 0.7}, fires: true}
+      - {facts: {<<: *quiet, role: matmul, fidelity: hifi4, fidelity.needed: HiFi4, matrix.busy: 0.6}, fires: true, speedup: 1.5}
       - {facts: {role: matmul, fidelity: hifi4, fidelity.needed: HiFi4, matrix.busy: 0.05}, fires: false}
 
   - id: tenstorrent.keep_in_l1
@@ -125,14 +137,15 @@ suggestions:
     when:
       - '"DRAM" in in0.memory and possible'
       - role in ["matmul", "softmax", "other"]
-      - dram.activations < 0.25 * cores.budget * hw.l1
+      - dram.activations < l1.spare * cores.budget * hw.l1
       - bound != "compute"
     say: >-
       {dram.activations} of activations go through DRAM, and would fit in L1. Pass memory_config=ttnn.L1_MEMORY_CONFIG here and
       in the op before, or shard them.
-    speedup: 1 / max(1 - floor.dram * dram.activations / dram.bytes, 1 - hidden, floor.compute, noc.busy, shortest)
+    after:
+      dram.bytes: now - dram.activations * l1.kept
     tests:
-      - {facts: {role: other, in0.memory: DRAM_INTERLEAVED, dram.bytes: 1e6, duration_ns: 2e4}, fires: true}
+      - {facts: {role: other, in0.memory: DRAM_INTERLEAVED, dram.bytes: 1.9e6, duration_ns: 2e4}, fires: true, speedup: 1.333}
       - {facts: {role: other, in0.memory: DRAM_INTERLEAVED, dram.bytes: 1e9, duration_ns: 2e7}, fires: false}
 
   - id: tenstorrent.program_config
@@ -142,24 +155,26 @@ suggestions:
     when: [role == "matmul", config == "none", bound == "neither"]
     say:
       - It reaches {matrix.busy:.0%} of its cores' peak with no program_config. Give one, with in0_block_w of 2 or more.
-      - {when: rows >= 256 and columns >= 256, say: "At this size, use the 2D MatmulMultiCoreReuseMultiCastProgramConfig."}
-    stake: 0.25 * (1 - busiest)
+      - {when: rows >= side.large and columns >= side.large, say: "At this size, use the 2D MatmulMultiCoreReuseMultiCastProgramConfig."}
+    after:
+      idle.unexplained: now * (1 - pipelining.recovered)
     tests:
-      - {facts: {role: matmul, config: none, matrix.busy: 0.1, dram.busy: 0.1}, fires: true}
+      - {facts: {<<: *quiet, role: matmul, config: none}, fires: true, speedup: 1.22}
       - {facts: {role: matmul, config: MinimalMatmulConfig, matrix.busy: 0.1, dram.busy: 0.1}, fires: false}
 
   - id: tenstorrent.small_blocks
     cause: matrix_unit_underfed
     title: Enlarge the matmul's blocks
     under: blocks
-    when: [role == "matmul", bound == "neither", block.depth < 2 or subblock < 2]
+    when: [role == "matmul", bound == "neither", block.depth < block.least or subblock < block.least]
     say:
       - It reaches {matrix.busy:.0%} of its cores' peak.
-      - {when: block.depth < 2, say: "in0_block_w is {block.depth}: raise it to 2 or more, as L1 allows."}
-      - {when: subblock < 2, say: "The subblock is one tile: raise out_subblock_h x out_subblock_w towards {subblock.most}."}
-    stake: 0.2 * (1 - busiest)
+      - {when: block.depth < block.least, say: "in0_block_w is {block.depth}: raise it to 2 or more, as L1 allows."}
+      - {when: subblock < block.least, say: "The subblock is one tile: raise out_subblock_h x out_subblock_w towards {subblock.most}."}
+    after:
+      idle.unexplained: now * (1 - pipelining.recovered)
     tests:
-      - {facts: {role: matmul, matrix.busy: 0.1, dram.busy: 0.1, block.depth: 1}, fires: true, says: in0_block_w is 1}
+      - {facts: {<<: *quiet, role: matmul, block.depth: 1}, fires: true, speedup: 1.22, says: in0_block_w is 1}
       - {facts: {role: matmul, matrix.busy: 0.1, dram.busy: 0.1, block.depth: 8, subblock: 4}, fires: false}
 
   - id: tenstorrent.conv_buffers
@@ -172,34 +187,38 @@ suggestions:
       - {when: not buffered.activations, say: "Set enable_act_double_buffer."}
       - {when: not buffered.weights, say: "Set enable_weights_double_buffer."}
       - {when: not split_reader, say: "If it is height-sharded, set enable_split_reader."}
-    stake: 0.2 * (1 - busiest)
+    after:
+      idle.unexplained: now * (1 - pipelining.recovered)
     tests:
-      - {facts: {role: conv, matrix.busy: 0.1, dram.busy: 0.1, buffered.weights: false}, fires: true}
+      - {facts: {<<: *quiet, role: conv, buffered.weights: false}, fires: true, speedup: 1.22}
       - {facts: {role: conv, matrix.busy: 0.1, dram.busy: 0.1, buffered.weights: true}, fires: false}
 
   - id: tenstorrent.attention_chunks
     cause: matrix_unit_underfed
     title: Enlarge attention's chunks
     under: compute
-    when: [role == "attention", matrix.busy < 0.4, bound == "neither"]
+    when: [role == "attention", matrix.busy < roof.far, bound == "neither"]
     say: It reaches {matrix.busy:.0%} of its cores' peak. Raise q_chunk_size and k_chunk_size in SDPAProgramConfig, as L1 allows.
-    stake: 0.15 * (1 - busiest)
+    after:
+      idle.unexplained: now * (1 - pipelining.recovered)
     tests:
-      - {facts: {role: attention, matrix.busy: 0.2, dram.busy: 0.1}, fires: true}
+      - {facts: {<<: *quiet, role: attention}, fires: true, speedup: 1.22}
       - {facts: {role: attention, matrix.busy: 0.6, dram.busy: 0.1}, fires: false}
 
   - id: tenstorrent.padding
     cause: padding
     title: Fill the tiles
     under: padding
-    when: padding > 0.25
+    when: padding > padding.high
     say:
       - "{padding:.0%} of its output is padding to whole tiles."
       - {when: rows < rows.padded, say: "With {rows:#row}, it takes the time of {rows.padded}: batch more."}
       - {when: rows == rows.padded, say: "Make its last two dimensions multiples of 32."}
-    stake: 0.2 * padding
+    after:
+      # The same real work takes fewer ops.
+      op.everything: now * (1 - padding * padding.filled)
     tests:
-      - {facts: {elements: 100, elements.padded: 3200, rows: 1, rows.padded: 32}, fires: true, says: 97%}
+      - {facts: {<<: *quiet, elements: 100, elements.padded: 3200, rows: 1, rows.padded: 32}, fires: true, says: 97%, speedup: 1.24}
       - {facts: {elements: 3200, elements.padded: 3200}, fires: false}
 
   - id: tenstorrent.layout
@@ -214,9 +233,10 @@ suggestions:
         say: >-
           A reshape is free if it keeps the last dimension and whole tiles. Fold transposes into a matmul (transpose_b) or into
           the weights, and split heads with nlp_create_qkv_heads.
-    stake: hidden
+    after:
+      op.everything: now * (1 - layout.avoided)
     tests:
-      - {facts: {role: reshard}, fires: true, says: one sharding}
+      - {facts: {<<: *quiet, role: reshard}, fires: true, says: one sharding, speedup: 2}
       - {facts: {role: matmul}, fires: false}
 
   - id: tenstorrent.collective
@@ -227,19 +247,19 @@ suggestions:
       - The cores wait for other chips.
       - {when: 'in0.dtype in ["BFLOAT16", "FLOAT32"]', say: "Send bfloat8_b instead of {in0.dtype}."}
       - Use a ring topology, overlap with all_gather_matmul, and follow a column-parallel matmul with a row-parallel one.
-    stake: 0.3
+    after:
+      op.everything: now * (1 - collective.saved)
     tests:
-      - {facts: {role: collective, in0.dtype: BFLOAT16}, fires: true, says: bfloat8_b}
+      - {facts: {<<: *quiet, role: collective, in0.dtype: BFLOAT16}, fires: true, says: bfloat8_b, speedup: 1.429}
       - {facts: {role: matmul}, fires: false}
 
   - id: tenstorrent.far_from_roofs
     cause: dependency_stalls
     title: Look inside the kernel
-    when: ['role in ["softmax", "other"]', busiest < 0.1, cores.share > 0.5, shortest < 0.1]
+    when: ['role in ["softmax", "other"]', busiest < roof.very_far, cores.share > cores.few, launch.floor < startup.small]
     say: >-
       With {cores.working:#core} at work, it reaches only {busiest:.0%} of the nearest roof, so the time goes to its own
       arithmetic or to small transfers. Try its sharded form, or time its parts with DeviceZoneScopedN.
-    stake: 0.1
     tests:
       - {facts: {role: other, dram.busy: 0.03, cores: 60, duration_ns: 1e6}, fires: true}
       - {facts: {role: other, dram.busy: 0.03, cores: 60, duration_ns: 5e3}, fires: false}
@@ -250,7 +270,6 @@ suggestions:
     under: [dram, compute]
     when: [bound != "neither", not fired(tenstorrent.layout), not fired(tenstorrent.few_cores)]
     say: It is {bound}-bound, at {busiest:.0%} of peak. Only less work or a narrower type helps much.
-    stake: ranking.roof_stake
     tests:
       - {facts: {role: other, dram.busy: 0.7}, fires: true, says: DRAM-bound}
       - {facts: {role: other, dram.busy: 0.2}, fires: false}

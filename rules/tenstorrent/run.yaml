@@ -2,14 +2,20 @@ subject: tenstorrent.run
 
 kind:
   doc: A whole run on a Tenstorrent card, from an ops CSV or a run summary. Its duration is the summed kernel time.
-  whole: true
+  run: true
   hardware: tenstorrent
   default_hardware: wormhole_n150
   collect: "Collect device timings with a profiler build: python -m tracy -r -p -v -m pytest YOUR_TEST"
   verdict:
     - "The device spends {duration_ns} on {ops:#op}."
     - {when: known(cores.mean), say: "Without shapes, it cannot be told whether they are bound by compute or by memory."}
-  conditions: [clock, devices]
+  must_match: [clock, devices]
+  units:
+    the device: {load: of_step.kernels, reach: 1}
+  gains:
+    waits: [of_step.gaps, of_step.host]
+    elapsed: time.step
+    time: time.step
 
 causes:
   needless_work: Work that the result does not need
@@ -63,6 +69,23 @@ derive:
     doc: Whether programs were compiled during the run.
     unit: flag
     value: first_known(time.compiling > duration_ns, false) or first_known(cache.misses > 0, false)
+  gaps.trusted:
+    doc: Whether the gaps and host ops are those that every pass has.
+    unit: flag
+    value: first_known(not cold and stalls < stalls.few * ops, false)
+  replay.stalls:
+    doc: The gaps between replays that are counted among the stalls.
+    unit: ns
+    value: first_known(gaps.at_replay_stalls, min(gaps.at_replay, time.stalls), 0)
+  step.gaps: {doc: The gaps that every pass has., unit: ns, value: time.gaps + replay.stalls if gaps.trusted else unknown}
+  step.host: {doc: The host ops that every pass has., unit: ns, value: time.host if gaps.trusted else unknown}
+  time.step:
+    doc: The time that gains are shares of. It leaves out what a later pass would not have.
+    unit: ns
+    value: duration_ns + first_known(sum_known(step.gaps, step.host), 0)
+  of_step.kernels: {doc: "Kernels, of that time.", unit: fraction, value: duration_ns / time.step}
+  of_step.gaps: {doc: "Gaps, of that time.", unit: fraction, value: step.gaps / time.step}
+  of_step.host: {doc: "Host ops, of that time.", unit: fraction, value: step.host / time.step}
   cores.mean:
     doc: Mean cores in use.
     unit: ratio

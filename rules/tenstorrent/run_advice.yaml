@@ -1,4 +1,3 @@
-# A run's stakes and speedups are shares of its steady time, so that they rank beside those of its ops.
 subject: tenstorrent.run
 
 suggestions:
@@ -6,13 +5,13 @@ suggestions:
     cause: host_overhead
     title: "A cold run: profile a second pass"
     under: stalls
-    when: [cold, stalls.share > 0.2]
+    when: [cold, stalls.share > stalls.large]
     say:
       - "This was a cold run: {stalls.share} of the wall time is one-off stalls."
       - {when: time.compiling > 0, say: "Compiling took {time.compiling}."}
       - {when: cache.misses > 0, say: "{cache.misses:#op} missed the program cache."}
       - Kernel times hold, but gaps do not. Run the model twice with a tracy.signpost between, and read from it with --start.
-    stake: 0.5
+    caveat: true
     tests:
       - {facts: {duration_ns: 1e6, time.stalls: 5e10, time.compiling: 4.9e10}, fires: true, says: Compiling took 49 s}
       - {facts: {duration_ns: 1e6, time.stalls: 0, cache.misses: 0}, fires: false}
@@ -21,11 +20,10 @@ suggestions:
     cause: host_overhead
     title: Find the one-off stalls
     under: stalls
-    when: [stalls.share > 0.2, not fired(tenstorrent.cold_run)]
+    when: [stalls.share > stalls.large, not fired(tenstorrent.cold_run)]
     say: >-
       {stalls.share} of the wall time lies in {stalls:#gap} over {gap.one_off}. If that is compilation or profiler reads,
       profile a warm pass behind a signpost; if it stays, look at what the host does there.
-    stake: 0.1
     tests:
       - {facts: {duration_ns: 1e6, time.stalls: 5e10, stalls: 22}, fires: true}
       - {facts: {duration_ns: 1e6, time.stalls: 5e10, cache.misses: 9}, fires: false}
@@ -34,68 +32,76 @@ suggestions:
     cause: host_overhead
     title: Capture a trace
     under: gaps
-    when: [gaps.avoidable > 0.05 * steady, not fired(tenstorrent.cold_run)]
+    when: [gaps.avoidable > time.notable * steady, not fired(tenstorrent.cold_run)]
     say: >-
       The device waits {time.gaps} for dispatch between {duration_ns} of kernels, one-off stalls aside. With fixed shapes,
       replay the ops with ttnn.begin_trace_capture and ttnn.execute_trace; else keep the host ahead and pass fewer
       runtime arguments.
-    # Where many ops stall, the run may be cold, and even its short gaps are then too long.
-    speedup: steady / (steady - gaps.avoidable) if stalls < 0.05 * ops else unknown
-    stake: min(0.2, gaps.avoidable / steady)
+    after:
+      time.gaps: now - gaps.avoidable
+      gaps.avoidable: 0
     tests:
-      - {facts: {duration_ns: 1e6, time.gaps: 1.2e6, gaps.avoidable: 1.1e6, stalls: 0, ops: 50}, fires: true, speedup: 2}
+      - {facts: {<<: &warm {duration_ns: 1e6, stalls: 0, ops: 50}, time.gaps: 1.2e6, gaps.avoidable: 1.1e6}, fires: true, speedup: 2}
       - {facts: {duration_ns: 1e6, time.gaps: 1e4, gaps.avoidable: 0}, fires: false}
 
   - id: tenstorrent.fuse
     cause: host_overhead
     title: Fuse short ops
     under: gaps
-    when: gaps.in_trace > 0.1 * steady
+    when: gaps.in_trace > gaps.notable * steady
     say: >-
       Gaps of {gaps.in_trace} remain inside the trace. Fuse short ops (activation= on a matmul), and turn runtime
       arguments into compile-time ones.
-    stake: gaps.in_trace / steady / 2
+    after:
+      time.gaps: now - gaps.in_trace * fusing.saved
+      gaps.in_trace: now * (1 - fusing.saved)
     tests:
-      - {facts: {duration_ns: 1e6, time.gaps: 5e5, gaps.in_trace: 5e5}, fires: true}
+      - {facts: {<<: *warm, time.gaps: 5e5, gaps.in_trace: 5e5}, fires: true, speedup: 1.2}
       - {facts: {duration_ns: 1e6, time.gaps: 5e5, gaps.in_trace: 0}, fires: false}
 
   - id: tenstorrent.second_queue
     cause: host_overhead
     title: Move I/O to a second command queue
     under: [gaps, stalls]
-    when: gaps.at_replay > 0.1 * duration_ns
+    when: gaps.at_replay > gaps.notable * duration_ns
     say: >-
       The device waits {gaps.at_replay} between replays. Open it with num_command_queues=2, and write the next input
       while the trace runs.
-    stake: min(0.3, gaps.at_replay / (gaps.at_replay + duration_ns))
+    after:
+      time.gaps: now - (gaps.at_replay - replay.stalls) * hiding.part
+      replay.stalls: now * (1 - hiding.part)
+      gaps.at_replay: now * (1 - hiding.part)
     tests:
-      - {facts: {duration_ns: 1e6, gaps.at_replay: 5e5}, fires: true}
+      - {facts: {<<: *warm, time.gaps: 0, gaps.at_replay: 2e6, gaps.at_replay_stalls: 2e6}, fires: true, speedup: 1.5}
       - {facts: {duration_ns: 1e6, gaps.at_replay: 0}, fires: false}
 
   - id: tenstorrent.host_ops
     cause: host_overhead
     title: Move host ops to the device
     under: host
-    when: [host.ops > 0, "time.host > 0.05 * first_known(duration_ns, 0)"]
+    when: [host.ops > 0, "time.host > time.notable * first_known(duration_ns, 0)"]
     say: >-
       {host.ops:#op} ran on the host, for {time.host}; the commonest is {host.commonest}. Upload weights before the
       timed part, and embed, tilize and sample on the device.
-    stake: min(0.2, time.host / (time.host + duration_ns))
+    after:
+      time.host: now * (1 - host.moved)
     tests:
-      - {facts: {duration_ns: 1e6, host.ops: 5, time.host: 1e6, host.commonest: (torch) cat}, fires: true}
+      - {facts: {<<: *warm, host.ops: 5, time.host: 1e6, host.commonest: (torch) cat}, fires: true, speedup: 1.333}
       - {facts: {duration_ns: 1e6, host.ops: 0, time.host: 0}, fires: false}
 
   - id: tenstorrent.fused_attention
     cause: low_reuse
     title: Use fused attention
     under: elementwise
-    when: time.unfused_attention > 0.03 * duration_ns
+    when: time.unfused_attention > attention.notable * duration_ns
     say: >-
       Runs of matmul, softmax and matmul take {time.unfused_attention}. Replace them with
       ttnn.transformer.scaled_dot_product_attention, which keeps the scores in L1.
-    stake: time.unfused_attention / duration_ns / 2
+    after:
+      duration_ns: now - time.unfused_attention * fusing.saved
+      time.unfused_attention: 0
     tests:
-      - {facts: {duration_ns: 1e6, time.unfused_attention: 2e5}, fires: true}
+      - {facts: {duration_ns: 1e6, time.unfused_attention: 4e5}, fires: true, speedup: 1.25}
       - {facts: {duration_ns: 1e6, time.unfused_attention: 0}, fires: false}
 
   - id: tenstorrent.reshard_pairs
@@ -104,20 +110,21 @@ suggestions:
     under: layout
     when: reshard.pairs > 0
     say: "One sharding change follows another, {reshard.pairs:#time}. Go straight to the second with ttnn.reshard."
-    stake: min(reshard.pairs / ops, time.layout / duration_ns) / 2
+    after:
+      duration_ns: now - time.repeated_reshards
+      reshard.pairs: 0
     tests:
-      - {facts: {reshard.pairs: 4}, fires: true}
+      - {facts: {duration_ns: 1e6, reshard.pairs: 4, time.repeated_reshards: 2e5}, fires: true, speedup: 1.25}
       - {facts: {reshard.pairs: 0}, fires: false}
 
   - id: tenstorrent.narrow_run
     cause: too_little_parallelism
     title: Use the whole grid
     under: kernels
-    when: [cores.widest < 0.5 * hw.units, ops >= ops.many]
+    when: [cores.widest < cores.few * hw.units, ops >= ops.many]
     say: >-
       No op uses more than {cores.widest} cores, and this card has {hw.units}. Unless the grid is cut down on purpose,
       shard over device.compute_with_storage_grid_size().
-    stake: 0.1
     tests:
       - {hardware: blackhole_p150, facts: {cores.widest: 20, ops: 600}, fires: true}
       - {hardware: wormhole_n150, facts: {cores.widest: 64, ops: 600}, fires: false}
@@ -126,21 +133,24 @@ suggestions:
     cause: too_little_parallelism
     title: Spread the ops over more cores
     under: cores
-    when: cores.share < 0.5
+    when: cores.share < cores.few
     say: >-
       Ops use {cores.mean:.2f} cores on average, {cores.share:.1%} of the {hw.units} in the compute grid. Give the costliest a
       larger core_grid, or shard their inputs over more cores.
-    stake: 1 - cores.share
+    after:
+      duration_ns: now * (1 - (1 - cores.share) * cores.spread)
+      dropout.share: now
     sites: total_ns
     tests:
-      - {facts: {duration_ns: 1000}, sites: [{name: a, kind: step, cores: 8, total_ns: 1000}], fires: true, says: 12.5%}
+      - {facts: {duration_ns: 1000}, sites: [{name: a, kind: step, cores: 8, total_ns: 1000}], fires: true,
+         says: 12.5%, speedup: 1.778}
       - {facts: {duration_ns: 1000}, sites: [{name: a, kind: step, cores: 64, total_ns: 1000}], fires: false}
 
   - id: tenstorrent.l1_pressure
     cause: memory_pressure
     title: Leave room in L1
     under: l1
-    when: l1.fill > 0.75
+    when: l1.fill > l1.crowded
     say: >-
       L1 is {l1.fill:.0%} full as reported, which leaves little for circular buffers. Free tensors early with
       ttnn.deallocate, shard over more cores, or store bfloat8_b.
@@ -152,13 +162,12 @@ suggestions:
     cause: thermal
     title: Check cooling and power
     under: health
-    when: temperature > hw.temperature - 5 or power > 0.95 * hw.power
+    when: temperature > hw.temperature - temperature.margin or power > power.near * hw.power
     say:
       - The card is near a limit, and may lower its clock.
       - It is at {temperature}, of {hw.temperature} C allowed.
       - It draws {power}, of {hw.power} W allowed.
       - Check the airflow, and watch AICLK in tt-smi.
-    stake: 0.1
     tests:
       - {hardware: wormhole_n150, facts: {temperature: 74, power: 90}, fires: true}
       - {hardware: wormhole_n150, facts: {temperature: 58, power: 95}, fires: false}
@@ -168,7 +177,9 @@ suggestions:
     title: Turn dropout off for inference
     when: dropout.share > 0
     say: Dropout takes {dropout.share:.1%} of the time. If this is inference, put the model in eval mode.
-    speedup: 1 / (1 - dropout.share)
+    after:
+      duration_ns: now * (1 - dropout.share)
+      cores.share: now
     tests:
       - {facts: {duration_ns: 1000}, sites: [{name: dropout, kind: step, total_ns: 200}], fires: true, speedup: 1.25}
       - {facts: {duration_ns: 1000}, sites: [{name: matmul, kind: step, total_ns: 200}], fires: false}
@@ -176,7 +187,7 @@ suggestions:
 notices:
   - id: tenstorrent.claimed_utilisation
     code: implausible
-    when: abs(claimed.utilisation - cores.share) > 0.2
+    when: abs(claimed.utilisation - cores.share) > claim.utilisation_slack
     say: >-
       The file claims {claimed.utilisation:.0%} utilisation, but its ops use {cores.mean:.2f} of {hw.units} cores, which is
       {cores.share:.1%}.
@@ -185,7 +196,7 @@ notices:
 
   - id: tenstorrent.claimed_duration
     code: implausible
-    when: abs(claimed.duration - duration_ns) > 0.01 * duration_ns
+    when: abs(claimed.duration - duration_ns) > claim.duration_slack * duration_ns
     say: The file claims {claimed.duration} in all, but its ops add up to {duration_ns}.
     tests:
       - {facts: {claimed.duration: 2000, duration_ns: 1000}, fires: true}
@@ -202,7 +213,7 @@ notices:
 
   - id: tenstorrent.l1_size
     code: implausible
-    when: [abs(l1.size - hw.l1) > 0.1 * hw.l1, l1.size < 2 * hw.l1]
+    when: [abs(l1.size - hw.l1) > claim.l1_slack * hw.l1, l1.size < claim.l1_cores * hw.l1]
     say: >-
       The file gives L1 as {l1.mebibytes:.3g} MiB ({l1.size:,} bytes), but a {hw.architecture} core has {hw.l1:,} bytes. The fill
       is shown as reported.

@@ -6,9 +6,6 @@ facts:
   cores: {doc: Cores used., unit: count}
   cores.widest: {doc: Cores of the widest op in the file., unit: count, optional: true}
 
-thresholds:
-  ops.many: {doc: Ops from which the widest is taken to show the grid., unit: count, value: 10}
-
 tables:
   roles:
     doc: An op's role, by the first key that its code holds. Any other is `other`.
@@ -67,7 +64,7 @@ notices:
     code: assumed
     when: >-
       hw.architecture not in device if known(device)
-      else (clock > 1.2e9) != (hw.clock > 1.2e9)
+      else (clock > clock.blackhole) != (hw.clock > clock.blackhole)
     say: Judged as {hw.architecture}, although the file points to another chip.
     tests:
       - {hardware: wormhole_n150, facts: {device: blackhole}, fires: true}

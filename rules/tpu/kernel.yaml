@@ -1,21 +1,5 @@
 subject: tpu.kernel
 
-kind:
-  doc: One kernel of a TPU program, from the compiler's final bundles. Nothing in it is timed.
-  hardware: tpu
-  default_hardware: tpu_v5e
-  time: time * count
-  collect: Unit costs are known from v4 on.
-  verdict:
-    - "{cycles:,} modelled cycles, {waiting.share:.0%} of them waiting."
-    - {when: not hbm_bound, say: "The busiest unit is {limit}, at {limit.busy:.0%}."}
-    - {when: hbm_bound, say: "It is bound by HBM."}
-  conditions: [replayed_on, cycles.source]
-  roofline:
-    intensity: mxu.flops / dma.bytes
-    peak: hw.peak.bf16 / hw.units
-    bandwidth: hw.core_bandwidth
-
 facts:
   bundles: {doc: Bundles., unit: count}
   loops: {doc: Loops., unit: count}

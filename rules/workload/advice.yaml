@@ -1,4 +1,4 @@
-# Shapes cannot tell what a kernel does, so these promise no speedup. They rank by the time that they concern.
+# Shapes cannot tell what a kernel does, so the ranges are wide, and advice to check something promises no gain.
 subject: workload.op
 
 suggestions:
@@ -6,12 +6,17 @@ suggestions:
     cause: too_little_parallelism
     title: Split over the keys
     under: fill
-    when: [is_attention, workgroups < hw.units, keys >= 512]
+    when: [is_attention, workgroups < hw.units, keys >= keys.long]
     say: >-
       {workgroups:#tile} of work cannot fill {hw.units} {hw.unit_name}s, while each walks {keys:,} keys. Split the keys
       across workgroups and merge the partial softmaxes (flash-decoding), or batch.
-    stake: 1 - fill
+    after:
+      fill: now + (1 - now) * splitting.filled
     tests:
+      - facts: {<<: &quiet {duration_ns: 1e6, floor.compute: 9e4, floor.memory: 9e4},
+                op: attention, batch: 1, heads: 76, queries: 128, keys: 4096}
+        fires: true
+        speedup: 2.286
       - {facts: {op: attention, batch: 1, heads: 42, queries: 384, keys: 64320}, fires: true, says: 126 tiles}
       - {facts: {op: attention, batch: 2, heads: 10, queries: 4096, keys: 4096}, fires: false}
 
@@ -19,12 +24,16 @@ suggestions:
     cause: too_little_parallelism
     title: Give the chip more work
     under: fill
-    when: [workgroups < 0.75 * hw.units, not fired(workload.split_keys)]
+    when: [workgroups < fill.low * hw.units, not fired(workload.split_keys)]
     say:
       - "{workgroups:#tile} of work cannot fill {hw.units} {hw.unit_name}s. Batch several calls into one, or use smaller tiles."
-      - {when: k >= 1024, say: "With k = {k:,}, split-K also helps."}
-    stake: 1 - fill
+      - {when: k >= contraction.long, say: "With k = {k:,}, split-K also helps."}
+    after:
+      fill: now + (1 - now) * splitting.filled
     tests:
+      - facts: {<<: *quiet, op: matmul, batch: 76, m: 128, n: 128, k: 128}
+        fires: true
+        speedup: 2.286
       - {facts: {op: matmul, batch: 1, m: 256, n: 256, k: 8192}, fires: true, says: split-K}
       - {facts: {op: matmul, batch: 1, m: 8192, n: 8192, k: 64}, fires: false}
 
@@ -32,12 +41,14 @@ suggestions:
     cause: too_little_parallelism
     title: Try another tile size
     under: fill
-    when: [rounds > 1, fill < 0.75]
+    when: [rounds > 1, fill < fill.low]
     say: >-
       At a tile of {hw.tile}, {workgroups:,} tiles take {rounds} rounds on {hw.units} {hw.unit_name}s, which are then {fill:.0%} full.
       Try a smaller tile. This is an estimate, as several tiles can share a unit.
-    stake: min(1 - fill, headroom)
+    after:
+      fill: now + (1 - now) * retiling.filled
     tests:
+      - {facts: {<<: *quiet, rounds: 2, fill: 0.5}, fires: true, speedup: 1.25}
       - {facts: {op: attention, batch: 2, heads: 20, queries: 1024}, fires: true, says: 320 tiles take 2 rounds}
       - {facts: {op: attention, batch: 2, heads: 19, queries: 1024}, fires: false}
 
@@ -45,12 +56,19 @@ suggestions:
     cause: low_reuse
     title: Fuse the projections
     under: floor.memory
-    when: [is_attention, bound == "memory", queries > 2 * keys, not known(keys.total)]
+    when: [is_attention, bound == "memory", queries > queries.per_key * keys, not known(keys.total)]
     say: >-
       It is bound by memory, at {intensity} against a ridge of {ridge}: with {keys:,} keys, reading Q and writing O is nearly all
       it does. Fuse the projections before and after, and keep K and V on chip.
-    stake: 0.4
+    after:
+      bytes: now * bytes.left
     tests:
+      # At 5.3 TB/s, the bytes need half of the time.
+      - facts: {<<: &streaming {duration_ns: 1e6, floor.compute: 9e4, bytes: 2.385e9},
+                op: attention, queries: 4096, keys: 64}
+        fires: true
+        speedup: 1.333
+        then: memory
       - {facts: {op: attention, bound: memory, queries: 4096, keys: 64}, fires: true}
       - {facts: {op: attention, bound: compute, queries: 4096, keys: 64}, fires: false}
 
@@ -58,13 +76,15 @@ suggestions:
     cause: low_reuse
     title: Share each key among its heads
     under: floor.memory
-    when: [is_attention, queries <= 16, keys >= 512]
+    when: [is_attention, queries <= queries.decode, keys >= keys.long]
     say:
       - With {queries:#query row} this is decoding, bound by reading K and V.
       - {when: heads > kv_heads, say: "Pack the query heads of each key-value head into one tile."}
       - Store the cache in a narrower type.
-    stake: 0.2
+    after:
+      bytes: now * bytes.left
     tests:
+      - {facts: {<<: *streaming, op: attention, queries: 1, keys: 4096}, fires: true, speedup: 1.333}
       - {facts: {op: attention, queries: 1, keys: 4096, heads: 32, kv_heads: 8}, fires: true, says: Pack}
       - {facts: {op: attention, queries: 512, keys: 4096}, fires: false}
 
@@ -74,8 +94,10 @@ suggestions:
     under: floor.memory
     when: [op == "matmul", bound == "memory", not fired(workload.roof)]
     say: It is bound by memory, at {intensity} against a ridge of {ridge}. Batch more rows on the same weights, or quantise them.
-    stake: 0.2
+    after:
+      bytes: now * bytes.left
     tests:
+      - {facts: {<<: *streaming, op: matmul}, fires: true, speedup: 1.333}
       - {facts: {op: matmul, bound: memory}, fires: true}
       - {facts: {op: matmul, bound: compute}, fires: false}
 
@@ -83,12 +105,14 @@ suggestions:
     cause: matrix_unit_underfed
     title: Overlap the softmax with the matmuls
     under: above
-    when: [is_attention, bound == "compute", matrix.busy < 0.25, head_dim <= 64]
+    when: [is_attention, bound == "compute", matrix.busy < roof.very_far, head_dim <= head.small]
     say: >-
       It reaches {matrix.busy:.1%} of peak. At a head size of {head_dim}, the softmax is large beside each score's products.
       Overlap the two, tune the tiles, and compare with a library kernel.
-    stake: headroom / 2
+    after:
+      of_time.unexplained: now * (1 - tuning.recovered)
     tests:
+      - {facts: {<<: *quiet, op: attention, floor.compute: 2e5, head_dim: 64}, fires: true, speedup: 1.389}
       - {facts: {op: attention, bound: compute, matrix.busy: 0.164, head_dim: 64}, fires: true, says: 16.4%}
       - {facts: {op: attention, bound: compute, matrix.busy: 0.5, head_dim: 64}, fires: false}
 
@@ -96,10 +120,12 @@ suggestions:
     cause: matrix_unit_underfed
     title: Compare with a library kernel
     under: above
-    when: [bound == "compute", matrix.busy < 0.4, fill >= 0.75, not fired(workload.softmax)]
+    when: [bound == "compute", matrix.busy < roof.far, fill >= fill.low, not fired(workload.softmax)]
     say: It reaches {matrix.busy:.1%} of peak, and its shapes do not explain why. Tune the tiles, or profile it with counters.
-    stake: headroom / 3
+    after:
+      of_time.unexplained: now * (1 - tuning.recovered)
     tests:
+      - {facts: {<<: *quiet, op: matmul, floor.compute: 2e5, fill: 1}, fires: true, speedup: 1.389}
       - {facts: {op: matmul, bound: compute, matrix.busy: 0.2, fill: 1}, fires: true}
       - {facts: {op: matmul, bound: compute, matrix.busy: 0.8, fill: 1}, fires: false}
 
@@ -111,8 +137,11 @@ suggestions:
     say: >-
       A mask tensor is read in full, and hidden scores are still computed. If it is causal, pass is_causal, which skips about
       half the work where queries and keys are as many; else skip the blocks that it hides.
-    stake: 0.2
+    after:
+      flops: now * (1 - mask.skipped)
+      masked: false
     tests:
+      - {facts: {masked: true, duration_ns: 1e6, flops: 9e11, peak: 1e15, bytes: 0}, fires: true, speedup: 1.333}
       - {facts: {masked: true}, fires: true}
       - {facts: {masked: false}, fires: false}
 
@@ -120,9 +149,8 @@ suggestions:
     cause: padding
     title: Skip the hidden blocks
     under: floor.compute
-    when: [causal, matrix.busy < 0.25]
+    when: [causal, matrix.busy < roof.very_far]
     say: The FLOPs here leave out what the causal mask hides. Check that the kernel skips those blocks, and does not only mask them.
-    stake: 0.15
     tests:
       - {facts: {causal: true, matrix.busy: 0.1}, fires: true}
       - {facts: {causal: false, matrix.busy: 0.1}, fires: false}
@@ -134,9 +162,12 @@ suggestions:
     when: dtype == "f32"
     say:
       - The inputs are f32. Use f16 or bf16, and check accuracy.
-      - {when: f16.advantage > 1.5, say: "This chip's 16-bit peak is {f16.advantage:.0f} times as high."}
-    stake: 1 - 1 / max(f16.advantage if bound == "compute" else 2, 1) if known(bound) else 0.4
+      - {when: f16.advantage > f16.faster, say: "This chip's 16-bit peak is {f16.advantage:.0f} times as high."}
+    after:
+      dtype: '"f16"'
+      bytes: now / 2
     tests:
+      - {facts: {dtype: f32, duration_ns: 1e6, flops: 1e6, bytes: 4.77e9}, fires: true, speedup: 2}
       - {facts: {dtype: f32}, fires: true, says: 8 times}
       - {facts: {dtype: f16}, fires: false}
 
@@ -144,12 +175,14 @@ suggestions:
     cause: padding
     title: Handle the tail apart
     under: padding
-    when: 0 < keys.over <= keys.step / 8
+    when: 0 < keys.over <= keys.step * tail.thin
     say: >-
       {keys:d} keys is just past a tile: the last tile of {keys.step} holds {keys.over}, and needs the masked path. Handle the tail
       apart, or choose a multiple of {keys.step}.
-    stake: max(padding, ranking.default_stake)
+    after:
+      padding: 0
     tests:
+      - {facts: {<<: *quiet, keys: 17, floor.compute: 2e5, padding: 0.5}, fires: true, speedup: 1.25}
       - {facts: {keys: 1025}, fires: true, says: holds 1}
       - {facts: {keys: 17}, fires: true}
       - {facts: {keys: 1024}, fires: false}
@@ -158,22 +191,23 @@ suggestions:
     cause: padding
     title: Round the shapes to tiles
     under: padding
-    when: [padding > 0.2, not fired(workload.past_a_tile)]
+    when: [padding > padding.high, not fired(workload.past_a_tile)]
     say: "{padding:.0%} of the tiled work is padding. Choose sizes that are multiples of {instruction_tile}, or better {key_tile}."
-    stake: padding / 2
+    after:
+      padding: 0
     tests:
+      - {facts: {<<: *quiet, floor.compute: 2e5, padding: 0.5}, fires: true, speedup: 1.25}
       - {facts: {op: matmul, m: 100, n: 10, k: 40}, fires: true}
       - {facts: {op: matmul, m: 128, n: 128, k: 128}, fires: false}
 
   - id: workload.dense
     cause: low_reuse
     title: Use dense attention
-    when: density > 0.9 or queries * density > 8
+    when: density > density.high or queries * density > keys.shared
     say:
-      - {when: density > 0.9, say: "Choosing {density:.0%} of the keys is dense attention."}
-      - {when: density <= 0.9, say: "Between them, the {queries} rows choose each key many times."}
+      - {when: density > density.high, say: "Choosing {density:.0%} of the keys is dense attention."}
+      - {when: density <= density.high, say: "Between them, the {queries} rows choose each key many times."}
       - Run a dense kernel with a mask, which needs no gather and shares each key among the rows.
-    stake: max(density / 2, 0.15)
     tests:
       - {facts: {keys: 1025, keys.total: 1057}, fires: true, says: 97% of the keys is dense attention}
       - {facts: {keys: 8, keys.total: 33, queries: 3}, fires: false}
@@ -183,7 +217,6 @@ suggestions:
     title: Make the strided view contiguous
     when: layout == "strided"
     say: The inputs are a strided view. Keep the head dimension contiguous, or copy once, so that loads stay wide.
-    stake: 0.15
     tests:
       - {facts: {layout: strided}, fires: true}
       - {facts: {layout: plain}, fires: false}
@@ -193,7 +226,6 @@ suggestions:
     title: Align the offset view
     when: layout == "offset"
     say: The inputs are an offset view. Check that they start on 16 bytes, or the kernel falls back to narrow loads.
-    stake: 0.1
     tests:
       - {facts: {layout: offset}, fires: true}
       - {facts: {layout: plain}, fires: false}
@@ -202,12 +234,8 @@ suggestions:
     cause: at_roof
     title: At the roof
     under: needed
-    when: achieved >= 0.7
+    when: achieved >= roof.reached
     say: It reaches {achieved:.0%} of the {bound} roof. Only less work or a narrower type helps much.
-    stake: ranking.roof_stake
     tests:
       - {facts: {achieved: 0.8, bound: compute}, fires: true}
       - {facts: {achieved: 0.2, bound: compute}, fires: false}
-
-derive:
-  f16.advantage: {doc: The 16-bit peak over the 32-bit one., unit: ratio, value: hw.peak.f16 / hw.peak.f32}

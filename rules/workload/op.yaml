@@ -15,6 +15,14 @@ kind:
     achieved: flops / measured * 1e9
     peak: peak
     bandwidth: hw.bandwidth
+  units:
+    compute: of_time.compute
+    memory: of_time.memory
+  gains:
+    when: time.expected > launch.least_ns
+    waits: [of_time.idle, of_time.padding, of_time.unexplained]
+    floor: launch.least_ns / time.expected
+    elapsed: [time.expected]
 
 facts:
   flops: {doc: FLOPs., unit: flops}
@@ -51,10 +59,6 @@ tables:
     doc: What a case list does not say, from the published shape of the model that its kernel belongs to.
     values: {head_dim: 256, kv_heads: 2, dtype: bf16}
 
-thresholds:
-  key_tile: {doc: Keys per step of an attention kernel., unit: count, value: 64}
-  instruction_tile: {doc: The edge of a matrix instruction., unit: count, value: 16}
-
 derive:
   is_attention: {doc: Whether it is attention., unit: flag, value: op == "attention"}
   peak: {doc: Peak., unit: flops/s, value: "hw.peak[dtype]"}
@@ -75,8 +79,11 @@ derive:
   matrix.busy: {doc: "Compute, of its peak.", unit: fraction, value: floor.compute / measured}
   dram.busy: {doc: "Memory, of its peak.", unit: fraction, value: floor.memory / measured}
   achieved: {doc: The binding roof's share reached., unit: fraction, value: "min(1, floor / measured)"}
-  headroom: {doc: The share of the time above the floor; half where there is no timing., unit: fraction,
-             value: "first_known(1 - achieved, 0.5)"}
+  headroom:
+    doc: The share of the time above the floor. Where there is no timing, it is taken to be half.
+    unit: fraction
+    basis: assumed
+    value: first_known(1 - achieved, 0.5)
   duration.ms: {doc: The timing in ms., unit: ratio, value: duration_ns / 1e6}
   floor.ms: {doc: The floor in ms., unit: ratio, value: floor / 1e6}
 
@@ -103,6 +110,17 @@ derive:
       if is_attention else
       1 - m * n * k / (ceil(m / instruction_tile) * ceil(n / instruction_tile) * ceil(k / instruction_tile) * instruction_tile ** 3)
   density: {doc: Share of the keys chosen., unit: fraction, value: keys / keys.total}
+  f16.advantage: {doc: The 16-bit peak over the 32-bit one., unit: ratio, value: hw.peak.f16 / hw.peak.f32}
+
+  # What gains are shares of
+  floor.padded: {doc: The floor with the padding., unit: ns, value: "max(floor.compute / (1 - first_known(padding, 0)), floor.memory)"}
+  floor.tiled: {doc: The floor with the padding and the idle units., unit: ns, value: "floor.padded / first_known(fill, 1)"}
+  time.expected: {doc: "The timing, or else the floor with these tiles.", unit: ns, value: "first_known(measured, floor.tiled)"}
+  of_time.compute: {doc: "Compute, of the time.", unit: fraction, value: floor.compute / time.expected}
+  of_time.memory: {doc: "Memory, of the time.", unit: fraction, value: floor.memory / time.expected}
+  of_time.idle: {doc: "Idle units, of the time.", unit: fraction, value: 1 - fill}
+  of_time.padding: {doc: "Padding, of the time.", unit: fraction, value: (floor.padded - floor) / time.expected}
+  of_time.unexplained: {doc: The time that the shapes do not explain., unit: fraction, value: "max(0, 1 - floor.tiled / time.expected)"}
 
 branches:
   - id: op
@@ -133,7 +151,9 @@ notices:
   - id: workload.floors_only
     code: untimed
     when: [not known(duration_ns), known(floor)]
-    say: Without a timing, the time and share shown are of the floor, the least that this chip could take.
+    say: >-
+      Without a timing, the time and share shown are of the floor, the least that this chip could take. Gains are of
+      that floor with the usual tiles.
     tests:
       - {facts: {flops: 1, bytes: 1e8, dtype: f16}, fires: true}
 

@@ -1,63 +1,57 @@
-"""Requests in, responses out. The server and in-process calls share this, so they agree to the byte."""
+"""Turns requests into responses. The server and in-process calls share this, so they agree to the byte."""
 
-import heapq
 from collections.abc import Callable, Iterable
 
 from stalltree.engine.engine import Engine
-from stalltree.engine.summary import by_cost, summarize
+from stalltree.engine.whole.batch import Batch
+from stalltree.engine.whole.hierarchy import Hierarchy
+from stalltree.engine.whole.summary import summarize
 from stalltree.errors import InputError
+from stalltree.render.overview import DEFAULT_TOP
 from stalltree.v1 import DiagnoseRequest, DiagnoseResponse, Diagnosis, DiffRequest, DiffResponse, Notice, Subject
 
-DEFAULT_TOP = 3
 MAX_TOP = 50
+# A stream frees the trees that it no longer needs after this many subjects.
+_TREES_HELD = 64
 
 
-def _drawn(request: DiagnoseRequest) -> int:
+def _top(request: DiagnoseRequest) -> int:
     return min(request.top or DEFAULT_TOP, MAX_TOP)
 
 
 class Run:
     """Diagnoses subjects as they come, and sums them up at the end."""
 
-    def __init__(self, engine: Engine, options: DiagnoseRequest) -> None:
-        self._engine, self._options = engine, options
-        self._top = _drawn(options)
-        self._diagnoses: list[Diagnosis] = []
-        self._costliest: list[tuple[bool, float, int]] = []
+    def __init__(self, engine: Engine, options: DiagnoseRequest, *, is_stream: bool = False) -> None:
+        self._engine, self._options, self._is_stream = engine, options, is_stream
+        self._batch = Batch(engine, options.hardware)
 
     def diagnose(self, subject: Subject) -> Diagnosis:
-        diagnosis = self._engine.diagnose(subject, self._options.hardware)
+        diagnosis = self._batch.add(subject)
         if not self._options.omit_dot:
             from stalltree.render.dot import subject_dot
 
             diagnosis.dot = subject_dot(diagnosis)
-        self._diagnoses.append(diagnosis)
+        if self._is_stream and len(self._batch.analyses) % _TREES_HELD == 0:
+            self._batch.forget_cheap_trees(_top(self._options))
         return diagnosis
 
-    def forget_cheap_trees(self) -> None:
-        """Call after each subject of a stream: the summary draws only the costliest."""
-        last = self._diagnoses[-1]
-        heapq.heappush(self._costliest, (last.whole, last.time_ns, 1 - len(self._diagnoses)))
-        if len(self._costliest) > 2 * self._top:
-            place = -heapq.heappop(self._costliest)[2]
-            full = self._diagnoses[place]
-            kept = ("subject", "findings", "time_ns", "time_basis", "whole", "notices")
-            self._diagnoses[place] = Diagnosis(**{field: getattr(full, field) for field in kept})
-
-    def end(self, notices: Iterable[Notice], *, with_diagnoses: bool) -> DiagnoseResponse:
-        diagnoses = by_cost(self._diagnoses)
+    def end(self, notices: Iterable[Notice]) -> DiagnoseResponse:
+        """Returns the response. That of a stream has no diagnoses, since they were sent before."""
+        hierarchy = Hierarchy(self._batch.analyses)
+        diagnoses = [analysis.diagnosis for analysis in hierarchy.by_cost]
         response = DiagnoseResponse(
             rules_revision=self._engine.library.revision,
             engine=self._engine.name,
-            notices=notices,
-            diagnoses=diagnoses if with_diagnoses else None,
+            notices=[*notices, *hierarchy.notices()],
+            diagnoses=None if self._is_stream else diagnoses,
         )
         if len(diagnoses) > 1:
-            response.summary.CopyFrom(summarize(diagnoses))
+            response.summary.CopyFrom(summarize(hierarchy, self._batch.unfolded(_top(self._options))))
             if not self._options.omit_dot:
                 from stalltree.render.dot import summary_dot
 
-                response.summary.dot = summary_dot(response.summary, diagnoses, self._top, response.notices)
+                response.summary.dot = summary_dot(response.summary, diagnoses, response.notices, _top(self._options))
         return response
 
 
@@ -69,7 +63,7 @@ def diagnose(engine: Engine, request: DiagnoseRequest, check: Callable[[], None]
     for subject in request.subjects:
         check()
         run.diagnose(subject)
-    return run.end(request.notices, with_diagnoses=True)
+    return run.end(request.notices)
 
 
 def diff(engine: Engine, request: DiffRequest, check: Callable[[], None] = lambda: None) -> DiffResponse:
@@ -80,15 +74,15 @@ def diff(engine: Engine, request: DiffRequest, check: Callable[[], None] = lambd
     for name, side in (("before", request.before), ("after", request.after)):
         if not side.subjects:
             raise InputError(f"{name}.subjects: there is nothing to compare")
-        diagnoses = []
+        batch = Batch(engine, side.hardware)
         for subject in side.subjects:
             check()
-            diagnoses.append(engine.diagnose(subject, side.hardware))
-        sides.append(by_cost(diagnoses))
+            batch.add(subject)
+        sides.append(Hierarchy(batch.analyses))
     response = compare(*sides)
     response.rules_revision, response.engine = engine.library.revision, engine.name
     response.notices.extend(request.before.notices)
     response.notices.extend(notice for notice in request.after.notices if notice not in request.before.notices)
     if not request.before.omit_dot:
-        response.dot = diff_dot(response, _drawn(request.before))
+        response.dot = diff_dot(response, _top(request.before))
     return response

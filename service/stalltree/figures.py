@@ -1,7 +1,10 @@
 """Figures and names as people read them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+
+# How a figure is known, strongest first.
+BASES = MEASURED, MODELLED, ASSUMED = "measured", "modelled", "assumed"
 
 _TIME = ((1e9, "s"), (1e6, "ms"), (1e3, "us"), (1.0, "ns"))
 _PREFIXES = ((1e15, "P"), (1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k"), (1.0, ""))
@@ -17,7 +20,7 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\
 
 
 def figure(value: float | str | None, unit: str = "") -> str:
-    """A value to about three digits, with its unit."""
+    """Returns a value to about three digits, with its unit."""
     if value is None:
         return "unknown"
     if isinstance(value, str):
@@ -44,8 +47,12 @@ def _number(value: float) -> str:
     return f"{value:,.0f}" if 100 <= abs(value) < 1e15 else f"{value:.3g}"
 
 
+def weakest(bases: Iterable[str]) -> str:
+    return max(bases, key=BASES.index)
+
+
 def gain(speedup: float) -> str:
-    """An expected speedup, with no more digits than an estimate deserves."""
+    """Returns an expected speedup, with no more digits than an estimate deserves."""
     return f"{speedup:.{2 if speedup < 1.195 else 1 if speedup < 10 else 0}f}x"
 
 
@@ -54,13 +61,13 @@ def plural(count: int, noun: str, nouns: str = "") -> str:
 
 
 def listed(names: Sequence[str], most: int = 6) -> str:
-    """The first few names, and how many more there are."""
+    """Returns the first few names, and how many more there are."""
     shown = ", ".join(shorten(name, 80) for name in names[:most])
     return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
 
 
 def printable(text: str) -> str:
-    """The text with control characters written as escapes, so that they stay text."""
+    """Returns the text with control characters written as escapes, so that they stay text."""
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 

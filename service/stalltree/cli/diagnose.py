@@ -30,7 +30,7 @@ def _read(here: Local, arguments: Namespace, paths: list[str], select: str | Non
 
 
 def _for_output(request: DiagnoseRequest, arguments: Namespace, output: Output) -> DiagnoseRequest:
-    request.omit_dot = not output.needs_dot
+    request.omit_dot = output.format != "json"  # Pictures are drawn here, from the answer's trees.
     if arguments.top:
         request.top = arguments.top
     return request
@@ -76,7 +76,9 @@ def _slower(response: DiffResponse, percent: float) -> list[str]:
     least = _SMALLEST_JUDGED * max(max(c.before_ns, c.after_ns) * c.before.count for c in timed)
     slower = [c for c in timed if c.after_ns > c.before_ns * (1 + percent / 100)]
     names = [c.after.name for c in slower if c.after_ns * c.before.count >= least]
-    return names or ["the run as a whole"] * (response.speedup * (1 + percent / 100) < 1)
+    if not names and response.speedup * (1 + percent / 100) < 1:
+        return ["the run as a whole"]
+    return names
 
 
 def explain(arguments: Namespace) -> None:

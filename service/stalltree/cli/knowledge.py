@@ -55,6 +55,9 @@ def list_rules(arguments: Namespace) -> None:
         page.table(
             [(kind.name, "cause or code", "title"), *((r.id, r.cause, shorten(r.title or r.say, 60)) for r in rules)]
         )
+        page.gap()
+        page.wrapped("Units: " + ", ".join(f"{unit.name} ({unit.load})" for unit in kind.units), hang=2)
+        page.wrapped(f"Waits: {', '.join(kind.waits)}", hang=2)
     show(str(page))
 
 
@@ -63,13 +66,15 @@ def show_rule(arguments: Namespace) -> None:
     entries = []
     for kind in listing.kinds:
         for rule in (rule for rule in kind.rules if rule.id == name):
-            formula = "speedup" if rule.role == "suggestion" else "value"
             fields = [("title", rule.title), ("cause", rule.cause), *(("when", text) for text in rule.when)]
-            entries.append(
-                (rule.role, kind, [*fields, (formula, rule.formula), ("say", rule.say), ("at", rule.origin)])
-            )
+            fields += [("explained by", ", ".join(rule.explained_by)), ("tried after", ", ".join(rule.tried_after))]
+            fields += [("gain" if rule.role == "suggestion" else "value", rule.formula)]
+            entries.append((rule.role, kind, [*fields, ("say", rule.say), ("at", rule.origin)]))
         for fact in (fact for fact in kind.facts if fact.name == name):
             fields = [("doc", fact.doc), ("unit", fact.unit), ("value", fact.formula)]
+            if fact.HasField("assumption"):
+                guess = fact.assumption
+                fields += [("range", f"{guess.low:g} to {guess.high:g}"), ("source", guess.source)]
             entries.append((fact.role, kind, [*fields, *(("counter", counter) for counter in fact.counters)]))
     if not entries:
         known = [rule.id for kind in listing.kinds for rule in kind.rules]
@@ -77,7 +82,7 @@ def show_rule(arguments: Namespace) -> None:
         raise InputError(f"unknown rule or fact '{name}'{did_you_mean(name, known)}")
     for role, kind, fields in entries:
         page.gap()
-        page.line(f"{name}: a {role} of {kind.name}", BOLD)
+        page.line(f"{name}: {role} of {kind.name}", BOLD)
         for key, text in fields:
             page.wrapped(text and f"{key}: {text}", 2, hang=2)
     show(str(page))

@@ -9,14 +9,14 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from stalltree.errors import InputError
-from stalltree.render.formats import NEED_DOT, Answer, as_text, export
+from stalltree.render.formats import Answer, as_text, export
 from stalltree.v1 import DiagnoseResponse
 
 _WIDEST, _NARROWEST = 120, 60
 
 
 def terminal() -> tuple[bool, int]:
-    """Whether to use colour, and the width to wrap at."""
+    """Returns whether to use colour, and the width to wrap at."""
     if not sys.stdout.isatty():
         return False, _WIDEST
     colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
@@ -57,14 +57,10 @@ class Output:
             raise InputError(f"{self._path}: its suffix names no format; give --format {'|'.join(formats)}")
         return suffix
 
-    @property
-    def needs_dot(self) -> bool:
-        return self.format in NEED_DOT
-
     def answer(self, answer: Answer) -> None:
         if self._path and self._is_folder:
             suffix = "txt" if self.format == "text" else self.format
-            parts = _parts(answer).items()
+            parts = _files(answer).items()
             self._write({self._path / f"{name}.{suffix}": export(a, self.format, top=self._top) for name, a in parts})
         elif self._path and self._is_stem:
             self._write({self._path.with_suffix(f".{format}"): export(answer, format) for format in ("svg", "dot")})
@@ -101,8 +97,8 @@ class Output:
                 draft.unlink(missing_ok=True)
 
 
-def _parts(answer: Answer) -> dict[str, Answer]:
-    """The files of a folder by name: the summary, and each subject in order of cost."""
+def _files(answer: Answer) -> dict[str, Answer]:
+    """Returns the files of a folder by name: the summary, and each subject in order of cost."""
     if not isinstance(answer, DiagnoseResponse):
         return {"diff": answer}
     parts: dict[str, Answer] = {"summary": answer} if answer.HasField("summary") else {}

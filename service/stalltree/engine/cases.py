@@ -8,50 +8,52 @@ from stalltree.engine.engine import Engine
 from stalltree.engine.evaluation import Evaluation
 from stalltree.engine.findings import finding_of
 from stalltree.engine.plain import holds
+from stalltree.engine.wording import message
 from stalltree.knowledge.faults import Fault
 from stalltree.knowledge.language.operations import Value
 from stalltree.knowledge.packs.document import Record
 from stalltree.knowledge.packs.model import Pack, Remark, Suggestion
 from stalltree.knowledge.packs.shapes import number
-from stalltree.v1 import Hardware, Site, Subject
+from stalltree.v1 import Finding, Hardware, Site, Subject
 
 _SPEEDUP_TOLERANCE = 0.01
 
 
-class Outcome(NamedTuple):
+class CaseResults(NamedTuple):
     cases: int
     failures: list[Fault]
     never_fired: list[str]
 
 
-def run_cases(engine: Engine) -> Outcome:
-    count, failures, rules, fired = 0, [], set(), set()
+def run_cases(engine: Engine) -> CaseResults:
+    count, failures, rules = 0, [], set()
+    fired: set[str] = set()
     for kind in engine.library.kinds:
         pack = engine.library.pack(kind)
         for rule in (*pack.suggestions, *pack.notices):
             rules.add(rule.id)
             for case in rule.tests:
                 count += 1
-                subject, fixed = _subject(pack, case)
-                evaluation = engine.evaluator(kind).evaluate(subject, Hardware(name=case.get("hardware")), fixed)
-                fired |= evaluation.fired
+                subject, stated = _subject(pack, case)
+                evaluation = engine.evaluator(kind).evaluate(subject, Hardware(name=case.get("hardware")), stated)
+                fired.update(evaluation.fired)
                 failures += [Fault(case.at, rule.id, text) for text in _differences(rule, case, evaluation)]
-    return Outcome(count, sorted(set(failures)), sorted(rules - fired))
+    return CaseResults(count, sorted(set(failures)), sorted(rules - fired))
 
 
 def _subject(pack: Pack, case: Record) -> tuple[Subject, dict[str, Value]]:
-    """What the catalogue knows goes in as a request would. Other values are fixed outright."""
+    """What the catalogue knows goes in as a request would. Other values are stated outright."""
     subject, given = Subject(kind=pack.kind.name), case.get("facts", {})
     _fill(pack, subject, {name: text for name, text in given.items() if name in pack.catalogue.facts})
     for facts in case.get("sites", ()):
         site = subject.sites.add(name=facts.get("name"), kind=facts.get("kind"))
         _fill(pack, site, {name: text for name, text in facts.items() if name not in ("name", "kind")})
-    fixed: dict[str, Value] = {
+    stated: dict[str, Value] = {
         str(name): str(text) if pack.units.get(name) == "text" or number(text) is None else number(text)
         for name, text in given.items()
         if name not in pack.catalogue.facts or name in ("name", "count")
     }
-    return subject, fixed
+    return subject, stated
 
 
 def _fill(pack: Pack, target: Subject | Site, facts: Mapping[str, str]) -> None:
@@ -72,13 +74,18 @@ def _differences(rule: Remark, case: Record, evaluation: Evaluation) -> Iterator
     elif case["fires"] and not fires:
         states = ((c.expression.text, holds([c], evaluation.scope)) for c in rule.when)
         reasons = [f"`{text}` is {'unknown' if state is None else 'false'}" for text, state in states if not state]
+        reasons = reasons or ["it is explained by another cause"]
         yield f"expected to fire, but {' and '.join(reasons)}"
     elif fires:
-        message = evaluation.say(evaluation.spoken(rule.say))
-        yield from (
-            f"expected the message to hold '{t}', got '{message}'" for t in case.get("says", ()) if t not in message
-        )
-        if "speedup" in case:
-            speedup = finding_of(evaluation, rule).speedup if isinstance(rule, Suggestion) else 0.0
-            if not math.isclose(speedup, case["speedup"], rel_tol=_SPEEDUP_TOLERANCE):
-                yield f"expected a speedup of {case['speedup']:g}, got {f'{speedup:.4g}' if speedup else 'none'}"
+        said = message(evaluation, rule.say)
+        yield from (f"expected the message to hold '{t}', got '{said}'" for t in case.get("says", ()) if t not in said)
+        yield from _gain_differences(case, finding_of(evaluation, rule) if isinstance(rule, Suggestion) else Finding())
+
+
+def _gain_differences(case: Record, finding: Finding) -> Iterator[str]:
+    for key in ("speedup", "speedup_low", "speedup_high"):
+        speedup = getattr(finding, key)
+        if key in case and not math.isclose(speedup, case[key], rel_tol=_SPEEDUP_TOLERANCE):
+            yield f"expected a {key} of {case[key]:g}, got {f'{speedup:.4g}' if speedup else 'none'}"
+    if "then" in case and finding.then != case["then"]:
+        yield f"expected '{case['then']}' to limit next, got '{finding.then}'"

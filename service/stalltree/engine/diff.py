@@ -1,9 +1,9 @@
 """Compares two runs: subjects matched by name, then time, branches and findings."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from stalltree.engine.whole.hierarchy import Hierarchy
 from stalltree.figures import figure, gain, plural, shorten
 from stalltree.v1 import BranchChange, Comparison, Diagnosis, DiffResponse, Node, Notice
 
@@ -12,13 +12,11 @@ _NOISE = 0.03
 _SMALLEST_BRANCH = 0.01
 _MATTERS = 0.1
 
-# Repeated nodes are numbered by size, so only their labels identify them.
-_PLACE = re.compile(r"\.\d+$")
-
 _Pair = tuple[Diagnosis, Diagnosis]
 
 
-def compare(before: Sequence[Diagnosis], after: Sequence[Diagnosis]) -> DiffResponse:
+def compare(old_run: Hierarchy, new_run: Hierarchy) -> DiffResponse:
+    before, after = ([analysis.diagnosis for analysis in run.by_cost] for run in (old_run, new_run))
     pairs = _matched(before, after)
     paired = {id(diagnosis) for pair in pairs for diagnosis in pair}
     comparisons = [_comparison(*pair) for pair in pairs]
@@ -28,9 +26,10 @@ def compare(before: Sequence[Diagnosis], after: Sequence[Diagnosis]) -> DiffResp
         only_after=[d.subject for d in after if id(d) not in paired],
         notices=[Notice(code="not_comparable", message=text) for text in dict.fromkeys(_differences(pairs))],
     )
-    timed = [(c, pair[0].whole) for c, pair in zip(comparisons, pairs, strict=True) if c.HasField("speedup")]
-    counted = [c for c, whole in timed if whole] or [c for c, _ in timed]
-    if counted:
+    timed = {comparison.before.id: comparison for comparison in comparisons if comparison.HasField("speedup")}
+    # A subject's time is counted already where one that it is part of has been compared.
+    held = {a.id for a in old_run.by_cost if any(ancestor.id in timed for ancestor in old_run.ancestors(a))}
+    if counted := [comparison for id, comparison in timed.items() if id not in held]:
         old = sum(c.before_ns * c.before.count for c in counted)
         new = sum(c.after_ns * c.before.count for c in counted)
         response.speedup = old / new
@@ -41,7 +40,7 @@ def compare(before: Sequence[Diagnosis], after: Sequence[Diagnosis]) -> DiffResp
 
 
 def _matched(before: Sequence[Diagnosis], after: Sequence[Diagnosis]) -> list[_Pair]:
-    """By kind and name. Namesakes pair by id, then in order of cost. Two lone subjects always pair."""
+    """Pairs subjects by kind and name. Namesakes pair by id, then in order of cost. Two lone subjects always pair."""
     pairs: list[_Pair] = []
     for exact in (True, False):
         waiting = defaultdict(list)
@@ -95,15 +94,15 @@ def _branch_changes(old: Node, new: Node, before_ns: float, after_ns: float) -> 
 
 
 def _interest(comparison: Comparison) -> float:
-    """The change in time. That a large subject did not change matters more than that a tiny one did."""
+    """Returns the change in time, with a floor: a large subject that did not change outranks a tiny one that did."""
     change = abs(comparison.before_ns - comparison.after_ns)
     return max(change, _NOISE / 10 * comparison.before_ns) * comparison.before.count
 
 
 def _branch_times(root: Node, time: float) -> dict[tuple[str, str], float]:
-    """The time in each share of the root. A root that is a time or a share of time says how much they divide."""
-    whole = {"ns": root.value, "fraction": root.value * time}.get(root.unit, time)
-    return {(_PLACE.sub("", node.id), node.label): node.value * whole for node in root.children if node.part}
+    """Returns the time in each share of the root, by branch and label, since repeats are numbered by size."""
+    divided = {"ns": root.value, "fraction": root.value * time}.get(root.unit, time)
+    return {(node.branch, node.label): node.value * divided for node in root.children if node.part}
 
 
 def _change(old: float, new: float) -> str:

@@ -16,7 +16,7 @@ import itertools
 import threading
 import weakref
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 import durable_rules_engine as native
@@ -113,7 +113,7 @@ class _Ruleset:
             self._handle = native.create_ruleset(f"s{next(_NUMBERS)}", f"{{{','.join(markers + self._patterns)}}}")
         weakref.finalize(self, _delete, self._handle).atexit = False
 
-    def run(self, scope: Scope, fired: set[str]) -> None:
+    def run(self, scope: Scope, fired: set[str], withheld: Collection[str]) -> None:
         messages = [group.message(scope) for group in self._groups]
         with _LOCK:
             state = native.assert_fact(self._handle, _START)[1]
@@ -124,17 +124,17 @@ class _Ruleset:
                 names = self._drain(state)
                 if "end" not in names:
                     raise StalltreeError("durable-rules rejected a message")
-                fired.update(self._rule_ids[name] for name in names if name != "end")
+                fired |= {self._rule_ids[name] for name in names if name != "end"}.difference(withheld)
                 for level in sorted(self._by_level):
                     for join in self._by_level[level]:
                         if (join.rule in fired) == join.fired:
                             native.assert_fact(self._handle, f'{{"id":"c{(n := self._facts[join])}","c":{n}}}')
-                    fired.update(self._rule_ids[name] for name in self._drain(state))
+                    fired |= {self._rule_ids[name] for name in self._drain(state)}.difference(withheld)
             finally:
                 native.delete_state(self._handle, "0")
 
     def _drain(self, state: int) -> list[str]:
-        """The names of the engine rules that are ready to fire."""
+        """Returns the names of the engine rules that are ready to fire."""
         names = []
         started = native.start_action_for_state(self._handle, state)
         action = started[1] if started else None
@@ -170,8 +170,9 @@ class DurableMatcher:
         for ruleset in self._rulesets:
             ruleset.seal()
 
-    def match(self, scope: Scope) -> set[str]:
-        fired = set(self._always)
+    def match(self, scope: Scope, withheld: Collection[str] = ()) -> set[str]:
+        """A rule that is withheld does not fire, and the rules that chain on it see that."""
+        fired = self._always.difference(withheld)
         for ruleset in self._rulesets:
-            ruleset.run(scope, fired)
+            ruleset.run(scope, fired, withheld)
         return fired

@@ -1,10 +1,15 @@
-"""Facts in, diagnosis out, for one revision of the knowledge."""
+"""Turns facts into a diagnosis, with one revision of the knowledge."""
 
-from stalltree.engine.evaluation import Evaluation, Evaluator
+from stalltree.engine.analysis import Analysis
+from stalltree.engine.evaluation import Evaluation
+from stalltree.engine.evaluator import Evaluator
+from stalltree.engine.evidence import figures_of
 from stalltree.engine.findings import findings_of, headline
 from stalltree.engine.matcher import Matcher
 from stalltree.engine.missing import missing_facts
+from stalltree.engine.plan import plan_of
 from stalltree.engine.tree import Tree
+from stalltree.engine.wording import in_words, message, sentences_to_say
 from stalltree.knowledge.counters.catalogue import DURATION
 from stalltree.knowledge.library import Library
 from stalltree.v1 import Diagnosis, Hardware, Roofline, Subject, SubjectRef
@@ -22,36 +27,51 @@ class Engine:
             self._evaluators[kind] = Evaluator(self.library.pack(kind), self.library.chips)
         return self._evaluators[kind]
 
-    def diagnose(self, subject: Subject, hardware: Hardware) -> Diagnosis:
-        evaluation = self.evaluator(subject.kind).evaluate(subject, hardware)
-        kind, tree = evaluation.pack.kind, Tree(evaluation)
-        diagnosis = Diagnosis(
-            subject=reference(subject, evaluation),
-            hardware=evaluation.chip.name if evaluation.chip else "",
-            findings=findings_of(evaluation, tree),
-            notices=evaluation.notices,
-            whole=kind.whole,
-            roofline=_roofline(evaluation),
-            conditions=evaluation.figures(kind.conditions),
+    def analyze(self, subject: Subject, hardware: Hardware) -> Analysis:
+        evaluator = self.evaluator(subject.kind)
+        evaluation = evaluator.evaluate(subject, hardware)
+        diagnosis, plan, kind = _diagnosis(subject, evaluation), plan_of(evaluator, evaluation), evaluation.pack.kind
+        diagnosis.plan.extend(plan.steps)
+        under = kind.under.evaluate(evaluation.scope) if kind.under else None
+        return Analysis(
+            diagnosis,
+            gain_time_ns=max(0.0, evaluation.number(kind.limits.time) or diagnosis.time_ns),
+            under=under if isinstance(under, str) else "",
+            file=subject.labels.get("file", ""),
+            rules_removing_work=plan.removing_work,
         )
-        tree.write(diagnosis.tree)
-        if (time := evaluation.number(kind.time)) is not None and time > 0:
-            diagnosis.time_ns, diagnosis.time_basis = time, evaluation.basis(kind.time)
-        for rule in evaluation.pack.notices:
-            if rule.id in evaluation.fired:
-                diagnosis.notices.add(code=rule.topic, message=evaluation.say(evaluation.spoken(rule.say)))
-        if missing := missing_facts(evaluation):
-            diagnosis.notices.append(missing)
-        nothing = "Nothing stands out in the facts given." if missing else "Nothing stands out."
-        parts = [part for part in evaluation.spoken(kind.verdict) if part.template.is_known(evaluation.scope)]
-        diagnosis.verdict = f"{headline(diagnosis.findings) or nothing} {evaluation.say(parts)}".strip()
-        return diagnosis
+
+
+def _diagnosis(subject: Subject, evaluation: Evaluation) -> Diagnosis:
+    kind, tree = evaluation.pack.kind, Tree(evaluation)
+    diagnosis = Diagnosis(
+        subject=reference(subject, evaluation),
+        hardware=evaluation.chip.name if evaluation.chip else "",
+        findings=findings_of(evaluation, tree),
+        notices=evaluation.notices,
+        whole=kind.is_run,
+        roofline=_roofline(evaluation),
+        conditions=figures_of(evaluation, kind.must_match),
+    )
+    tree.write(diagnosis.tree)
+    if (time := evaluation.number(kind.time)) is not None and time > 0:
+        diagnosis.time_ns, diagnosis.time_basis = time, evaluation.basis(kind.time)
+    for rule in evaluation.pack.notices:
+        if rule.id in evaluation.fired:
+            diagnosis.notices.add(code=rule.code, message=message(evaluation, rule.say))
+    if missing := missing_facts(evaluation):
+        diagnosis.notices.append(missing)
+    nothing = "Nothing stands out in the facts given." if missing else "Nothing stands out."
+    known = [each for each in sentences_to_say(evaluation, kind.verdict) if each.template.is_known(evaluation.scope)]
+    diagnosis.verdict = f"{headline(diagnosis.findings) or nothing} {in_words(evaluation, known)}".strip()
+    return diagnosis
 
 
 def reference(subject: Subject, evaluation: Evaluation) -> SubjectRef:
     return SubjectRef(
         kind=subject.kind,
         id=subject.id,
+        parent=subject.parent,
         name=subject.name,
         count=subject.count or 1,
         duration_ns=evaluation.scope.number(DURATION),

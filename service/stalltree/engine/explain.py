@@ -7,8 +7,9 @@ from stalltree.engine.evaluation import Evaluation
 from stalltree.engine.plain import holds
 from stalltree.errors import InputError, did_you_mean
 from stalltree.figures import figure, listed
+from stalltree.ids import UniqueIds
 from stalltree.knowledge.language.expression import Expression
-from stalltree.knowledge.packs.model import Branch, Rule, Suggestion
+from stalltree.knowledge.packs.model import Branch, Fix, Rule, Suggestion
 from stalltree.v1 import ExplainRequest, ExplainResponse, Explanation, Step
 
 # Protobuf parsers refuse messages nested much deeper.
@@ -17,13 +18,14 @@ _STATES = {True: "true", False: "false", None: "unknown"}
 
 
 def explain(engine: Engine, request: ExplainRequest, check: Callable[[], None] = lambda: None) -> ExplainResponse:
-    timed = []
+    timed, ids = [], UniqueIds()
     for subject in request.facts.subjects:
         check()
-        evaluator = engine.evaluator(subject.kind)
+        evaluator, id = engine.evaluator(subject.kind), ids.claim(subject.id)
         if rule := evaluator.pack.rules.get(request.rule):
             evaluation = evaluator.evaluate(subject, request.facts.hardware)
             explanation = Explanation(subject=reference(subject, evaluation))
+            explanation.subject.id = id
             _Explainer(evaluation).rule(rule, explanation.rule, 0)
             timed.append((evaluation.number(evaluator.pack.kind.time) or 0.0, explanation))
     if not timed:
@@ -41,17 +43,47 @@ class _Explainer:
         self._unfolded: set[object] = set()
 
     def rule(self, rule: Rule, step: Step, depth: int) -> None:
-        step.text, step.origin, step.result = rule.id, rule.at.place, _STATES[holds(rule.when, self._scope)]
+        explainers = self._explainers(rule)
+        state = False if explainers else holds(rule.when, self._scope)
+        step.text, step.origin, step.result = rule.id, rule.at.place, _STATES[state]
         if not self._is_new(rule, depth):
             return
         for condition in rule.when:
             result = _STATES[holds([condition], self._scope)]
             child = step.steps.add(text=condition.expression.text, result=result, origin=condition.at.place)
             self._inputs(condition.expression, child, depth + 2)
-        if depth == 0 and isinstance(rule, Suggestion) and rule.speedup:
-            self._figure("speedup", rule.speedup, "factor", step)
+        if explainers:
+            step.steps.add(text=f"not explained by a worthwhile fix for {listed(explainers)}", result="false")
+        if depth == 0 and isinstance(rule, Suggestion) and rule.fix:
+            self._fix(rule, rule.fix, step)
         if depth == 0 and isinstance(rule, Branch) and rule.value and not rule.each:
             self._figure("value", rule.value, rule.unit or "fraction", step)
+
+    def _explainers(self, rule: Rule) -> list[str]:
+        causes = rule.explained_by if isinstance(rule, Suggestion) else frozenset()
+        return sorted(causes & self._evaluation.match.worthwhile_causes)
+
+    def _fix(self, rule: Suggestion, fix: Fix, step: Step) -> None:
+        if fix.speedup:
+            self._figure("speedup", fix.speedup, "factor", step)
+            return
+        gain = self._evaluation.model.gain(fix, self._scope)
+        step = step.steps.add(text="speedup", result=figure(gain.speedup if gain else None, "factor"))
+        if first := sorted(rule.tried_after & self._evaluation.match.worthwhile_causes):
+            step.origin = f"not promised until {listed(first)} is fixed"
+        if gain:
+            terms = gain.outcome.terms
+            for text, share in (
+                ("of the time is the work or waiting that the fix removes", terms.saved),
+                (f"of the time is still needed by {terms.limiting_unit or 'the units'}", terms.largest_need),
+                ("is the efficiency with which the units overlap", terms.efficiency),
+                ("of the time is left after any fix", terms.floor),
+            ):
+                step.steps.add(text=text, result=figure(share, "fraction"))
+        for name, expression in fix.after.items():
+            unit = self._pack.units.get(name, "")
+            result = figure(expression.evaluate(self._scope), unit)
+            self._inputs(expression, step.steps.add(text=f"{name} after the fix: {expression.text}", result=result), 3)
 
     def _figure(self, key: str, expression: Expression, unit: str, step: Step) -> None:
         result = figure(self._evaluation.number(expression), unit)
@@ -83,5 +115,8 @@ class _Explainer:
             step.origin = listed(fact.counters, 2) or "input"
         elif threshold := pack.thresholds.get(name):
             step.origin = threshold.at.place
+        elif assumption := pack.assumptions.get(name):
+            low, high = (figure(end, assumption.unit) for end in (assumption.low, assumption.high))
+            step.origin = f"assumed, from {low} to {high}: {assumption.at.place}"
         elif chip and (entry := chip.entries.get(name.removeprefix("hw."))):
             step.origin = f"{chip.name}: {entry.source}".removesuffix(": ")

@@ -16,7 +16,7 @@ _FRACTION_SLACK = 0.05
 
 
 def read_facts(pack: Pack, subject: Subject, notices: list[Notice]) -> Scope:
-    """The facts that rules may trust. What is unknown or impossible is left out, with a notice."""
+    """Returns the facts that rules may trust. What is unknown or impossible is left out, with a notice."""
     metrics: dict[str, float] = {}
     if subject.counters:
         metrics, misfits = pack.catalogue.normalize([(c.name, c.value, c.unit) for c in subject.counters])
@@ -30,15 +30,16 @@ def read_facts(pack: Pack, subject: Subject, notices: list[Notice]) -> Scope:
     if subject.HasField("total_ns"):
         metrics["total_ns"] = subject.total_ns
     checker = _Checker(pack.catalogue.facts)
-    scope = checker.checked(metrics, subject.labels)
-    scope |= {"name": subject.name, "count": float(subject.count or 1)}
-    if "total_ns" not in scope and DURATION in scope:
-        scope["total_ns"] = metrics[DURATION] * (subject.count or 1)
+    count = float(subject.count or 1)
+    values = checker.checked(metrics, subject.labels)
+    values |= {"name": subject.name, "count": count}
+    if "total_ns" not in values and DURATION in values:
+        values["total_ns"] = metrics[DURATION] * count
     sites = [
         checker.checked(site.metrics, site.labels) | {"name": site.name, "kind": site.kind} for site in subject.sites
     ]
     notices += checker.notices()
-    return Scope(scope, sites)
+    return Scope(values, sites)
 
 
 class _Checker:
@@ -48,23 +49,23 @@ class _Checker:
         self._impossible: dict[str, str] = {}
 
     def checked(self, metrics: Mapping[str, float], labels: Mapping[str, str]) -> dict[str, Value]:
-        scope: dict[str, Value] = {}
+        values: dict[str, Value] = {}
         for name, value in metrics.items():
             fact = self._facts.get(name)
             if fact is None or fact.unit == "text":
                 self._unknown.add(name)
             elif fact.low <= value <= fact.high and value != math.inf:
-                scope[name] = value
+                values[name] = value
             elif fact.unit == "fraction" and fact.high < value <= fact.high + _FRACTION_SLACK:
-                scope[name] = fact.high
+                values[name] = fact.high
             elif not math.isnan(value):
                 self._impossible[name] = figure(value, fact.unit)
         for name, text in labels.items():
             if name in self._facts and self._facts[name].unit == "text":
-                scope[name] = text
+                values[name] = text
             else:
                 self._unknown.add(name)
-        return scope
+        return values
 
     def notices(self) -> list[Notice]:
         notices = []

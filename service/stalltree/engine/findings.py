@@ -2,45 +2,82 @@
 
 from collections.abc import Iterable
 
+from stalltree import v1
 from stalltree.engine.evaluation import Evaluation
+from stalltree.engine.evidence import figures_of, largest_sites
+from stalltree.engine.gains import ACHIEVED, OVERLAP, Gain
 from stalltree.engine.tree import Tree
-from stalltree.figures import gain
-from stalltree.knowledge.packs.model import Suggestion
+from stalltree.engine.wording import in_words, sentences_to_say
+from stalltree.figures import MODELLED, gain, weakest
+from stalltree.knowledge.packs.model import Assumption, Suggestion
 from stalltree.v1 import Finding
 
 
 def findings_of(evaluation: Evaluation, tree: Tree) -> list[Finding]:
-    fired = [rule for rule in evaluation.pack.suggestions if rule.id in evaluation.fired]
-    findings = [finding_of(evaluation, rule) for rule in fired]
-    for rule, finding in zip(fired, findings, strict=True):
-        finding.node = tree.node_for(rule.under)
+    findings = []
+    for rule in evaluation.pack.suggestions:
+        if rule.id in evaluation.fired:
+            findings.append(finding := finding_of(evaluation, rule))
+            finding.node = tree.node_for(rule.under)
     return ranked(findings)
 
 
 def finding_of(evaluation: Evaluation, rule: Suggestion) -> Finding:
     scope, pack = evaluation.scope, evaluation.pack
-    parts = evaluation.spoken(rule.say)
-    finding = Finding(rule=rule.id, cause=rule.topic, title=rule.title, message=evaluation.say(parts))
-    finding.healthy = pack.causes[rule.topic].healthy
-    if (speedup := evaluation.number(rule.speedup)) is not None:
-        finding.speedup = max(1.0, speedup)
-        finding.stake = 1 - 1 / finding.speedup
-    else:
-        stake = evaluation.number(rule.stake)
-        finding.stake = min(1.0, max(0.0, pack.thresholds["ranking.default_stake"].value if stake is None else stake))
-    finding.minor = finding.stake < pack.thresholds["ranking.minor_stake"].value
-    cited = [placeholder for part in parts for placeholder in part.template.placeholders]
+    sentences = sentences_to_say(evaluation, rule.say)
+    finding = Finding(rule=rule.id, cause=rule.cause, title=rule.title, message=in_words(evaluation, sentences))
+    finding.healthy = pack.causes[rule.cause].healthy
+    if estimate := evaluation.match.gains.get(rule.id):
+        _write_gain(evaluation, estimate, finding)
+    finding.stake = _stake(evaluation, rule, finding)
+    finding.minor = finding.stake < evaluation.setting("ranking.minor_stake")
+    cited = [placeholder for sentence in sentences for placeholder in sentence.template.placeholders]
     cited += [condition.expression for condition in rule.when]
     names = dict.fromkeys(name for expression in cited for name in expression.names if name in pack.labels)
-    finding.figures.extend(evaluation.figures(names))
+    finding.figures.extend(figures_of(evaluation, names))
     finding.evidence.update({name: value for name in names if (value := scope.number(name)) is not None})
     if rule.sites:
-        finding.sites.extend(evaluation.largest_sites(rule.sites))
+        finding.sites.extend(largest_sites(evaluation, rule.sites))
     return finding
 
 
+def _write_gain(evaluation: Evaluation, estimate: Gain, finding: Finding) -> None:
+    model, assumptions = evaluation.model, evaluation.pack.assumptions
+    finding.speedup = estimate.speedup
+    finding.speedup_low, finding.speedup_high = model.range(estimate, evaluation.match.state)
+    finding.then = estimate.outcome.terms.limiting_unit
+    if (busy := model.busy_after(estimate)) is not None:
+        finding.then_busy = busy
+    finding.basis = weakest([MODELLED, *(evaluation.basis(expression) for expression in estimate.fix.expressions)])
+    general = [assumptions[name] for name in (ACHIEVED, OVERLAP) if name in assumptions]
+    finding.assumptions.extend(map(described, (*model.assumptions(estimate.fix), *general)))
+
+
+def _stake(evaluation: Evaluation, rule: Suggestion, finding: Finding) -> float:
+    if rule.caveat:
+        return 1.0
+    if finding.HasField("speedup"):
+        return 1 - 1 / finding.speedup
+    if (stated := evaluation.number(rule.stake)) is not None:
+        return min(1.0, max(0.0, stated))
+    return evaluation.setting("ranking.roof_stake" if finding.healthy else "ranking.default_stake")
+
+
+def described(assumption: Assumption) -> v1.Assumption:
+    return v1.Assumption(
+        name=assumption.name,
+        doc=assumption.doc,
+        unit=assumption.unit,
+        low=assumption.low,
+        likely=assumption.likely,
+        high=assumption.high,
+        source=assumption.source,
+        general=assumption.name in (ACHIEVED, OVERLAP),
+    )
+
+
 def ranked(findings: Iterable[Finding]) -> list[Finding]:
-    """Best first. Of equals, the one written first, so packs put causes before symptoms."""
+    """Returns the best first. Equals keep the order in which they were written."""
     return sorted(findings, key=lambda finding: -round(finding.stake, 9))
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from stalltree.engine.engine import Engine
+from stalltree.engine.findings import described
 from stalltree.knowledge.chips.chip import Chip
-from stalltree.knowledge.packs.model import Branch, Pack, Remark, Suggestion
-from stalltree.v1 import FactInfo, HardwareFigure, HardwareInfo, KindInfo, ListKnowledgeResponse, RuleInfo
+from stalltree.knowledge.packs.model import Fix, Pack, Remark, Rule
+from stalltree.v1 import FactInfo, HardwareFigure, HardwareInfo, KindInfo, ListKnowledgeResponse, RuleInfo, UnitInfo
 
 
 def listing(engine: Engine) -> ListKnowledgeResponse:
@@ -14,9 +15,17 @@ def listing(engine: Engine) -> ListKnowledgeResponse:
     return ListKnowledgeResponse(
         rules_revision=library.revision,
         engine=engine.name,
-        kinds=[KindInfo(name=p.kind.name, doc=p.kind.doc, facts=_facts(p), rules=_rules(p)) for p in packs],
+        kinds=map(_kind, packs),
         hardware=[hardware_info(chip) for chip in library.chips.values()],
         causes={name: cause.title for pack in packs for name, cause in pack.causes.items()},
+    )
+
+
+def _kind(pack: Pack) -> KindInfo:
+    kind = pack.kind
+    units = [UnitInfo(name=unit.name, load=unit.load) for unit in kind.limits.units]
+    return KindInfo(
+        name=kind.name, doc=kind.doc, facts=_facts(pack), rules=_rules(pack), units=units, waits=kind.limits.waits
     )
 
 
@@ -36,20 +45,37 @@ def _facts(pack: Pack) -> Iterator[FactInfo]:
         yield FactInfo(name=name, role="derived", doc=derived.doc, unit=derived.unit, formula=derived.value.text)
     for name, limit in pack.thresholds.items():
         yield FactInfo(name=name, role="threshold", doc=limit.doc, unit=limit.unit, formula=f"{limit.value:g}")
+    for name, guess in pack.assumptions.items():
+        likely, whole = f"{guess.likely:g}", described(guess)
+        yield FactInfo(name=name, role="assumption", doc=guess.doc, unit=guess.unit, formula=likely, assumption=whole)
 
 
 def _rules(pack: Pack) -> Iterator[RuleInfo]:
-    for rule in (*pack.suggestions, *pack.notices, *pack.branches):
-        when = [condition.expression.text for condition in rule.when]
-        info = RuleInfo(id=rule.id, role="notice", when=when, origin=rule.at.place)
-        if isinstance(rule, Remark):
-            info.cause, info.say = rule.topic, " ".join(part.template.text for part in rule.say)
-        if isinstance(rule, Suggestion):
-            info.role, info.title, info.formula = (
-                "suggestion",
-                rule.title,
-                rule.speedup.text if rule.speedup else "",
-            )
-        if isinstance(rule, Branch):
-            info.role, info.title, info.formula = ("branch", rule.label.text, rule.value.text if rule.value else "")
+    for rule in pack.suggestions:
+        info = _remark(rule, "suggestion", rule.cause)
+        info.title, info.formula = rule.title, _formula(rule.fix) if rule.fix else ""
+        info.explained_by.extend(sorted(rule.explained_by))
+        info.tried_after.extend(sorted(rule.tried_after))
         yield info
+    for notice in pack.notices:
+        yield _remark(notice, "notice", notice.code)
+    for branch in pack.branches:
+        info = _rule(branch, "branch")
+        info.title, info.formula = branch.label.text, branch.value.text if branch.value else ""
+        yield info
+
+
+def _rule(rule: Rule, role: str) -> RuleInfo:
+    return RuleInfo(id=rule.id, role=role, when=[test.expression.text for test in rule.when], origin=rule.at.place)
+
+
+def _remark(rule: Remark, role: str, cause: str) -> RuleInfo:
+    info = _rule(rule, role)
+    info.cause, info.say = cause, " ".join(sentence.template.text for sentence in rule.say)
+    return info
+
+
+def _formula(fix: Fix) -> str:
+    if fix.speedup:
+        return fix.speedup.text
+    return "; ".join(f"{name} becomes {expression.text}" for name, expression in fix.after.items())

@@ -35,7 +35,7 @@ def _wanted(evaluation: Evaluation, rule: Rule) -> set[str]:
 
 
 def _unknown_inputs(evaluation: Evaluation, pending: list[Expression]) -> set[str]:
-    """The names without a value that the expressions rest on, followed through derived values."""
+    """Returns the names without a value that the expressions rest on, followed through derived values."""
     derived, unknown = evaluation.pack.derived, set()
     while pending:
         for name in pending.pop().names:

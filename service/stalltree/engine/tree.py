@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from stalltree.engine.evaluation import Evaluation
+from stalltree.engine.evidence import figures_of, largest_sites
 from stalltree.knowledge.language.expression import Expression
 from stalltree.knowledge.language.operations import truth
 from stalltree.knowledge.language.scope import Scope
@@ -17,12 +18,12 @@ class _Draft:
     branch: Branch
     id: str
     value: float | None
-    site: Scope | None = None
+    scope: Scope | None = None  # Set for a repeat, whose scope is that of its site.
     label: str = ""
     children: list["_Draft"] = field(default_factory=list)
 
     @property
-    def is_part(self) -> bool:
+    def is_share(self) -> bool:
         return self.value is not None and not self.branch.unit and bool(self.branch.under)
 
 
@@ -37,7 +38,7 @@ class Tree:
                 self._place(branch)
 
     def node_for(self, under: tuple[str, ...]) -> str:
-        """The id of the node that a finding hangs from."""
+        """Returns the id of the node that a finding hangs from."""
         return (self._largest(under) or self._root).id
 
     def write(self, node: Node) -> None:
@@ -87,20 +88,22 @@ class Tree:
 
     def _write(self, draft: _Draft, node: Node) -> None:
         evaluation, branch = self._evaluation, draft.branch
-        node.id = draft.id
-        node.label = draft.label or branch.label.render(draft.site or evaluation.scope, evaluation.pack.units)
+        node.id, node.branch = draft.id, branch.id
+        node.label = draft.label or branch.label.render(draft.scope or evaluation.scope, evaluation.pack.units)
         if branch.value and draft.value is not None:
-            node.value, node.part = draft.value, draft.is_part
-            node.unit, node.basis = branch.unit or "fraction", evaluation.basis(branch.value, draft.site)
-            node.formula = evaluation.evaluator.origin(branch.value).formula
+            node.value, node.part = draft.value, draft.is_share
+            node.unit, node.basis = branch.unit or "fraction", evaluation.basis(branch.value, draft.scope)
+            node.formula = evaluation.provenance.formula(branch.value)
         if branch.show and not draft.label:
-            node.figures.extend(evaluation.figures(branch.show, draft.site and draft.site.site))
+            node.figures.extend(figures_of(evaluation, branch.show, draft.scope.site if draft.scope else None))
         if branch.sites:
-            node.sites.extend(evaluation.largest_sites(branch.sites))
+            node.sites.extend(largest_sites(evaluation, branch.sites))
         if branch.map:
             self._write_map(branch, node)
-        # Shares come first, largest first. The rest keep the order in which they were written.
-        for child in sorted(draft.children, key=lambda c: -(c.value or 0.0) if c.is_part and not c.label else 1.0):
+        # Shares come first, largest first. Their remainder and the figures keep the order in which they were written.
+        shares = [child for child in draft.children if child.is_share and not child.label]
+        others = [child for child in draft.children if not child.is_share or child.label]
+        for child in (*sorted(shares, key=lambda share: -(share.value or 0.0)), *others):
             self._write(child, node.children.add())
 
     def _write_map(self, branch: Branch, node: Node) -> None:

@@ -1,15 +1,18 @@
 """All the knowledge of one revision. A pack is built when it is first needed."""
 
-from functools import cached_property
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
 
 from stalltree.errors import InputError, did_you_mean
 from stalltree.knowledge.chips.chip import Chips
 from stalltree.knowledge.chips.inheritance import load_chips
 from stalltree.knowledge.faults import Faults
-from stalltree.knowledge.packs.builder import PackBuilder
+from stalltree.knowledge.packs import checks, document
+from stalltree.knowledge.packs.builder import build_pack
 from stalltree.knowledge.packs.document import Record
-from stalltree.knowledge.packs.layers import Layers, read_file
+from stalltree.knowledge.packs.layers import Layers
 from stalltree.knowledge.packs.model import Pack
+from stalltree.knowledge.packs.schema import RULE_FILE
 from stalltree.knowledge.snapshot import KnowledgeFile, Snapshot
 
 _SHARED_FOLDER = "common"
@@ -40,7 +43,7 @@ class Library:
                 faults.raise_if_any()
                 hint = did_you_mean(kind, self.kinds) or f": the kinds are {', '.join(self.kinds)}"
                 raise InputError(f"unknown subject kind '{kind}'{hint}")
-            pack = PackBuilder(kind, Layers(kind, documents, faults), self.chips, faults).build()
+            pack = build_pack(Layers(kind, documents, faults), self.chips, faults)
             faults.raise_if_any()
             self._packs[kind] = pack
         return self._packs[kind]
@@ -50,13 +53,13 @@ class Library:
         faults = Faults()
         chips = load_chips(self.snapshot.hardware, faults)
         documents = _documents(self.snapshot.rules, faults)
-        self._check_subjects(documents, faults)
-        layers = {kind: Layers(kind, documents, faults) for kind in self.kinds}
-        packs = {kind: PackBuilder(kind, layers[kind], chips, faults).build() for kind in self.kinds}
-        _check_unmatched(layers, packs, faults)
-        _check_detection(chips, packs, faults)
+        checks.check_subjects(documents, self.kinds, faults)
+        layers = [Layers(kind, documents, faults) for kind in self.kinds]
+        packs = {each.kind: build_pack(each, chips, faults) for each in layers}
+        checks.check_adjustments(layers, packs.values(), faults)
+        checks.check_detection(chips, packs.values(), faults)
         if require_tests:
-            _check_tests(packs, faults)
+            checks.check_tests(packs.values(), faults)
         faults.raise_if_any()
         self.chips, self._packs = chips, packs
 
@@ -65,47 +68,23 @@ class Library:
         folders = (_SHARED_FOLDER, kind.partition(".")[0])
         return tuple(file for file in self.snapshot.rules if file.layer or file.name.split("/")[1] in folders)
 
-    def _check_subjects(self, documents: list[Record], faults: Faults) -> None:
-        for record in documents:
-            if "kind" in record and not record.get("subject"):
-                faults.add(record["kind"].at, "a file that declares a kind needs `subject`")
-            for kind in record.get("subject", ()):
-                if kind not in self.kinds:
-                    hint = did_you_mean(kind, self.kinds) or "; a new one needs a `kind` section"
-                    faults.add(kind.at, f"unknown subject kind '{kind}'{hint}")
 
-
-def _documents(files: tuple[KnowledgeFile, ...], faults: Faults) -> list[Record]:
+def _documents(files: Iterable[KnowledgeFile], faults: Faults) -> list[Record]:
     documents = []
     for file in files:
-        records, found = read_file(file)
+        records, found = _read(file)
         documents += records
         faults += found
     return documents
 
 
+@lru_cache(maxsize=128)
+def _read(file: KnowledgeFile) -> tuple[list[Record], Faults]:
+    """Returns the documents of a rule file, checked against the schema, and the faults in them."""
+    faults = Faults()
+    read = (RULE_FILE.read(value, faults, "") for value in document.parse(file, faults))
+    return [record for record in read if record], faults
+
+
 def _kinds_in(documents: list[Record]) -> list[str]:
     return sorted({str(kind) for record in documents if "kind" in record for kind in record.get("subject", ())})
-
-
-def _check_unmatched(layers: dict[str, Layers], packs: dict[str, Pack], faults: Faults) -> None:
-    matched = {name for each in layers.values() for name in (*each.settings, *each.disabled)}
-    known = {name for pack in packs.values() for name in (*pack.rules, *pack.thresholds)}
-    for name in {name for each in layers.values() for name in each.unmatched if name not in matched}:
-        faults.add(name.at, f"unknown rule or threshold '{name}'{did_you_mean(name, known)}")
-
-
-def _check_detection(chips: Chips, packs: dict[str, Pack], faults: Faults) -> None:
-    known = {name for pack in packs.values() for name in pack.catalogue.facts}
-    for chip in chips.values():
-        for key in ("detect", "guess"):
-            condition = chip.condition(key)
-            for name in condition.names.keys() - known if condition else ():
-                faults.add(chip.at, f"unknown fact '{name}'{did_you_mean(name, known)}", key)
-
-
-def _check_tests(packs: dict[str, Pack], faults: Faults) -> None:
-    for pack in packs.values():
-        for suggestion in pack.suggestions:
-            for wanted in {True, False} - {case.get("fires") for case in suggestion.tests}:
-                faults.add(suggestion.at, f"needs a test with `fires: {str(wanted).lower()}`", suggestion.id)

@@ -4,7 +4,6 @@ from stalltree.errors import InputError
 from stalltree.v1 import DiagnoseResponse, DiffResponse
 
 FORMATS = ("text", "json", "dot", "md", "svg", "png", "html")
-NEED_DOT = ("json", "dot", "svg", "png", "html")
 
 _SUBJECTS_IN_MARKDOWN = 3
 
@@ -12,11 +11,11 @@ Answer = DiagnoseResponse | DiffResponse
 
 
 def export(answer: Answer, format: str = "svg", *, top: int | None = None) -> bytes:
-    """A diagnosis or a diff as text, json, dot, md, svg, png or html. `top` limits the subjects shown in full."""
+    """Returns a diagnosis or diff as text, json, dot, md, svg, png or html. `top` limits the subjects in full."""
     if format in ("svg", "png"):
         from stalltree.render.images import draw
 
-        return draw(_dot(answer), format)
+        return draw(_dot(answer, top), format)
     return _document(answer, format, top).encode()
 
 
@@ -35,7 +34,7 @@ def _document(answer: Answer, format: str, top: int | None) -> str:
     if format == "text":
         return as_text(answer, top)
     if format == "dot":
-        return _dot(answer)
+        return _dot(answer, top)
     if format == "json":
         from stalltree.render.json_text import to_json
 
@@ -53,11 +52,13 @@ def _document(answer: Answer, format: str, top: int | None) -> str:
     raise InputError(f"unknown format '{format}': choose from {', '.join(FORMATS)}")
 
 
-def _dot(answer: Answer) -> str:
+def _dot(answer: Answer, top: int | None) -> str:
+    from stalltree.render.dot import diff_dot, subject_dot, summary_dot
+
     if isinstance(answer, DiffResponse):
-        dot = answer.dot
-    else:
-        dot = answer.summary.dot or "".join(diagnosis.dot for diagnosis in answer.diagnoses[:1])
-    if not dot:
-        raise InputError("the answer holds no picture: ask again without omit_dot")
-    return dot
+        return diff_dot(answer, top)
+    if answer.HasField("summary"):
+        return summary_dot(answer.summary, answer.diagnoses, answer.notices, top)
+    if not answer.diagnoses:
+        raise InputError("the answer holds no diagnosis to draw")
+    return subject_dot(answer.diagnoses[0])

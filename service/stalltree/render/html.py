@@ -9,7 +9,7 @@ import jinja2
 from markupsafe import Markup
 
 from stalltree import figures
-from stalltree.render import outline, roofline
+from stalltree.render import dot, outline, roofline, words
 from stalltree.render.images import draw
 from stalltree.v1 import DiagnoseResponse, DiffResponse
 
@@ -29,9 +29,15 @@ def report(answer: DiagnoseResponse | DiffResponse, top: int | None) -> str:
         finalize=_printable,
     )
     script, style = ((_TEMPLATES / name).read_text(encoding="utf-8") for name in ("report.js", "report.css"))
-    pages.globals.update(figures=figures, outline=outline, roofline=roofline, svg=_svg, anchor=_anchor)
+    pages.globals.update(
+        figures=figures, outline=outline, words=words, dot=dot, roofline=roofline, svg=_svg, anchor=_anchor
+    )
     return pages.get_template("diff.html" if isinstance(answer, DiffResponse) else "diagnoses.html").render(
         answer=answer,
+        top=top,
+        shares={}
+        if isinstance(answer, DiffResponse)
+        else {node.id: node.value for node in answer.summary.tree.children},
         drawn=top or _TREES_DRAWN,
         script=Markup(script),
         style=Markup(style),
@@ -43,8 +49,8 @@ def _printable(value: object) -> object:
     return figures.printable(value) if type(value) is str else value
 
 
-def _svg(dot: str) -> Markup:
-    return Markup(_NOISE.sub("", draw(dot, "svg").decode())) if dot else Markup()
+def _svg(graph: str) -> Markup:
+    return Markup(_NOISE.sub("", draw(graph, "svg").decode()))
 
 
 def _anchor(id: str) -> str:

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import NamedTuple
 
 from stalltree.figures import figure, printable, shorten
-from stalltree.render import outline
+from stalltree.render import outline, words
 from stalltree.v1 import Cell, Finding, Node, Notice
 
 # From the Okabe-Ito palette, which stays distinct with colour blindness.
@@ -13,11 +14,22 @@ BLUE, ORANGE, GREEN = "#0072b2", "#d55e00", "#007a5a"
 BROWN = "#8a3c00"
 INK, MUTED, LINE, TRACK = "#1a1a1a", "#555e68", "#9aa4ae", "#e3e7eb"
 
-_NODE_CHARS, _FINDING_CHARS, _HEADING_CHARS = 30, 52, 130
-_BAR_POINTS, _FINDING_POINTS = 172, 280
-_SPACER = f'<TR><TD COLSPAN="3" WIDTH="{_BAR_POINTS + 2}" HEIGHT="1" CELLPADDING="0"></TD></TR>'
-_PART = re.compile(r".{1,16}?(?:[_(<,:]{1,2}|(?<=[a-z])(?=[A-Z])|$)|.{1,16}")
+_FINDING_CHARS, _HEADING_CHARS = 52, 130
+_FINDING_POINTS = 280
+_SPACER = '<TR><TD COLSPAN="3" WIDTH="{}" HEIGHT="1" CELLPADDING="0"></TD></TR>'
+_PIECE_OF_NAME = re.compile(r".{1,16}?(?:[_(<,:]{1,2}|(?<=[a-z])(?=[A-Z])|$)|.{1,16}")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\\": "\\\\", "]": "&#93;"})
+
+
+class Size(NamedTuple):
+    """How wide a node is."""
+
+    chars: int
+    points: int
+
+
+# The tree of a whole run has more columns than that of one subject.
+WIDE, NARROW = Size(30, 172), Size(23, 132)
 
 
 def _escaped(text: str) -> str:
@@ -29,10 +41,10 @@ def tooltip(text: str) -> str:
 
 
 def _wrapped(text: str, chars: int) -> list[str]:
-    """A name too long for a line breaks between its parts."""
+    """A name too long for a line breaks between its pieces."""
     lines = [""]
     for word in re.findall(r"\S+ *", text):
-        for part in [word] if len(word.rstrip()) <= chars else _PART.findall(word):
+        for part in [word] if len(word.rstrip()) <= chars else _PIECE_OF_NAME.findall(word):
             if lines[-1] and len(lines[-1]) + len(part.rstrip()) > chars:
                 lines.append("")
             lines[-1] += part
@@ -44,7 +56,8 @@ def _text(text: str, chars: int, size: int = 10, colour: str = INK, bold: bool =
     text = printable(text)
     lines = _wrapped(text, chars) if len(text) > chars else [text]
     body = '<BR ALIGN="LEFT"/>'.join(_escaped(line) for line in lines) or " "
-    body += '<BR ALIGN="LEFT"/>' * (len(lines) > 1)
+    if len(lines) > 1:
+        body += '<BR ALIGN="LEFT"/>'
     return f'<FONT POINT-SIZE="{size}" COLOR="{colour}">{f"<B>{body}</B>" if bold else body}</FONT>'
 
 
@@ -54,38 +67,40 @@ def _row(left: str, right: str = "") -> str:
     return f'<TR><TD ALIGN="LEFT">{left}</TD><TD WIDTH="5"></TD><TD ALIGN="RIGHT">{right}</TD></TR>'
 
 
-def _table(rows: Iterable[str], width: int = _BAR_POINTS + 2) -> str:
+def _table(rows: Iterable[str], width: int = WIDE.points + 2) -> str:
     return f'<<TABLE BORDER="0" CELLSPACING="0" CELLPADDING="1" WIDTH="{width}">{"".join(rows)}</TABLE>>'
 
 
-def _bar(share: float, colour: str) -> str:
-    filled = round(_BAR_POINTS * min(1.0, max(0.0, share)))
+def _bar(share: float, colour: str, points: int = WIDE.points) -> str:
+    filled = round(points * min(1.0, max(0.0, share)))
     cells = "".join(
         f'<TD WIDTH="{width}" HEIGHT="5" FIXEDSIZE="TRUE" BGCOLOR="{fill}"></TD>'
-        for width, fill in ((filled, colour), (_BAR_POINTS - filled, TRACK))
+        for width, fill in ((filled, colour), (points - filled, TRACK))
         if width
     )
-    size = f'WIDTH="{_BAR_POINTS}" HEIGHT="5" FIXEDSIZE="TRUE" ALIGN="LEFT"'
+    size = f'WIDTH="{points}" HEIGHT="5" FIXEDSIZE="TRUE" ALIGN="LEFT"'
     return _row(f'<TABLE BORDER="0" CELLSPACING="0" CELLPADDING="0" {size}><TR>{cells}</TR></TABLE>')
 
 
-def _small(text: str, chars: int = _NODE_CHARS + 6) -> str:
+def _small(text: str, chars: int = WIDE.chars + 6) -> str:
     return _text(text, chars, 9, MUTED)
 
 
-def node_label(node: Node, parent: Node | None, *, marked: bool, detailed: bool) -> str:
-    value = outline.value_of(node)
-    rows = [_row(_text(shorten(node.label, 70), _NODE_CHARS - len(value)), value and _text(value, 20, 11, bold=True))]
-    rows.append(_bar(node.value, ORANGE if marked else BLUE) if node.unit == "fraction" else _SPACER)
-    if basis := outline.basis_of(node, parent):
+def node_label(node: Node, parent: Node | None, size: Size, *, marked: bool) -> str:
+    value = words.value_of(node)
+    rows = [_row(_text(shorten(node.label, 70), size.chars - len(value)), value and _text(value, 20, 11, bold=True))]
+    if node.unit == "fraction":
+        rows.append(_bar(node.value, ORANGE if marked else BLUE, size.points))
+    else:
+        rows.append(_SPACER.format(size.points + 2))
+    if basis := words.basis_of(node, parent):
         rows.append(_row(_small(basis)))
-    if detailed:
-        for item in outline.figures_of(node):
-            rows.append(_row(_small(item.label, _NODE_CHARS - 4), _text(outline.figure_text(item, node), 18, 9)))
-        rows += [_row(_small(outline.site_text(site, 64))) for site in node.sites[:3]]
+    for item in outline.figures_of(node):
+        rows.append(_row(_small(item.label, size.chars - 4), _text(words.figure_text(item, node), size.chars - 12, 9)))
+    rows += [_row(_small(words.site_text(site, 64), size.chars + 6)) for site in node.sites[:3]]
     if node.cells:
         rows.append(_row(_map(node.cells)))
-    return _table(rows)
+    return _table(rows, size.points + 2)
 
 
 def _map(cells: Iterable[Cell]) -> str:
@@ -101,19 +116,21 @@ def _map(cells: Iterable[Cell]) -> str:
 
 
 def finding_label(mark: str, finding: Finding) -> str:
-    worth = outline.worth(finding)
-    title = _text(f"{mark} {finding.title}", _FINDING_CHARS - 10, 11, bold=True)
-    rows = [_row(title), *[_row(_text(worth, _FINDING_CHARS, 10, BROWN, bold=True))] * bool(worth)]
-    rows.append(_row(_text(shorten(outline.message_of(finding), 700), _FINDING_CHARS)))
-    return _table(rows + [_row(_small(outline.site_text(site, 56), 60)) for site in finding.sites[:2]], _FINDING_POINTS)
+    rows = [_row(_text(f"{mark} {finding.title}", _FINDING_CHARS - 10, 11, bold=True))]
+    if worth := words.worth(finding):
+        rows.append(_row(_text(worth, _FINDING_CHARS, 10, BROWN, bold=True)))
+    rows.append(_row(_text(shorten(words.message_of(finding), 700), _FINDING_CHARS)))
+    return _table(rows + [_row(_small(words.site_text(site, 56), 60)) for site in finding.sites[:2]], _FINDING_POINTS)
 
 
 def change_label(label: str, before: float, after: float, longest: float, remark: str = "") -> str:
-    rows = [_row(_text(shorten(label, 70), _NODE_CHARS))]
+    rows = [_row(_text(shorten(label, 70), WIDE.chars))]
     for name, time, colour in (("before", before, LINE), ("after", after, BLUE if after <= before else ORANGE)):
         if longest:
             rows += [_row(_small(name), _text(figure(time, "ns"), 20, 9)), _bar(time / longest, colour)]
-    return _table(rows + [_row(_text(remark, _NODE_CHARS, bold=True))] * bool(remark))
+    if remark:
+        rows.append(_row(_text(remark, WIDE.chars, bold=True)))
+    return _table(rows)
 
 
 def heading(title: str, lines: Iterable[str], notices: Iterable[Notice] = (), footnote: str = "") -> str:

@@ -1,11 +1,12 @@
 """Answers to paste into a pull request, or to hand to a coding agent."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from stalltree.figures import figure, printable, shorten
-from stalltree.render import outline
-from stalltree.v1 import DiagnoseResponse, Diagnosis, DiffResponse, Finding, Node, Notice
+from stalltree.render import outline, words
+from stalltree.render.overview import overview
+from stalltree.v1 import DiagnoseResponse, Diagnosis, DiffResponse, Finding, Node, Notice, PlanStep
 
 _ROWS = 10
 _NOTICES_SHOWN = 12
@@ -33,6 +34,8 @@ def diagnoses_markdown(response: DiagnoseResponse, top: int) -> Iterator[str]:
     if response.HasField("summary"):
         yield from (f"## {_text(response.summary.verdict)}", "")
         yield from _findings(response.summary.findings)
+        yield from _plan(response.summary.plan)
+        yield from _folded_tree(overview(response.summary, top))
         yield from ("| ID | Time | Count | Name | Verdict |", "|---|--:|--:|---|---|")
         for diagnosis in diagnoses[: max(top, _ROWS)]:
             subject, time = diagnosis.subject, figure(diagnosis.time_ns, "ns") if diagnosis.time_ns else ""
@@ -45,42 +48,58 @@ def diagnoses_markdown(response: DiagnoseResponse, top: int) -> Iterator[str]:
             )
             yield f"| {' | '.join(cells)} |"
         yield ""
-    for diagnosis in diagnoses[: top + diagnoses[0].whole]:
+    for diagnosis in outline.in_full(diagnoses, top):
         yield from _diagnosis(diagnosis, "###" if len(diagnoses) > 1 else "##")
     yield from _notices(outline.merged_notices(response.notices, response.diagnoses))
 
 
 def _diagnosis(diagnosis: Diagnosis, level: str) -> Iterator[str]:
     yield from (f"{level} {_code(diagnosis.subject.name)}", "", f"**{_text(diagnosis.verdict)}**", "")
-    yield from (_text(outline.particulars(diagnosis)), "")
+    yield from (_text(words.subject_line(diagnosis)), "")
     yield from _findings(diagnosis.findings)
+    yield from _plan(diagnosis.plan)
+    keep = outline.anchors(diagnosis.tree, outline.major(diagnosis.findings))
+    yield from _folded_tree(outline.folded(diagnosis.tree, keep))
+
+
+def _folded_tree(tree: Node) -> Iterator[str]:
     yield from ("<details><summary>Where the time goes</summary>", "")
-    yield from _tree(diagnosis.tree, None, outline.anchors(diagnosis.tree, outline.major(diagnosis.findings)), "")
+    yield from _tree(tree, None, "")
     yield from ("", "</details>", "")
+
+
+def _plan(plan: Sequence[PlanStep]) -> Iterator[str]:
+    if plan:
+        yield from ("| Plan | Speedup so far | Next limit |", "|---|---|---|")
+        for number, step in enumerate(plan, 1):
+            yield f"| {number}. {_text(step.title)} | {words.speedup_range(step)} | {_text(words.next_limit(step))} |"
+        yield ""
 
 
 def _findings(findings: Sequence[Finding]) -> Iterator[str]:
     for rank, finding in enumerate(outline.major(findings), 1):
-        about = ", ".join(filter(None, (outline.worth(finding), _code(finding.cause))))
-        message = _text(outline.message_of(finding))
+        about = ", ".join(filter(None, (_text(words.worth(finding)), _code(finding.cause))))
+        message = _text(words.message_of(finding))
         yield f"{rank}. **{_text(finding.title)}** ({about}). {message}"
+        if assumed := words.assumed(finding):
+            yield f"   - {_text(assumed)}"
         if finding.figures:
-            yield "   - Evidence: " + "; ".join(f"`{f.fact}` {_text(outline.figure_text(f))}" for f in finding.figures)
-        yield from (f"   - {_code(outline.site_text(site))}" for site in finding.sites[:3])
+            yield "   - Evidence: " + "; ".join(f"`{f.fact}` {_text(words.figure_text(f))}" for f in finding.figures)
+        yield from (f"   - {_code(words.site_text(site))}" for site in finding.sites[:3])
     yield ""
     if rest := outline.folded_findings(findings):
         yield from (_text(rest), "")
 
 
-def _tree(node: Node, parent: Node | None, keep: Collection[str], indent: str) -> Iterator[str]:
-    value, basis = outline.value_of(node), outline.basis_of(node, parent)
-    figures = "; ".join(f"{item.label}: {outline.figure_text(item, node)}" for item in outline.figures_of(node))
+def _tree(node: Node, parent: Node | None, indent: str) -> Iterator[str]:
+    value, basis = words.value_of(node), words.basis_of(node, parent)
+    figures = "; ".join(f"{item.label}: {words.figure_text(item, node)}" for item in outline.figures_of(node))
     head = f"**{_text(value)}** " if value else ""
     tail = (basis and f" ({basis})") + (figures and f". {_text(figures)}")
     yield f"{indent}- {head}{_text(shorten(node.label, 100))}{tail}"
-    yield from (f"{indent}  - {_code(outline.site_text(site))}" for site in node.sites[:3])
-    for child in outline.children(node, keep):
-        yield from _tree(child, node, keep, indent + "  ")
+    yield from (f"{indent}  - {_code(words.site_text(site))}" for site in node.sites[:3])
+    for child in node.children:
+        yield from _tree(child, node, indent + "  ")
 
 
 def _notices(notices: Sequence[Notice]) -> Iterator[str]:

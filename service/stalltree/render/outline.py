@@ -1,9 +1,10 @@
-"""What every view shows of a diagnosis, and in which words."""
+"""Chooses what a view shows of an answer: which findings, nodes and notices."""
 
 from collections.abc import Collection, Iterable, Sequence
 
-from stalltree.figures import figure, gain, plural, shorten
-from stalltree.v1 import Diagnosis, Figure, Finding, Node, Notice, SiteShare
+from stalltree.figures import plural
+from stalltree.render.words import some_ids
+from stalltree.v1 import Diagnosis, Figure, Finding, Node, Notice
 
 MAX_FINDINGS = 5
 
@@ -17,15 +18,20 @@ def major(findings: Iterable[Finding], most: int = MAX_FINDINGS) -> list[Finding
 
 
 def folded_findings(findings: Sequence[Finding], most: int = MAX_FINDINGS) -> str:
-    """A sentence that names the findings that `major` leaves out."""
+    """Returns a sentence that names the findings that `major` leaves out."""
     shown = {finding.rule for finding in major(findings, most)}
     titles = list(dict.fromkeys(finding.title for finding in findings if finding.rule not in shown))
     more = f"; and {len(titles) - 4} more" if len(titles) > 4 else ""
     return f"Worth less: {'; '.join(titles[:4])}{more}." if titles else ""
 
 
+def node_of(finding: Finding) -> str:
+    """Returns the id of the node that a finding is drawn from."""
+    return finding.cause_node or finding.node
+
+
 def path_to(node: Node, id: str) -> list[str]:
-    """The ids from this node down to that one, or none."""
+    """Returns the ids from this node down to that one, or an empty list."""
     if node.id == id:
         return [id]
     below = next(filter(None, (path_to(child, id) for child in node.children)), None)
@@ -33,12 +39,12 @@ def path_to(node: Node, id: str) -> list[str]:
 
 
 def anchors(tree: Node, findings: Iterable[Finding]) -> set[str]:
-    """The nodes that must stay for these findings to hang from."""
-    return {id for finding in findings for id in path_to(tree, finding.node)}
+    """Returns the nodes that must stay for these findings to hang from."""
+    return {id for finding in findings for id in path_to(tree, node_of(finding))}
 
 
 def children(node: Node, keep: Collection[str] = (), most: int = _MAX_SHARES) -> list[Node]:
-    """The children to show. Small shares fold into one, so that the shares still add up."""
+    """Returns the children to show. Small shares fold into one, so that the shares still add up."""
     shares: list[Node] = []
     small, others = [], []
     smallest = _SMALLEST_SHARE if sum(child.part and child.value > 0 for child in node.children) > _FEW else 1e-12
@@ -57,80 +63,41 @@ def children(node: Node, keep: Collection[str] = (), most: int = _MAX_SHARES) ->
     return shares + others
 
 
-def value_of(node: Node) -> str:
-    return figure(node.value, node.unit) if node.HasField("value") else ""
-
-
-def basis_of(item: Node | Figure, parent: Node | None = None) -> str:
-    """Said only where a figure is not measured, and its parent has not said the same."""
-    return "" if item.basis in ("", "measured", parent.basis if parent else "") else item.basis
+def folded(node: Node, keep: Collection[str]) -> Node:
+    """Returns a copy of a tree with the small shares of every level folded."""
+    copy = Node()
+    copy.CopyFrom(node)
+    del copy.children[:]
+    copy.children.extend(folded(child, keep) for child in children(node, keep))
+    return copy
 
 
 def figures_of(node: Node) -> list[Figure]:
-    """Of a long list of shares, those that are not zero."""
+    """Returns a node's figures. Shares of zero are left out of a long list."""
     return [item for item in node.figures if item.value or item.unit != "fraction" or len(node.figures) <= _FEW]
 
 
-def message_of(finding: Finding) -> str:
-    return f"{_where(finding)} {finding.message}".strip()
-
-
-def figure_text(item: Figure, parent: Node | None = None) -> str:
-    text = shorten(item.text, 60) if item.HasField("text") else figure(item.value, item.unit)
-    return f"{text} ({basis})" if (basis := basis_of(item, parent)) else text
-
-
-def site_text(site: SiteShare, width: int = 100) -> str:
-    return shorten(f"{figure(site.share, 'fraction')} {site.name}  {site.text}".strip(), width)
-
-
-def worth(finding: Finding) -> str:
-    if not finding.HasField("speedup"):
-        return ""
-    saving = f", {figure(finding.saving_ns, 'ns')}" if finding.HasField("saving_ns") else ""
-    return f"about {gain(finding.speedup)}{saving}"
-
-
-def _where(finding: Finding) -> str:
-    """Which subjects a summary's finding is about."""
-    ids = finding.subject_ids
-    if not ids or finding.node != ids[0]:
-        return ""
-    return f"{_ids(ids)}:"
-
-
-def _ids(ids: Sequence[str]) -> str:
-    return f"ID {shorten(ids[0], 40)}" + (f" (and {len(ids) - 1:,} more)" if ids[1:] else "")
-
-
-def particulars(diagnosis: Diagnosis) -> str:
-    """The id, time and hardware of a subject, on one line."""
-    subject = diagnosis.subject
-    time = figure(subject.duration_ns, "ns") if subject.HasField("duration_ns") else ""
-    if not time and diagnosis.time_ns:
-        time = f"{figure(diagnosis.time_ns / subject.count, 'ns')} ({diagnosis.time_basis})"
-    if subject.count > 1:
-        time = f"{subject.count:,} x {time}" if time else plural(subject.count, "repeat")
-    parts = (subject.kind, subject.id and f"id {shorten(subject.id, 40)}", time, diagnosis.hardware)
-    return ", ".join(filter(None, parts))
+def in_full(diagnoses: Sequence[Diagnosis], top: int) -> Sequence[Diagnosis]:
+    """Returns the `top` costliest subjects, after the run if there is one."""
+    return diagnoses[: top + 1 if diagnoses[0].whole else top]
 
 
 def merged_notices(general: Iterable[Notice], diagnoses: Sequence[Diagnosis]) -> list[Notice]:
-    """Each remark once, with the subjects that it is about unless that is all. Impossible figures come first."""
+    """Returns each remark once, with its subjects unless it is about all. Impossible figures come first."""
     about: dict[tuple[str, str], list[str]] = {}
     for diagnosis in diagnoses:
         for notice in diagnosis.notices:
-            about.setdefault((notice.code, notice.message), []).append("" if diagnosis.whole else diagnosis.subject.id)
+            about.setdefault((notice.code, notice.message), []).append(diagnosis.subject.id)
+    tops = [diagnosis.subject.id for diagnosis in diagnoses if not diagnosis.subject.parent]
     notices = list(general)
     for (code, message), ids in about.items():
-        if ids[0] and len(ids) < len(diagnoses):
-            message = f"{_ids(ids)}: {message}"
-        notices.append(Notice(code=code, message=message))
+        is_about_all = len(ids) == len(diagnoses) or tops == ids[:1]
+        notices.append(Notice(code=code, message=message if is_about_all else f"{some_ids(ids)}: {message}"))
     return sorted(notices, key=lambda notice: notice.code != "implausible")
 
 
 def brief(notices: Sequence[Notice], most: int) -> list[Notice]:
-    """All if they are few. Else the first of each code, then impossible figures, and a count of the rest."""
+    """Returns all if they are few. Else it returns the first of each code, impossible figures, and a count."""
     if len(notices) <= most:
         return list(notices)
     firsts = sorted({notice.code: place for place, notice in reversed(list(enumerate(notices)))}.values())

@@ -1,15 +1,25 @@
 """Answers for a terminal: the verdict and the findings first."""
 
 import textwrap
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from stalltree.figures import figure, listed, printable, shorten
-from stalltree.render import outline
-from stalltree.v1 import DiagnoseResponse, Diagnosis, DiffResponse, ExplainResponse, Finding, Node, Notice, Step
+from stalltree.render import outline, words
+from stalltree.render.overview import overview
+from stalltree.v1 import (
+    DiagnoseResponse,
+    Diagnosis,
+    DiffResponse,
+    ExplainResponse,
+    Finding,
+    Node,
+    Notice,
+    PlanStep,
+    Step,
+)
 
 BOLD, DIM, YELLOW, GREEN = "1", "2", "1;33", "1;32"
 
-_ROWS = 6
 _NOTICES_SHOWN = 5
 
 
@@ -46,80 +56,83 @@ class Page:
 
 
 def write_diagnoses(page: Page, response: DiagnoseResponse, top: int | None) -> None:
-    """Of several subjects, the summary and the first tree; with `top`, that many subjects in full."""
-    diagnoses = response.diagnoses
-    if response.HasField("summary"):
-        _summary(page, response, rows=max(_ROWS, top or 0))
-    if top or len(diagnoses) == 1:
-        for diagnosis in diagnoses[: (top or 1) + diagnoses[0].whole]:
+    """Writes one subject in full, or the summary of several. With `top`, that many subjects follow it in full."""
+    diagnoses, several = response.diagnoses, response.HasField("summary")
+    if several:
+        _summary(page, response, top)
+    if diagnoses and (top or not several):
+        for diagnosis in outline.in_full(diagnoses, top or 1):
             _diagnosis(page, diagnosis)
-    elif diagnoses:
-        page.gap()
-        page.line(
-            shorten(f"{shorten(diagnoses[0].subject.name, 60)}  ({outline.particulars(diagnoses[0])})", page.width),
-            BOLD,
-        )
-        _tree(page, diagnoses[0].tree, None, (), depth=2 if diagnoses[0].whole else 1)
-    _notices(page, outline.merged_notices(response.notices, diagnoses), _NOTICES_SHOWN if len(diagnoses) > 1 else 20)
-    if len(diagnoses) > 1:
-        page.gap()
+    _notices(page, outline.merged_notices(response.notices, diagnoses), _NOTICES_SHOWN if several else 20)
+    if several:
         page.line("Next: --select ID for one subject in full, or -o report.html for all.", DIM)
 
 
-def _summary(page: Page, response: DiagnoseResponse, rows: int) -> None:
+def _summary(page: Page, response: DiagnoseResponse, top: int | None) -> None:
     summary = response.summary
     page.wrapped(summary.verdict, style=BOLD)
-    _findings(page, summary.findings)
+    _findings(page, summary.findings, detailed=False)
+    _plan(page, summary.plan)
     page.gap()
-    shares = {node.id: outline.value_of(node) for node in summary.tree.children}
-    parts = [diagnosis for diagnosis in response.diagnoses if diagnosis.subject.id in shares]
-    table = [("ID", "Share", "Time", "Count", "Name", "First finding")]
-    for diagnosis in parts[:rows]:
-        subject, first = diagnosis.subject, outline.major(diagnosis.findings)[:1]
-        time = figure(diagnosis.time_ns, "ns") if diagnosis.time_ns else ""
-        finding = "".join(shorten(finding.title, 38) for finding in first)
-        name = shorten(subject.name, max(20, page.width - 76))
-        table.append((shorten(subject.id, 30), shares[subject.id], time, f"{subject.count:,}", name, finding))
-    page.table(table)
-    if len(parts) > rows:
-        page.line(f"and {len(parts) - rows:,} more", DIM)
+    members = {node.id for node in summary.tree.children}
+    times = {each.subject.id: words.time_taken(each) for each in response.diagnoses if each.subject.id in members}
+    for level, node, parent in _walk(overview(summary, top or 1)):
+        _node(page, node, parent, level, times.get(node.id, ""))
 
 
 def _diagnosis(page: Page, diagnosis: Diagnosis) -> None:
     page.gap()
     page.wrapped(diagnosis.verdict, style=BOLD)
-    page.wrapped(f"{shorten(diagnosis.subject.name, 200)}  ({outline.particulars(diagnosis)})", style=DIM)
-    _findings(page, diagnosis.findings)
+    page.wrapped(f"{shorten(diagnosis.subject.name, 200)}  ({words.subject_line(diagnosis)})", style=DIM)
+    _findings(page, diagnosis.findings, detailed=True)
+    _plan(page, diagnosis.plan)
     page.gap()
-    _tree(page, diagnosis.tree, None, outline.anchors(diagnosis.tree, outline.major(diagnosis.findings)))
+    keep = outline.anchors(diagnosis.tree, outline.major(diagnosis.findings))
+    for level, node, parent in _walk(outline.folded(diagnosis.tree, keep)):
+        if node.HasField("value") or node.children or node.figures or node.sites:
+            _node(page, node, parent, level)
+            _details(page, node, 3 * level + 7)
 
 
-def _findings(page: Page, findings: Sequence[Finding]) -> None:
+def _findings(page: Page, findings: Sequence[Finding], *, detailed: bool) -> None:
     page.gap()
     for rank, finding in enumerate(outline.major(findings), 1):
-        title = "  ".join(filter(None, (f"{rank}. {finding.title}", outline.worth(finding), f"[{finding.cause}]")))
+        title = "  ".join(filter(None, (f"{rank}. {finding.title}", words.worth(finding), f"[{finding.cause}]")))
         page.wrapped(title, style=GREEN if finding.healthy else YELLOW, hang=3)
-        page.wrapped(outline.message_of(finding), 3)
+        page.wrapped(words.message_of(finding), 3)
         for site in finding.sites[:2]:
-            page.line(f"   {outline.site_text(site, page.width - 3)}", DIM)
+            page.line(f"   {words.site_text(site, page.width - 3)}", DIM)
+        if detailed:
+            page.wrapped(words.assumed(finding), 3, DIM)
     page.wrapped(outline.folded_findings(findings), style=DIM)
 
 
-def _tree(page: Page, node: Node, parent: Node | None, keep: Collection[str], level: int = 0, depth: int = 99) -> None:
-    if not (node.HasField("value") or node.children or node.figures or node.sites):
-        return
-    indent = 3 * level
-    basis = outline.basis_of(node, parent)
-    value = outline.value_of(node)
-    page.line(f"{' ' * indent}{value and value.rjust(5) + '  '}{shorten(node.label, 80)}{basis and f' ({basis})'}")
-    if depth > 2:
-        shown = outline.figures_of(node)
-        page.wrapped("; ".join(f"{item.label}: {outline.figure_text(item, node)}" for item in shown), indent + 7, DIM)
-    for site in node.sites[: 2 if depth > 2 else 0]:
-        page.line(" " * (indent + 7) + outline.site_text(site, page.width - indent - 7), DIM)
-    for child in outline.children(node, keep) if level < depth else ():
-        if child.part or depth > 2:
-            _tree(page, child, node, keep, level + 1, depth)
+def _plan(page: Page, plan: Sequence[PlanStep]) -> None:
+    if plan:
+        page.gap()
+        steps = [
+            (f"{n}. {step.title}", words.speedup_range(step), words.next_limit(step)) for n, step in enumerate(plan, 1)
+        ]
+        page.table([("Plan", "Speedup so far", "Next limit"), *steps])
+
+
+def _walk(node: Node, parent: Node | None = None, level: int = 0) -> Iterator[tuple[int, Node, Node | None]]:
+    yield level, node, parent
+    for child in node.children:
+        yield from _walk(child, node, level + 1)
+
+
+def _node(page: Page, node: Node, parent: Node | None, level: int, time: str = "") -> None:
+    value, basis = words.value_of(node), words.basis_of(node, parent)
+    label = f"{shorten(node.label, 80)} ({basis})" if basis else shorten(node.label, 80)
+    page.line("   " * level + "  ".join(filter(None, (value and value.rjust(5), label, time))))
+
+
+def _details(page: Page, node: Node, indent: int) -> None:
+    figures = (f"{item.label}: {words.figure_text(item, node)}" for item in outline.figures_of(node))
+    page.wrapped("; ".join(figures), indent, DIM)
+    for site in node.sites[:2]:
+        page.line(" " * indent + words.site_text(site, page.width - indent), DIM)
 
 
 def _notices(page: Page, notices: Sequence[Notice], most: int) -> None:
@@ -139,7 +152,7 @@ def write_diff(page: Page, response: DiffResponse, top: int | None) -> None:
             page.line(f"  {figure(branch.before_ns, 'ns'):>9} -> {figure(branch.after_ns, 'ns'):>9}  {branch.label}")
         for mark, findings in (("gone", comparison.gone), ("new", comparison.added), ("still", comparison.kept)):
             for finding in findings:
-                page.wrapped(f"{mark}: {finding.title}  {outline.worth(finding)}", 2)
+                page.wrapped(f"{mark}: {finding.title}  {words.worth(finding)}", 2)
     page.gap()
     if len(response.comparisons) > len(shown):
         page.line(f"and {len(response.comparisons) - len(shown):,} smaller changes", DIM)

@@ -6,7 +6,7 @@ from typing import Any, Protocol, Self, TypeVar
 
 import grpc
 
-from stalltree.engine.summary import by_cost
+from stalltree.engine.analysis import cost_order
 from stalltree.errors import InputError, StalltreeError
 from stalltree.rpc.security import File, checked_token, is_loopback, load_tls, split_address
 from stalltree.v1 import (
@@ -108,7 +108,7 @@ class Client:
                 diagnoses.append(reply.diagnosis)
             else:
                 response = reply.end
-        response.diagnoses.extend(by_cost(diagnoses))
+        response.diagnoses.extend(sorted(diagnoses, key=cost_order))
         return response
 
     def _call(self, method: Callable[..., T], request: object) -> T:

@@ -86,7 +86,7 @@ class Servicer:
             notices: list[v1.Notice] = []
             for request in requests:
                 limits.check_envelope(request.batch, "batch.")
-                run = run or answers.Run(engine, request.batch)
+                run = run or answers.Run(engine, request.batch, is_stream=True)
                 notices = [*notices, *request.batch.notices][: limits.NOTICES]
                 for subject in request.batch.subjects:
                     _check(context)
@@ -97,7 +97,7 @@ class Servicer:
                     yield _streamed(run, subject, sent - 1, call)
             if run is None or not sent:
                 raise InputError("batch.subjects: there is nothing to diagnose")
-            yield v1.DiagnoseStreamResponse(end=run.end(notices, with_diagnoses=False))
+            yield v1.DiagnoseStreamResponse(end=run.end(notices))
 
     def _diff(self, request: v1.DiffRequest, context: Context) -> v1.DiffResponse:
         with self._call("Diff", context):
@@ -152,7 +152,6 @@ def _streamed(run: answers.Run, subject: v1.Subject, place: int, call: Call) -> 
         return v1.DiagnoseStreamResponse(
             failure=v1.Failure(subject_id=shorten(subject.id, 200), code=code, message=message)
         )
-    run.forget_cheap_trees()
     call.count([reply.diagnosis])
     return reply
 

@@ -1,6 +1,7 @@
 """The messages of the API, generated from protos/stalltree/v1."""
 
 from stalltree.v1.diagnosis_pb2 import (
+    Assumption,
     BranchChange,
     Cell,
     Comparison,
@@ -9,6 +10,7 @@ from stalltree.v1.diagnosis_pb2 import (
     Figure,
     Finding,
     Node,
+    PlanStep,
     Roofline,
     SiteShare,
     Step,
@@ -33,9 +35,11 @@ from stalltree.v1.service_pb2 import (
     ListKnowledgeRequest,
     ListKnowledgeResponse,
     RuleInfo,
+    UnitInfo,
 )
 
 __all__ = [
+    "Assumption",
     "BranchChange",
     "Cell",
     "Comparison",
@@ -62,6 +66,7 @@ __all__ = [
     "ListKnowledgeResponse",
     "Node",
     "Notice",
+    "PlanStep",
     "Roofline",
     "RuleInfo",
     "Site",
@@ -70,4 +75,5 @@ __all__ = [
     "Subject",
     "SubjectRef",
     "Summary",
+    "UnitInfo",
 ]

@@ -24,7 +24,7 @@ class SubjectRef(_message.Message):
     def __init__(self, kind: _Optional[str] = ..., id: _Optional[str] = ..., name: _Optional[str] = ..., count: _Optional[int] = ..., duration_ns: _Optional[float] = ..., parent: _Optional[str] = ...) -> None: ...
 
 class Diagnosis(_message.Message):
-    __slots__ = ("subject", "hardware", "verdict", "tree", "findings", "notices", "dot", "time_ns", "time_basis", "whole", "roofline", "conditions")
+    __slots__ = ("subject", "hardware", "verdict", "tree", "findings", "notices", "dot", "time_ns", "time_basis", "whole", "roofline", "conditions", "plan")
     SUBJECT_FIELD_NUMBER: _ClassVar[int]
     HARDWARE_FIELD_NUMBER: _ClassVar[int]
     VERDICT_FIELD_NUMBER: _ClassVar[int]
@@ -37,6 +37,7 @@ class Diagnosis(_message.Message):
     WHOLE_FIELD_NUMBER: _ClassVar[int]
     ROOFLINE_FIELD_NUMBER: _ClassVar[int]
     CONDITIONS_FIELD_NUMBER: _ClassVar[int]
+    PLAN_FIELD_NUMBER: _ClassVar[int]
     subject: SubjectRef
     hardware: str
     verdict: str
@@ -49,22 +50,69 @@ class Diagnosis(_message.Message):
     whole: bool
     roofline: Roofline
     conditions: _containers.RepeatedCompositeFieldContainer[Figure]
-    def __init__(self, subject: _Optional[_Union[SubjectRef, _Mapping]] = ..., hardware: _Optional[str] = ..., verdict: _Optional[str] = ..., tree: _Optional[_Union[Node, _Mapping]] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., notices: _Optional[_Iterable[_Union[_facts_pb2.Notice, _Mapping]]] = ..., dot: _Optional[str] = ..., time_ns: _Optional[float] = ..., time_basis: _Optional[str] = ..., whole: _Optional[bool] = ..., roofline: _Optional[_Union[Roofline, _Mapping]] = ..., conditions: _Optional[_Iterable[_Union[Figure, _Mapping]]] = ...) -> None: ...
+    plan: _containers.RepeatedCompositeFieldContainer[PlanStep]
+    def __init__(self, subject: _Optional[_Union[SubjectRef, _Mapping]] = ..., hardware: _Optional[str] = ..., verdict: _Optional[str] = ..., tree: _Optional[_Union[Node, _Mapping]] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., notices: _Optional[_Iterable[_Union[_facts_pb2.Notice, _Mapping]]] = ..., dot: _Optional[str] = ..., time_ns: _Optional[float] = ..., time_basis: _Optional[str] = ..., whole: _Optional[bool] = ..., roofline: _Optional[_Union[Roofline, _Mapping]] = ..., conditions: _Optional[_Iterable[_Union[Figure, _Mapping]]] = ..., plan: _Optional[_Iterable[_Union[PlanStep, _Mapping]]] = ...) -> None: ...
 
 class Summary(_message.Message):
-    __slots__ = ("verdict", "tree", "findings", "dot")
+    __slots__ = ("verdict", "tree", "findings", "dot", "plan", "run_tree")
     VERDICT_FIELD_NUMBER: _ClassVar[int]
     TREE_FIELD_NUMBER: _ClassVar[int]
     FINDINGS_FIELD_NUMBER: _ClassVar[int]
     DOT_FIELD_NUMBER: _ClassVar[int]
+    PLAN_FIELD_NUMBER: _ClassVar[int]
+    RUN_TREE_FIELD_NUMBER: _ClassVar[int]
     verdict: str
     tree: Node
     findings: _containers.RepeatedCompositeFieldContainer[Finding]
     dot: str
-    def __init__(self, verdict: _Optional[str] = ..., tree: _Optional[_Union[Node, _Mapping]] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., dot: _Optional[str] = ...) -> None: ...
+    plan: _containers.RepeatedCompositeFieldContainer[PlanStep]
+    run_tree: Node
+    def __init__(self, verdict: _Optional[str] = ..., tree: _Optional[_Union[Node, _Mapping]] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., dot: _Optional[str] = ..., plan: _Optional[_Iterable[_Union[PlanStep, _Mapping]]] = ..., run_tree: _Optional[_Union[Node, _Mapping]] = ...) -> None: ...
+
+class PlanStep(_message.Message):
+    __slots__ = ("rule", "speedup", "speedup_low", "speedup_high", "then", "then_busy", "title", "cause", "subject_ids")
+    RULE_FIELD_NUMBER: _ClassVar[int]
+    SPEEDUP_FIELD_NUMBER: _ClassVar[int]
+    SPEEDUP_LOW_FIELD_NUMBER: _ClassVar[int]
+    SPEEDUP_HIGH_FIELD_NUMBER: _ClassVar[int]
+    THEN_FIELD_NUMBER: _ClassVar[int]
+    THEN_BUSY_FIELD_NUMBER: _ClassVar[int]
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    CAUSE_FIELD_NUMBER: _ClassVar[int]
+    SUBJECT_IDS_FIELD_NUMBER: _ClassVar[int]
+    rule: str
+    speedup: float
+    speedup_low: float
+    speedup_high: float
+    then: str
+    then_busy: float
+    title: str
+    cause: str
+    subject_ids: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, rule: _Optional[str] = ..., speedup: _Optional[float] = ..., speedup_low: _Optional[float] = ..., speedup_high: _Optional[float] = ..., then: _Optional[str] = ..., then_busy: _Optional[float] = ..., title: _Optional[str] = ..., cause: _Optional[str] = ..., subject_ids: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Assumption(_message.Message):
+    __slots__ = ("name", "doc", "unit", "low", "likely", "high", "source", "general")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    DOC_FIELD_NUMBER: _ClassVar[int]
+    UNIT_FIELD_NUMBER: _ClassVar[int]
+    LOW_FIELD_NUMBER: _ClassVar[int]
+    LIKELY_FIELD_NUMBER: _ClassVar[int]
+    HIGH_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    GENERAL_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    doc: str
+    unit: str
+    low: float
+    likely: float
+    high: float
+    source: str
+    general: bool
+    def __init__(self, name: _Optional[str] = ..., doc: _Optional[str] = ..., unit: _Optional[str] = ..., low: _Optional[float] = ..., likely: _Optional[float] = ..., high: _Optional[float] = ..., source: _Optional[str] = ..., general: _Optional[bool] = ...) -> None: ...
 
 class Node(_message.Message):
-    __slots__ = ("id", "label", "value", "unit", "basis", "sites", "children", "part", "figures", "formula", "cells")
+    __slots__ = ("id", "label", "value", "unit", "basis", "sites", "children", "part", "figures", "formula", "cells", "branch", "subject_id")
     ID_FIELD_NUMBER: _ClassVar[int]
     LABEL_FIELD_NUMBER: _ClassVar[int]
     VALUE_FIELD_NUMBER: _ClassVar[int]
@@ -76,6 +124,8 @@ class Node(_message.Message):
     FIGURES_FIELD_NUMBER: _ClassVar[int]
     FORMULA_FIELD_NUMBER: _ClassVar[int]
     CELLS_FIELD_NUMBER: _ClassVar[int]
+    BRANCH_FIELD_NUMBER: _ClassVar[int]
+    SUBJECT_ID_FIELD_NUMBER: _ClassVar[int]
     id: str
     label: str
     value: float
@@ -87,7 +137,9 @@ class Node(_message.Message):
     figures: _containers.RepeatedCompositeFieldContainer[Figure]
     formula: str
     cells: _containers.RepeatedCompositeFieldContainer[Cell]
-    def __init__(self, id: _Optional[str] = ..., label: _Optional[str] = ..., value: _Optional[float] = ..., unit: _Optional[str] = ..., basis: _Optional[str] = ..., sites: _Optional[_Iterable[_Union[SiteShare, _Mapping]]] = ..., children: _Optional[_Iterable[_Union[Node, _Mapping]]] = ..., part: _Optional[bool] = ..., figures: _Optional[_Iterable[_Union[Figure, _Mapping]]] = ..., formula: _Optional[str] = ..., cells: _Optional[_Iterable[_Union[Cell, _Mapping]]] = ...) -> None: ...
+    branch: str
+    subject_id: str
+    def __init__(self, id: _Optional[str] = ..., label: _Optional[str] = ..., value: _Optional[float] = ..., unit: _Optional[str] = ..., basis: _Optional[str] = ..., sites: _Optional[_Iterable[_Union[SiteShare, _Mapping]]] = ..., children: _Optional[_Iterable[_Union[Node, _Mapping]]] = ..., part: _Optional[bool] = ..., figures: _Optional[_Iterable[_Union[Figure, _Mapping]]] = ..., formula: _Optional[str] = ..., cells: _Optional[_Iterable[_Union[Cell, _Mapping]]] = ..., branch: _Optional[str] = ..., subject_id: _Optional[str] = ...) -> None: ...
 
 class Figure(_message.Message):
     __slots__ = ("fact", "label", "value", "text", "unit", "basis")
@@ -128,7 +180,7 @@ class Cell(_message.Message):
     def __init__(self, x: _Optional[int] = ..., y: _Optional[int] = ..., value: _Optional[float] = ..., flagged: _Optional[bool] = ...) -> None: ...
 
 class Finding(_message.Message):
-    __slots__ = ("rule", "cause", "node", "message", "speedup", "evidence", "title", "stake", "minor", "healthy", "figures", "sites", "subject_ids", "saving_ns")
+    __slots__ = ("rule", "cause", "node", "message", "speedup", "evidence", "title", "stake", "minor", "healthy", "figures", "sites", "subject_ids", "saving_ns", "speedup_low", "speedup_high", "then", "then_busy", "basis", "assumptions", "cause_node", "subject_name")
     class EvidenceEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -150,6 +202,14 @@ class Finding(_message.Message):
     SITES_FIELD_NUMBER: _ClassVar[int]
     SUBJECT_IDS_FIELD_NUMBER: _ClassVar[int]
     SAVING_NS_FIELD_NUMBER: _ClassVar[int]
+    SPEEDUP_LOW_FIELD_NUMBER: _ClassVar[int]
+    SPEEDUP_HIGH_FIELD_NUMBER: _ClassVar[int]
+    THEN_FIELD_NUMBER: _ClassVar[int]
+    THEN_BUSY_FIELD_NUMBER: _ClassVar[int]
+    BASIS_FIELD_NUMBER: _ClassVar[int]
+    ASSUMPTIONS_FIELD_NUMBER: _ClassVar[int]
+    CAUSE_NODE_FIELD_NUMBER: _ClassVar[int]
+    SUBJECT_NAME_FIELD_NUMBER: _ClassVar[int]
     rule: str
     cause: str
     node: str
@@ -164,7 +224,15 @@ class Finding(_message.Message):
     sites: _containers.RepeatedCompositeFieldContainer[SiteShare]
     subject_ids: _containers.RepeatedScalarFieldContainer[str]
     saving_ns: float
-    def __init__(self, rule: _Optional[str] = ..., cause: _Optional[str] = ..., node: _Optional[str] = ..., message: _Optional[str] = ..., speedup: _Optional[float] = ..., evidence: _Optional[_Mapping[str, float]] = ..., title: _Optional[str] = ..., stake: _Optional[float] = ..., minor: _Optional[bool] = ..., healthy: _Optional[bool] = ..., figures: _Optional[_Iterable[_Union[Figure, _Mapping]]] = ..., sites: _Optional[_Iterable[_Union[SiteShare, _Mapping]]] = ..., subject_ids: _Optional[_Iterable[str]] = ..., saving_ns: _Optional[float] = ...) -> None: ...
+    speedup_low: float
+    speedup_high: float
+    then: str
+    then_busy: float
+    basis: str
+    assumptions: _containers.RepeatedCompositeFieldContainer[Assumption]
+    cause_node: str
+    subject_name: str
+    def __init__(self, rule: _Optional[str] = ..., cause: _Optional[str] = ..., node: _Optional[str] = ..., message: _Optional[str] = ..., speedup: _Optional[float] = ..., evidence: _Optional[_Mapping[str, float]] = ..., title: _Optional[str] = ..., stake: _Optional[float] = ..., minor: _Optional[bool] = ..., healthy: _Optional[bool] = ..., figures: _Optional[_Iterable[_Union[Figure, _Mapping]]] = ..., sites: _Optional[_Iterable[_Union[SiteShare, _Mapping]]] = ..., subject_ids: _Optional[_Iterable[str]] = ..., saving_ns: _Optional[float] = ..., speedup_low: _Optional[float] = ..., speedup_high: _Optional[float] = ..., then: _Optional[str] = ..., then_busy: _Optional[float] = ..., basis: _Optional[str] = ..., assumptions: _Optional[_Iterable[_Union[Assumption, _Mapping]]] = ..., cause_node: _Optional[str] = ..., subject_name: _Optional[str] = ...) -> None: ...
 
 class Roofline(_message.Message):
     __slots__ = ("intensity", "achieved", "peak", "bandwidth")

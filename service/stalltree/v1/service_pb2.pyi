@@ -90,35 +90,49 @@ class ListKnowledgeResponse(_message.Message):
     def __init__(self, rules_revision: _Optional[str] = ..., engine: _Optional[str] = ..., kinds: _Optional[_Iterable[_Union[KindInfo, _Mapping]]] = ..., hardware: _Optional[_Iterable[_Union[HardwareInfo, _Mapping]]] = ..., causes: _Optional[_Mapping[str, str]] = ..., reload_error: _Optional[str] = ...) -> None: ...
 
 class KindInfo(_message.Message):
-    __slots__ = ("name", "doc", "facts", "rules")
+    __slots__ = ("name", "doc", "facts", "rules", "units", "waits")
     NAME_FIELD_NUMBER: _ClassVar[int]
     DOC_FIELD_NUMBER: _ClassVar[int]
     FACTS_FIELD_NUMBER: _ClassVar[int]
     RULES_FIELD_NUMBER: _ClassVar[int]
+    UNITS_FIELD_NUMBER: _ClassVar[int]
+    WAITS_FIELD_NUMBER: _ClassVar[int]
     name: str
     doc: str
     facts: _containers.RepeatedCompositeFieldContainer[FactInfo]
     rules: _containers.RepeatedCompositeFieldContainer[RuleInfo]
-    def __init__(self, name: _Optional[str] = ..., doc: _Optional[str] = ..., facts: _Optional[_Iterable[_Union[FactInfo, _Mapping]]] = ..., rules: _Optional[_Iterable[_Union[RuleInfo, _Mapping]]] = ...) -> None: ...
+    units: _containers.RepeatedCompositeFieldContainer[UnitInfo]
+    waits: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, name: _Optional[str] = ..., doc: _Optional[str] = ..., facts: _Optional[_Iterable[_Union[FactInfo, _Mapping]]] = ..., rules: _Optional[_Iterable[_Union[RuleInfo, _Mapping]]] = ..., units: _Optional[_Iterable[_Union[UnitInfo, _Mapping]]] = ..., waits: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class UnitInfo(_message.Message):
+    __slots__ = ("name", "load")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    LOAD_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    load: str
+    def __init__(self, name: _Optional[str] = ..., load: _Optional[str] = ...) -> None: ...
 
 class FactInfo(_message.Message):
-    __slots__ = ("name", "role", "doc", "unit", "counters", "formula")
+    __slots__ = ("name", "role", "doc", "unit", "counters", "formula", "assumption")
     NAME_FIELD_NUMBER: _ClassVar[int]
     ROLE_FIELD_NUMBER: _ClassVar[int]
     DOC_FIELD_NUMBER: _ClassVar[int]
     UNIT_FIELD_NUMBER: _ClassVar[int]
     COUNTERS_FIELD_NUMBER: _ClassVar[int]
     FORMULA_FIELD_NUMBER: _ClassVar[int]
+    ASSUMPTION_FIELD_NUMBER: _ClassVar[int]
     name: str
     role: str
     doc: str
     unit: str
     counters: _containers.RepeatedScalarFieldContainer[str]
     formula: str
-    def __init__(self, name: _Optional[str] = ..., role: _Optional[str] = ..., doc: _Optional[str] = ..., unit: _Optional[str] = ..., counters: _Optional[_Iterable[str]] = ..., formula: _Optional[str] = ...) -> None: ...
+    assumption: _diagnosis_pb2.Assumption
+    def __init__(self, name: _Optional[str] = ..., role: _Optional[str] = ..., doc: _Optional[str] = ..., unit: _Optional[str] = ..., counters: _Optional[_Iterable[str]] = ..., formula: _Optional[str] = ..., assumption: _Optional[_Union[_diagnosis_pb2.Assumption, _Mapping]] = ...) -> None: ...
 
 class RuleInfo(_message.Message):
-    __slots__ = ("id", "role", "title", "cause", "when", "formula", "say", "origin")
+    __slots__ = ("id", "role", "title", "cause", "when", "formula", "say", "origin", "explained_by", "tried_after")
     ID_FIELD_NUMBER: _ClassVar[int]
     ROLE_FIELD_NUMBER: _ClassVar[int]
     TITLE_FIELD_NUMBER: _ClassVar[int]
@@ -127,6 +141,8 @@ class RuleInfo(_message.Message):
     FORMULA_FIELD_NUMBER: _ClassVar[int]
     SAY_FIELD_NUMBER: _ClassVar[int]
     ORIGIN_FIELD_NUMBER: _ClassVar[int]
+    EXPLAINED_BY_FIELD_NUMBER: _ClassVar[int]
+    TRIED_AFTER_FIELD_NUMBER: _ClassVar[int]
     id: str
     role: str
     title: str
@@ -135,7 +151,9 @@ class RuleInfo(_message.Message):
     formula: str
     say: str
     origin: str
-    def __init__(self, id: _Optional[str] = ..., role: _Optional[str] = ..., title: _Optional[str] = ..., cause: _Optional[str] = ..., when: _Optional[_Iterable[str]] = ..., formula: _Optional[str] = ..., say: _Optional[str] = ..., origin: _Optional[str] = ...) -> None: ...
+    explained_by: _containers.RepeatedScalarFieldContainer[str]
+    tried_after: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, id: _Optional[str] = ..., role: _Optional[str] = ..., title: _Optional[str] = ..., cause: _Optional[str] = ..., when: _Optional[_Iterable[str]] = ..., formula: _Optional[str] = ..., say: _Optional[str] = ..., origin: _Optional[str] = ..., explained_by: _Optional[_Iterable[str]] = ..., tried_after: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class HardwareInfo(_message.Message):
     __slots__ = ("name", "family", "title", "figures")

@@ -34,12 +34,22 @@ class Items(list[Any]):
 class Record(dict[str, Any]):
     at: Position
 
+    @classmethod
+    def of(cls, entries: dict[str, Any], at: Position) -> Self:
+        record = cls(entries)
+        record.at = at
+        return record
+
+    def text(self, key: str) -> str:
+        """Returns a key's value as a plain string, which is empty if the key is absent."""
+        return str(self.get(key, ""))
+
 
 YamlValue = Text | Items | Record
 
 
 def parse(file: KnowledgeFile, faults: Faults) -> list[YamlValue]:
-    """The documents of a file. One that is not YAML gives a fault and none."""
+    """Returns the documents of a file. A file that is not YAML gives a fault and no documents."""
     try:
         return _Parser(file, faults).documents()
     except yaml.MarkedYAMLError as error:

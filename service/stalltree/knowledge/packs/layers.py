@@ -2,24 +2,23 @@
 
 import keyword
 from collections import defaultdict
-from collections.abc import Iterable
-from functools import lru_cache
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 from stalltree.errors import did_you_mean
 from stalltree.knowledge.faults import Faults, Position
-from stalltree.knowledge.packs import document
 from stalltree.knowledge.packs.document import Record, Text
-from stalltree.knowledge.packs.schema import RULE_FILE
-from stalltree.knowledge.snapshot import KnowledgeFile
 
 # Sections in one namespace cannot share a name.
 _NAMESPACES = {
-    **dict.fromkeys(("facts", "labels", "thresholds", "tables", "derive"), "values"),
+    **dict.fromkeys(("facts", "labels", "thresholds", "assumptions", "tables", "derive", "aliases"), "values"),
     **dict.fromkeys(("branches", "suggestions", "notices"), "rules"),
-    **{section: section for section in ("kind", "causes", "counter_sets")},
+    **{section: section for section in ("kind", "causes", "counter_sets", "groups")},
 }
 _RESERVED = ("hw", "site", "sites", "true", "false", "unknown")
+_SETTABLE = ("thresholds", "assumptions")
+# A kind that replaces another keeps these unless it gives its own, since the other's suggestions rest on them.
+_KEPT_BY_A_KIND = ("units", "gains", "under")
 
 
 class Declaration(NamedTuple):
@@ -28,23 +27,26 @@ class Declaration(NamedTuple):
     fields: Record
 
 
-@lru_cache(maxsize=128)
-def read_file(file: KnowledgeFile) -> tuple[list[Record], Faults]:
-    """The documents of a rule file, checked against the schema."""
-    faults = Faults()
-    read = (RULE_FILE.read(value, faults, "") for value in document.parse(file, faults))
-    return [record for record in read if record], faults
+class Setting(NamedTuple):
+    value: float
+    at: Position
 
 
 class Layers:
     """What the files say about one kind, after later ones have had their say."""
 
     def __init__(self, kind: str, documents: Iterable[Record], faults: Faults) -> None:
+        self.kind = kind
         self._faults = faults
         self._spaces: dict[str, dict[str, Declaration]] = defaultdict(dict)
         self.disabled: set[str] = set()
-        self.settings: dict[str, tuple[float, Position]] = {}
-        # Entries of `set` and `disable` in files about all kinds, which another kind may know.
+        self.settings: dict[str, Setting] = {}
+        # By suggestion: its last `after`. An alias of its speedup outlives disabling and replacing it.
+        self.effects: dict[str, Record] = {}
+        # By suggestion: the alias of its speedup, where a pack has replaced that with a formula.
+        self.restated_speedups: dict[str, Text] = {}
+        # Entries of `set` and `disable` in files about all kinds: those that this kind knows, and those it does not.
+        self.matched: set[str] = set()
         self.unmatched: list[Text] = []
         relevant = [record for record in documents if kind in record.get("subject", [kind])]
         for record in relevant:
@@ -64,26 +66,52 @@ class Layers:
         if not _is_valid(name) or (namespace == "values" and name.split(".")[0] in _RESERVED):
             self._faults.add(name.at, "a name is words joined by dots, and none may be a reserved word", name)
         elif name in space and not new.fields.get("replace"):
-            how = "change it under `set`" if new.section == "thresholds" else "add `replace: true` to replace it"
+            how = "change it under `set`" if new.section in _SETTABLE else "add `replace: true` to replace it"
             self._faults.add(name.at, f"duplicate id, first given at {space[name].name.at}; {how}", name)
         elif name not in space and new.fields.get("replace"):
             self._faults.add(name.at, f"there is nothing of this name to replace{did_you_mean(name, space)}", name)
+        elif name in space:
+            self._replace(space[name], new)
         else:
-            space[str(name)] = new
+            self._store(new)
+
+    def _replace(self, old: Declaration, new: Declaration) -> None:
+        if old.section == "kind":
+            kept = {key: old.fields[key] for key in _KEPT_BY_A_KIND if key in old.fields}
+            new = new._replace(fields=Record.of(kept | new.fields, new.fields.at))
+        elif old.section == "aliases" and old.fields.get("of") in self.effects:
+            self.restated_speedups[old.fields["of"]] = new.name
+        elif old.section == "aliases":
+            new = new._replace(name=Text.of(self._meaning(new.name), new.name.at))
+        self._store(new)
+
+    def _store(self, new: Declaration) -> None:
+        self._spaces[_NAMESPACES[new.section]][str(new.name)] = new
+        if new.section == "suggestions" and "after" in new.fields:
+            self.effects[str(new.name)] = new.fields
+
+    def _meaning(self, name: str) -> str:
+        """Returns the name that an alias stands for, and any other name as it is."""
+        declared = self._spaces["values"].get(name)
+        return str(declared.fields.get("of", name) if declared and declared.section == "aliases" else name)
 
     def _adjust(self, record: Record) -> None:
-        thresholds = self.section("thresholds")
         for name, value in record.get("set", {}).items():
-            if self._exists(name, thresholds, record, "threshold"):
-                self.settings[str(name)] = value, name.at
+            values = self._spaces["values"]
+            meanings = {known: values.get(self._meaning(known)) for known in values}
+            settable = [known for known, meaning in meanings.items() if meaning and meaning.section in _SETTABLE]
+            if self._exists(name, settable, record, "threshold"):
+                self.settings[self._meaning(name)] = Setting(value, name.at)
         for name in record.get("disable", []):
             if self._exists(name, self._spaces["rules"], record, "rule"):
                 self.disabled.add(str(name))
 
-    def _exists(self, name: Text, known: dict[str, Any], record: Record, noun: str) -> bool:
-        if name not in known and "subject" not in record:
+    def _exists(self, name: Text, known: Collection[str], record: Record, noun: str) -> bool:
+        if name in known:
+            self.matched.add(str(name))
+        elif "subject" not in record:
             self.unmatched.append(name)
-        elif name not in known:
+        else:
             self._faults.add(name.at, f"unknown {noun} '{name}'{did_you_mean(name, known)}")
         return name in known
 

@@ -1,6 +1,6 @@
 """A checked rule pack: all that is known about one subject kind."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -17,8 +17,8 @@ class Condition(NamedTuple):
     at: Position
 
 
-class Part(NamedTuple):
-    """A sentence of a message, said only where its conditions hold."""
+class Sentence(NamedTuple):
+    """One sentence of a message, said only where its conditions hold."""
 
     template: Template
     when: tuple[Condition, ...]
@@ -39,6 +39,32 @@ class Threshold:
 
 
 @dataclass(frozen=True, slots=True)
+class Assumption:
+    """Something that counters cannot tell. Expressions read its likely value, and a gain's range tries the others."""
+
+    name: str
+    at: Position
+    doc: str
+    unit: str
+    low: float
+    likely: float
+    high: float
+    source: str
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Fix:
+    """What following a suggestion changes. A fix has either `after`, or a speedup that it states outright."""
+
+    after: Mapping[str, Expression]
+    speedup: Expression | None = None
+
+    @property
+    def expressions(self) -> list[Expression]:
+        return [self.speedup] if self.speedup else list(self.after.values())
+
+
+@dataclass(frozen=True, slots=True)
 class Derived:
     name: str
     at: Position
@@ -47,6 +73,8 @@ class Derived:
     unit: str
     basis: str
     value: Expression
+    # Set where the value is the speedup of a fix. `value` then only names the inputs.
+    fix: Fix | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
@@ -73,18 +101,54 @@ class Branch(Rule):
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
 class Remark(Rule):
-    """A rule that says something. `topic` is a notice's code or a suggestion's cause."""
+    """A rule that says something."""
 
-    topic: str
-    say: tuple[Part, ...]
+    say: tuple[Sentence, ...]
     tests: list[Any]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
+class NoticeRule(Remark):
+    code: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
 class Suggestion(Remark):
+    cause: str
     title: str
-    speedup: Expression | None
+    fix: Fix | None
+    explained_by: frozenset[str]
+    tried_after: frozenset[str]
+    caveat: bool
     stake: Expression | None
+
+
+class Unit(NamedTuple):
+    """A part of the chip that can limit a subject."""
+
+    name: str
+    load: str  # The name of the value that holds its share of peak.
+    reach: Expression
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    """What the gain model needs to know of a kind. The schema describes each field."""
+
+    units: tuple[Unit, ...]
+    waits: tuple[str, ...]
+    floor: Expression
+    when: tuple[Condition, ...]
+    elapsed: tuple[str, ...]
+    rates: tuple[str, ...]
+    time: Expression
+
+    @property
+    def names(self) -> list[str]:
+        """Returns the names of all values that the formula reads."""
+        expressions = [self.floor, *(unit.reach for unit in self.units), *(test.expression for test in self.when)]
+        read = [name for expression in expressions for name in expression.names]
+        return [*(unit.load for unit in self.units), *self.waits, *read]
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,12 +157,14 @@ class Kind:
     doc: str
     hardware: tuple[str, ...]
     default_hardware: str
-    whole: bool
+    is_run: bool
+    under: Expression | None
     time: Expression
     collect: str
-    verdict: tuple[Part, ...]
-    conditions: tuple[str, ...]
+    verdict: tuple[Sentence, ...]
+    must_match: tuple[str, ...]
     roofline: Mapping[str, Expression]
+    limits: Limits
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,21 +175,25 @@ class Pack:
     catalogue: Catalogue
     causes: Mapping[str, Cause]
     thresholds: Mapping[str, Threshold]
+    assumptions: Mapping[str, Assumption]
     derived: Mapping[str, Derived]
     branches: tuple[Branch, ...]
     suggestions: tuple[Suggestion, ...]
-    notices: tuple[Remark, ...]
+    notices: tuple[NoticeRule, ...]
     rules: Mapping[str, Rule]
+    # The values that the kind and the rules name. Nothing else, and none of its inputs, needs deriving.
+    names_in_use: frozenset[str]
 
     @cached_property
     def constants(self) -> dict[str, float | str]:
         tables = self.catalogue.tables
-        entries = {f"{name}.{key}": value for name, table in tables.items() for key, value in table.items()}
-        return entries | {name: threshold.value for name, threshold in self.thresholds.items()}
+        constants = {f"{name}.{key}": value for name, table in tables.items() for key, value in table.items()}
+        constants |= {name: threshold.value for name, threshold in self.thresholds.items()}
+        return constants | {name: assumption.likely for name, assumption in self.assumptions.items()}
 
     @cached_property
     def units(self) -> dict[str, str]:
-        groups = (self.catalogue.facts, self.thresholds, self.derived)
+        groups = (self.catalogue.facts, self.thresholds, self.assumptions, self.derived)
         return {name: entry.unit for group in groups for name, entry in group.items()}
 
     @cached_property
@@ -131,18 +201,18 @@ class Pack:
         return {name: entry.label for group in (self.catalogue.facts, self.derived) for name, entry in group.items()}
 
     @cached_property
-    def _derived_inputs(self) -> dict[str, frozenset[str]]:
-        """Whole before any other thread can see it."""
+    def derived_inputs(self) -> dict[str, frozenset[str]]:
+        """Returns every name that each derived value rests on. The table is complete before another thread sees it."""
         inputs: dict[str, frozenset[str]] = {}
         for name, derived in self.derived.items():
-            inputs[name] = _closure(derived.value, inputs)
+            inputs[name] = _with_inputs([*derived.value.names, *derived.value.site_names], inputs)
         return inputs
 
-    def inputs(self, expression: Expression) -> frozenset[str]:
-        """Every name that an expression reads, itself or through derived values."""
-        return _closure(expression, self._derived_inputs)
+    def with_inputs(self, names: Iterable[str]) -> frozenset[str]:
+        """Returns these names, and every name that they rest on through derived values."""
+        return _with_inputs(names, self.derived_inputs)
 
 
-def _closure(expression: Expression, derived_inputs: Mapping[str, frozenset[str]]) -> frozenset[str]:
-    own = frozenset(expression.names).union(expression.site_names)
-    return own.union(*(derived_inputs.get(name, ()) for name in expression.names))
+def _with_inputs(names: Iterable[str], derived_inputs: Mapping[str, frozenset[str]]) -> frozenset[str]:
+    own = frozenset(names)
+    return own.union(*(derived_inputs.get(name, ()) for name in own))

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from stalltree.errors import did_you_mean
@@ -10,7 +10,8 @@ from stalltree.knowledge.faults import Faults, Position
 from stalltree.knowledge.language.compiler import ExpressionError, dotted
 from stalltree.knowledge.language.expression import Expression, parse
 from stalltree.knowledge.language.template import Template, parse_template
-from stalltree.knowledge.packs.document import Text
+from stalltree.knowledge.packs.document import Record, Text
+from stalltree.knowledge.packs.model import Condition, Sentence
 
 # A share can pass 1 a little. A bound above this is a percentage by mistake.
 _LARGEST_FRACTION = 1.5
@@ -22,25 +23,33 @@ class Names:
     faults: Faults
     units: Mapping[str, str]  # Of every name that an expression can read.
     thresholds: Mapping[str, float]
+    facts: Collection[str]
     site_facts: Collection[str]
     tables: Collection[str]
     rules: Collection[str]
+    # The values that anything but a derivation has named so far.
+    in_use: set[str] = field(default_factory=set)
 
-    def expression(self, text: Text, rule: str, *, site: bool = False, fired: bool = True) -> Expression:
-        """The expression; after a fault, one that is always unknown."""
-        try:
-            expression = parse(str(text))
-        except ExpressionError as error:
-            self.faults.add(shifted(text.at, error.column), str(error), rule)
-            return parse("unknown")
-        self._check(expression, text.at, rule, site)
-        if expression.rules and not fired:
-            self.faults.add(text.at, "fired() cannot be used in a derived value", rule)
-        for comparison in expression.comparisons:
-            for left, right in pairwise([comparison.left, *comparison.comparators]):
-                self._check_sides(left, right, text.at, rule)
-                self._check_sides(right, left, text.at, rule)
+    def expression(self, text: Text, rule: str, *, site: bool = False) -> Expression:
+        expression = self._parsed(text, rule, site)
+        self.in_use.update(expression.names)
         return expression
+
+    def optional(self, fields: Record, key: str, rule: str, *, site: bool = False) -> Expression | None:
+        return self.expression(fields[key], rule, site=site) if key in fields else None
+
+    def derivation(self, text: Text, name: str) -> Expression:
+        expression = self._parsed(text, name, site=False)
+        if expression.rules:
+            self.faults.add(text.at, "fired() cannot be used in a derived value", name)
+        return expression
+
+    def conditions(self, fields: Record, rule: str) -> tuple[Condition, ...]:
+        return tuple(Condition(self.expression(text, rule), text.at) for text in fields.get("when", ()))
+
+    def sentences(self, records: Iterable[Record], rule: str) -> tuple[Sentence, ...]:
+        said = (fields for fields in records if "say" in fields)
+        return tuple(Sentence(self.template(fields["say"], rule), self.conditions(fields, rule)) for fields in said)
 
     def template(self, text: Text, rule: str, *, site: bool = False) -> Template:
         try:
@@ -50,11 +59,36 @@ class Names:
             return parse_template("")
         for placeholder in template.placeholders:
             self._check(placeholder, text.at, rule, site)
+            self.in_use.update(placeholder.names)
         return template
 
+    def values(self, names: Iterable[Text], rule: str) -> tuple[str, ...]:
+        """Returns those of the names that are values. The others are faults."""
+        known = self.among(names, self.units, "fact", rule)
+        self.in_use.update(known)
+        return known
+
     def among(self, names: Iterable[Text], known: Collection[str], noun: str, rule: str) -> tuple[str, ...]:
-        """Those of the names that are known. The others are faults."""
+        """Returns those of the names that are known. The others are faults."""
         return tuple(str(name) for name in names if self._known(name, name.at, known, noun, rule))
+
+    def one_among(self, name: Text | None, known: Collection[str], noun: str, rule: str) -> str:
+        """Returns the name, or an empty string if it is absent or at fault."""
+        return str(name) if name is not None and self._known(name, name.at, known, noun, rule) else ""
+
+    def _parsed(self, text: Text, rule: str, site: bool) -> Expression:
+        """Returns the expression. After a fault, it returns one that is always unknown."""
+        try:
+            expression = parse(str(text))
+        except ExpressionError as error:
+            self.faults.add(shifted(text.at, error.column), str(error), rule)
+            return parse("unknown")
+        self._check(expression, text.at, rule, site)
+        for comparison in expression.comparisons:
+            for left, right in pairwise([comparison.left, *comparison.comparators]):
+                self._check_sides(left, right, text.at, rule)
+                self._check_sides(right, left, text.at, rule)
+        return expression
 
     def _known(self, name: str, at: Position, known: Collection[str], noun: str, rule: str) -> bool:
         if name not in known:

@@ -1,9 +1,7 @@
 """The keys of a rule file. The loader checks against this, and the JSON Schema is made from it."""
 
-from stalltree.figures import UNITS
+from stalltree.figures import BASES, UNITS
 from stalltree.knowledge.packs.shapes import Fields, Flag, ListOf, MapOf, Number, String
-
-BASES = ("measured", "modelled", "assumed")
 
 _TEXT, _NUMBER, _FLAG = String(), Number(), Flag()
 _TEXTS = ListOf(_TEXT)
@@ -19,8 +17,8 @@ _UNDER = _TEXTS, "The parent branch. Of several, the one with the largest value.
 _SITES = _TEXT, "A fact by which to list the largest sites."
 _COUNTERS = _TEXTS, "The profiler's names for it, preferred first."
 
-_PART = Fields({"say": (_TEXT, "Text with {fact} placeholders."), "when": _WHEN}, ("say",), short="say")
-_SAY = ListOf(_PART), "The message, or its parts. A later part is left out if a figure in it is unknown."
+_SENTENCE = Fields({"say": (_TEXT, "Text with {fact} placeholders."), "when": _WHEN}, ("say",), short="say")
+_SAY = ListOf(_SENTENCE), "The message, or its sentences. A later one is left out if a figure in it is unknown."
 
 _CASE = Fields(
     {
@@ -29,6 +27,9 @@ _CASE = Fields(
         "hardware": (_TEXT, "The chip. The default is the one that the facts point to."),
         "fires": (_FLAG, "Whether the rule fires."),
         "speedup": (_NUMBER, "The expected speedup, to within 1%."),
+        "speedup_low": (_NUMBER, "The low end of its range, to within 1%."),
+        "speedup_high": (_NUMBER, "The high end of its range, to within 1%."),
+        "then": (_TEXT, "The unit that limits after the fix."),
         "says": (_TEXTS, "Text that the message holds."),
     },
     ("fires",),
@@ -45,20 +46,44 @@ _ROOFLINE = Fields(
     ("intensity", "peak", "bandwidth"),
 )
 
+_LIMITING_UNIT = Fields(
+    {
+        "load": (_TEXT, "The name of the value that holds its share of peak, over the subject's whole time."),
+        "reach": (_TEXT, "The share of its peak that it can be driven to. The default is `reachable`."),
+    },
+    ("load",),
+    short="load",
+)
+
+_GAINS = Fields(
+    {
+        "waits": (_TEXTS, "Names of values that are shares of the time spent waiting, which a fix can lower."),
+        "floor": (_TEXT, "The least share of the time that is left after any fix. The default is 0."),
+        "when": (_TEXTS, "Conditions without which no gain is estimated."),
+        "elapsed": (_TEXTS, "Values that shrink with the time, for a plan. The default is duration_ns."),
+        "rates": (_TEXTS, "Facts besides the units' loads that grow as the time shrinks, for a plan."),
+        "time": (_TEXT, "The nanoseconds that gains are shares of. The default is the kind's `time`."),
+    }
+)
+
 _KIND = Fields(
     {
         "doc": _DOC,
         "hardware": (_TEXTS, "The families of chips that it runs on."),
         "default_hardware": (_TEXT, "The chip to assume where the facts point to none."),
-        "whole": (_FLAG, "True for a run whose time holds that of the other subjects."),
+        "run": (_FLAG, "True for a run, whose time holds that of other subjects."),
+        "under": (_TEXT, "An expression for the id of the branch, in its parent's tree, that its time is part of."),
+        "units": (MapOf(_LIMITING_UNIT), "The parts of the chip that can limit it, by the names that users read."),
+        "gains": (_GAINS, "What else the gain model needs."),
         "time": (_TEXT, "The nanoseconds of all repeats, for ranking. The default is total_ns."),
         "collect": (_TEXT, "How to collect missing facts."),
         "verdict": _SAY,
-        "conditions": (_TEXTS, "Facts that should agree between two runs that are compared."),
+        "must_match": (_TEXTS, "Facts that should agree between two runs that are compared."),
         "roofline": (_ROOFLINE, "Expressions for the roofline plot."),
         "replace": _REPLACE,
     },
     ("doc",),
+    formerly={"whole": "run", "conditions": "must_match"},
 )
 
 _FACT = Fields(
@@ -69,12 +94,13 @@ _FACT = Fields(
         "basis": _BASIS,
         "range": (ListOf(_NUMBER), "The lowest and highest possible value. The default starts at 0."),
         "counters": _COUNTERS,
-        "set": (_TEXT, "The counter set whose spellings complete the counter names."),
+        "counter_set": (_TEXT, "The counter set whose spellings complete the counter names."),
         "tally": (_TEXT, "How a reader sums it up from its events: an expression of `sites` and thresholds."),
         "optional": (_FLAG, "True if its absence needs no notice."),
         "replace": _REPLACE,
     },
     ("doc", "unit"),
+    formerly={"set": "counter_set"},
 )
 
 _MAP = Fields(
@@ -115,8 +141,12 @@ _SUGGESTION = Fields(
         "under": _UNDER,
         "when": _WHEN,
         "say": _SAY,
-        "speedup": (_TEXT, "Expected time before over time after."),
-        "stake": (_TEXT, "The share of time to rank by, where there is no speedup."),
+        "after": (MapOf(_TEXT), "What values or groups of them are after the fix. `now` is the present value."),
+        "explained_by": (_TEXTS, "Causes. It does not fire while a fix for one of them is worthwhile."),
+        "tried_after": (_TEXTS, "Causes. It promises no gain while a fix for one of them is worthwhile."),
+        "caveat": (_FLAG, "True if it says that the profile itself misleads. It then ranks first."),
+        "speedup": (_TEXT, "Time before over time after, stated outright. Prefer `after`, which a plan can build on."),
+        "stake": (_TEXT, "The share of time to rank by, where there is no gain. Prefer `after`."),
         "sites": _SITES,
         "tests": _TESTS,
         "replace": _REPLACE,
@@ -156,6 +186,20 @@ _LABELLED = Fields({"doc": _DOC, "counters": _COUNTERS, "replace": _REPLACE}, ("
 _THRESHOLD = Fields(
     {"value": (_NUMBER, "The number."), "doc": _DOC, "unit": _UNIT, "replace": _REPLACE}, ("value",), short="value"
 )
+_ASSUMPTION = Fields(
+    {
+        "doc": _DOC,
+        "unit": _UNIT,
+        "low": (_NUMBER, "The lowest plausible value."),
+        "likely": (_NUMBER, "The value that expressions read."),
+        "high": (_NUMBER, "The highest plausible value."),
+        "source": (_TEXT, "Where the values come from."),
+        "replace": _REPLACE,
+    },
+    ("doc", "low", "likely", "high", "source"),
+)
+_GROUP = Fields({"names": (_TEXTS, "Names of values."), "replace": _REPLACE}, ("names",), short="names")
+_ALIAS = Fields({"of": (_TEXT, "The name of a value, or a suggestion's id for its speedup.")}, ("of",), short="of")
 _TABLE = Fields({"doc": _DOC, "values": (MapOf(_TEXT), "Numbers or text by key."), "replace": _REPLACE}, ("values",))
 _DERIVED = Fields(
     {
@@ -180,12 +224,15 @@ RULE_FILE = Fields(
         "facts": (MapOf(_FACT), "Numbers that a subject or a site can carry."),
         "labels": (MapOf(_LABELLED), "Text that a subject or a site can carry."),
         "thresholds": (MapOf(_THRESHOLD), "Named numbers."),
+        "assumptions": (MapOf(_ASSUMPTION), "What counters cannot tell, each with a range and its source."),
+        "groups": (MapOf(_GROUP), "Values that `after` can change in one line."),
+        "aliases": (MapOf(_ALIAS), "Other names for values, and for the speedups of suggestions."),
         "tables": (MapOf(_TABLE), "Lookups, used as table[key]."),
         "derive": (MapOf(_DERIVED), "Values computed from others."),
         "branches": (ListOf(_BRANCH), "Nodes of the tree."),
         "suggestions": (ListOf(_SUGGESTION), "Advice."),
         "notices": (ListOf(_NOTICE), "Remarks on the input."),
-        "set": (MapOf(_NUMBER), "New values for thresholds from an earlier folder."),
+        "set": (MapOf(_NUMBER), "New values for thresholds, and likely values for assumptions."),
         "disable": (_TEXTS, "Ids of branches, suggestions and notices to switch off."),
     }
 )

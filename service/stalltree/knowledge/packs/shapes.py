@@ -14,7 +14,7 @@ _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "o
 
 class Shape(Protocol):
     def read(self, value: YamlValue, faults: Faults, rule: str) -> Any:
-        """The value as its type, or None after a fault."""
+        """Returns the value as its type, or None after a fault."""
 
     def schema(self) -> dict[str, Any]: ...
 
@@ -38,7 +38,7 @@ class String:
 
 
 def number(text: str) -> float | None:
-    """The number that a scalar spells, where true is 1 and false is 0."""
+    """Returns the number that a scalar spells, where true is 1 and false is 0."""
     try:
         return float(text)
     except ValueError:
@@ -105,24 +105,29 @@ class MapOf:
 
 @dataclass
 class Fields:
-    """Fixed keys, each with a shape and a description. A bare scalar stands for the key `short`."""
+    """Fixed keys, each with a shape and a description. A bare value stands for the key `short`.
+
+    `formerly` maps a key's earlier spelling to its present one. Both are read.
+    """
 
     keys: dict[str, tuple[Shape, str]]
     required: tuple[str, ...] = ()
     short: str = field(default="", kw_only=True)
+    formerly: dict[str, str] = field(default_factory=dict, kw_only=True)
 
     def read(self, value: YamlValue, faults: Faults, rule: str) -> Record | None:
         result = Record()
         result.at = value.at
-        given: Any = {self.short: value} if self.short and isinstance(value, Text) else value
+        given: Any = {self.short: value} if self.short and not isinstance(value, Record) else value
         if not isinstance(given, dict):
             faults.add(value.at, f"expected keys, such as {', '.join(list(self.keys)[:3])}", rule)
             return None
         if "id" in self.keys and isinstance(given.get("id"), Text):
             rule = given["id"]
-        for key, item in given.items():
+        for spelling, item in given.items():
+            key: str = self.formerly.get(spelling) or spelling
             if key not in self.keys:
-                faults.add(key.at, f"unknown key '{key}'{did_you_mean(key, self.keys)}", rule)
+                faults.add(spelling.at, f"unknown key '{key}'{did_you_mean(key, self.keys)}", rule)
             elif (read := self.keys[key][0].read(item, faults, rule)) is not None:
                 result[key] = read
         for key in self.required:
@@ -131,9 +136,11 @@ class Fields:
         return result
 
     def schema(self) -> dict[str, Any]:
+        properties = {key: {**shape.schema(), "description": doc} for key, (shape, doc) in self.keys.items()}
+        properties |= {old: {**properties[new], "description": f"Now `{new}`."} for old, new in self.formerly.items()}
         full = {
             "type": "object",
-            "properties": {key: {**s.schema(), "description": doc} for key, (s, doc) in self.keys.items()},
+            "properties": properties,
             "required": list(self.required),
             "additionalProperties": False,
         }

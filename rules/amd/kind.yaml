@@ -1,0 +1,50 @@
+# The kind, and what the gain model knows of it. Loads and waits are shares of the kernel's present time.
+subject: amd.kernel
+
+kind:
+  doc: One kernel on an AMD Instinct GPU, from rocprof's counters.
+  hardware: amd
+  default_hardware: mi300x
+  collect: "Collect them with: rocprof-compute profile -n NAME -- COMMAND"
+  verdict: "The busiest unit is {busiest.name}, at {busiest:.0%} of its peak."
+  must_match: [architecture, clock]
+  roofline:
+    intensity: flops / dram.bytes
+    achieved: flops / duration_ns * 1e9
+    peak: flops.peak
+    bandwidth: dram.peak
+  units:
+    the MFMA: matrix.busy
+    the VALU: valu.busy
+    the SALU: scalar.busy
+    LDS: shared.busy
+    the address unit: address.busy
+    the fabric: dram.busy
+  gains:
+    when: known(busiest)
+    waits: [waits.dependency, idle.grid, idle.tail, launch.startup]
+    floor: launch.floor
+    elapsed: [duration_ns, cycles.summed, full.registers, full.shared]
+
+derive:
+  compute.busy: {doc: The busiest arithmetic unit., unit: fraction, value: "max(matrix.busy, valu.busy, scalar.busy)"}
+  busiest:
+    doc: The busiest unit, of its peak.
+    label: Its share of peak
+    unit: fraction
+    # Waves that nearly always wait for results keep no pipe busy, so the fabric alone will do.
+    value: >-
+      max_known(compute.busy, shared.busy, address.busy, dram.busy)
+      if known(compute.busy) or waits.dependency > waits.nearly_all else unknown
+  busiest.name:
+    doc: Busiest unit.
+    unit: text
+    value: >-
+      name_of_max(the_MFMA=matrix.busy, the_VALU=valu.busy, the_SALU=scalar.busy, LDS=shared.busy,
+      the_address_unit=address.busy, the_fabric=dram.busy) if known(busiest) else unknown
+  launch.floor: {doc: The time that no change inside the kernel can save., unit: fraction, value: launch.startup}
+  idle.grid: {doc: The time lost to CUs that get no workgroup., unit: fraction, value: "max(0, 1 - launch.grid / cus)"}
+  latency_bound:
+    doc: Whether waves wait for results while no unit is near its peak.
+    unit: flag
+    value: waits.dependency > waits.most and busiest < busy.high and duration_ns >= short_ns

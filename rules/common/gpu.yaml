@@ -1,0 +1,65 @@
+# What holds for any GPU that runs blocks of warps, or workgroups of waves.
+subject: [nvidia.kernel, amd.kernel]
+
+derive:
+  block.warps: {doc: Warps or waves per block., unit: count, value: ceil(launch.block / hw.warp_size)}
+  block.fill:
+    doc: Share of the lanes that a block fills.
+    unit: fraction
+    value: launch.block / (block.warps * hw.warp_size)
+  lanes:
+    doc: Share of a block's threads that take part in an instruction.
+    unit: fraction
+    value: min(1, threads.live / (hw.warp_size * block.fill))
+  dram.bytes: {doc: Memory traffic., unit: bytes, value: dram.read + dram.written}
+  tail.share:
+    doc: The part of all block slots that the last round of blocks leaves empty.
+    unit: fraction
+    value: 1 - launch.waves / ceil(launch.waves)
+  idle.tail:
+    doc: The time lost to the last round. Where a unit is the limit, a thin round is also a quick one.
+    unit: fraction
+    basis: modelled
+    value: tail.share * (1 - busiest) if launch.waves > 1 else 0
+  launch.startup:
+    doc: The time that an empty kernel would take.
+    unit: fraction
+    basis: modelled
+    value: min(1, shortest_ns / duration_ns)
+
+  # No built-in rule reads these two. They are kept for the packs that do.
+  efficiency: {doc: The busiest unit's share of peak up to what is reachable., unit: fraction, value: "min(busiest, reachable)"}
+  floor.as_is:
+    doc: The time if nothing waited and no work were removed.
+    unit: fraction
+    value: max(busiest / reachable, launch.floor)
+
+aliases:
+  hidden: hiding.part
+  shortest: launch.floor
+
+thresholds:
+  short_ns: {doc: "A shorter launch is mostly start-up, so its counters are noisy.", unit: ns, value: 10000}
+
+assumptions:
+  tiling.left:
+    doc: The part of the loads that one more level of tiling leaves.
+    unit: fraction
+    low: 0.25
+    likely: 0.5
+    high: 0.75
+    source: Tiles left 34% and 45% of L1's work in the GEMMs of AS-28980/IPACO_Project and HamzaElshafie/h100_gemm.
+  matrix.left:
+    doc: The part of the arithmetic and operand loads that is left once the matrix unit takes the products.
+    unit: fraction
+    low: 0.125
+    likely: 0.5
+    high: 0.8
+    source: An estimate, with no measured case. The low end is about the ratio of the two peaks.
+  startup.shared:
+    doc: The part of a launch's start-up that fusing it with its neighbours saves.
+    unit: fraction
+    low: 0.25
+    likely: 0.5
+    high: 0.9
+    source: Fusing two launches saves half, and ten save 90%. The low end is an estimate.

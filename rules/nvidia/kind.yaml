@@ -1,0 +1,102 @@
+# The kind, and what the gain model knows of it. Loads and waits are shares of the kernel's present time.
+subject: nvidia.kernel
+
+kind:
+  doc: One CUDA kernel, as Nsight Compute measured it.
+  hardware: nvidia
+  default_hardware: nvidia
+  collect: "Collect them with: ncu --set full --import-source yes -o report COMMAND"
+  verdict: "The busiest unit is {busiest.name}, at {busiest:.0%} of its peak."
+  must_match: [device, clock, dram.clock]
+  roofline:
+    intensity: flops / dram.bytes
+    achieved: flops / duration_ns * 1e9
+    peak: flops.peak
+    bandwidth: dram.peak
+  units:
+    DRAM: dram.busy
+    L2: l2.busy
+    L1: l1.busy
+    the fp64 pipe: pipe.fp64
+    the FMA pipe: pipe.fma
+    the integer pipe: pipe.alu
+    the fp16 pipe: pipe.fp16
+    the special function pipe: pipe.xu
+    the tensor pipe: matrix.busy
+    instruction issue: issue.busy
+    the SM: sm.undivided
+    the memory system: memory.undivided
+  gains:
+    when: known(busiest)
+    waits: [waits.load, waits.queue, waits.drain, waits.mio, waits.short, waits.barrier, waits.fence, waits.fixed,
+            waits.fetch, waits.branch, waits.constant, no_issue, idle.grid, idle.slots, idle.tail, idle.sms, launch.startup]
+    floor: launch.floor
+    elapsed: [duration_ns, cycles, sm.cycles]
+    rates: [ipc, sm.busy, memory.busy, l1.data_busy, pipe.lsu, rate.ffma, rate.dfma, launch.floor]
+
+groups:
+  memory.levels: [l1.busy, l1.data_busy, l2.busy, dram.busy]
+  memory.waits: [waits.load, waits.queue, waits.drain, waits.mio, waits.short]
+  sm.issuing: [issue.busy, ipc, sm.busy]
+  sm.arithmetic: [issue.busy, ipc, sm.busy, pipe.alu, pipe.fma, pipe.fp16, pipe.fp64, pipe.xu]
+  sm.accesses: [l1.busy, l1.data_busy, pipe.lsu]
+
+derive:
+  l1.busy: {doc: "L1, of its peak.", unit: fraction, value: "l1.busy_active * first_known(sm.active, 1)"}
+  issue.busy:
+    doc: Issue slots in use.
+    unit: fraction
+    value: first_known(issue.reported, ipc / schedulers * sm.active)
+  matrix.busy: {doc: Tensor cores., unit: fraction, value: "max_known(pipe.tensor, pipe.tc)"}
+  pipe.plain: {doc: The busiest simple math pipe., unit: fraction, value: "max_known(pipe.alu, pipe.fma, pipe.fp16)"}
+  compute.busy:
+    doc: The busiest of the issue slots and math pipes. Without pipe counters, the SM as a whole.
+    unit: fraction
+    value: >-
+      max_known(issue.busy, pipe.plain, pipe.fp64, pipe.xu, matrix.busy) if known(pipe.plain) else sm.busy
+  levels.busy: {doc: The busiest memory level., unit: fraction, value: "max(l1.busy, l2.busy, dram.busy)"}
+  levels.busiest:
+    doc: Busiest level.
+    unit: text
+    value: name_of_max(DRAM=dram.busy, L2=l2.busy, L1=l1.busy) if known(levels.busy) else unknown
+  sm.undivided:
+    doc: "The SM as a whole, where the report does not give its pipes."
+    unit: fraction
+    value: unknown if known(pipe.plain) else sm.busy
+  memory.undivided:
+    doc: "The memory system as a whole, where the report does not give its levels."
+    unit: fraction
+    value: unknown if known(levels.busy) else memory.busy
+  busiest:
+    doc: The busiest unit, of its peak.
+    label: Its share of peak
+    unit: fraction
+    value: max(first_known(levels.busy, memory.busy), compute.busy)
+  busiest.name:
+    doc: Busiest unit.
+    unit: text
+    value: >-
+      name_of_max(DRAM=dram.busy, L2=l2.busy, L1=l1.busy, the_fp64_pipe=pipe.fp64, the_FMA_pipe=pipe.fma,
+      the_integer_pipe=pipe.alu, the_fp16_pipe=pipe.fp16, the_special_function_pipe=pipe.xu,
+      the_tensor_pipe=matrix.busy, instruction_issue=issue.busy, the_SM=sm.undivided,
+      the_memory_system=memory.undivided)
+
+  launch.floor:
+    doc: The time that no change inside the kernel can save. Of a tiny kernel, the counters cannot tell any that could.
+    unit: fraction
+    basis: modelled
+    value: 1 if duration_ns < tiny_ns else launch.startup
+  grid.fill:
+    doc: The part of the GPU's block slots that the grid fills.
+    unit: fraction
+    value: min(1, launch.grid / blocks.wave)
+  idle.grid: {doc: The time lost to block slots that the grid leaves empty., unit: fraction, value: 1 - grid.fill}
+  idle.slots:
+    doc: The time lost where small blocks use up the block slots before the SM is full of threads.
+    unit: fraction
+    basis: modelled
+    value: 1 - block.fill * occupancy.theoretical if occupancy.limiter == "block slots" else 0
+  idle.sms:
+    doc: The time in which the average SM has no work, start-up aside.
+    unit: fraction
+    value: max(0, 1 - sm.active - launch.floor)

@@ -1,0 +1,110 @@
+# Every number that decides whether a rule fires. A pack changes one with `set`.
+subject: [tenstorrent.run, tenstorrent.op]
+
+thresholds:
+  ops.many: {doc: "With fewer ops in the file, the widest need not show the grid.", unit: count, value: 10}
+  cores.few: {doc: "With a smaller part of the cores at work, twice as many would fit.", unit: fraction, value: 0.5}
+  clock.blackhole: {doc: "Between Wormhole's 1 GHz and Blackhole's 1.35 GHz.", unit: hz, value: 1.2e9}
+
+---
+subject: tenstorrent.op
+
+thresholds:
+  roof: {doc: "From this share of a peak, tt-perf-report also calls an op bound.", unit: fraction, value: 0.65}
+  roof.slack: {doc: "Counts of bytes and FLOPs are rough, so a load can pass its peak by up to this factor.", unit: factor, value: 1.05}
+  roof.far: {doc: "An op that reaches less could run twice as fast, and still be under its peak.", unit: fraction, value: 0.4}
+  roof.very_far: {doc: "An op that reaches less of every roof spends its time on something else.", unit: fraction, value: 0.1}
+  compute.notable: {doc: "Halving a smaller load on the matrix engine would not be worthwhile.", unit: fraction, value: 0.3}
+  shortest_ns: {doc: About the least that an op takes., unit: ns, value: 3000}
+  startup.small: {doc: "Where start-up is more of an op's time, it explains low loads.", unit: fraction, value: 0.1}
+  device.skew_high: {doc: "Evening out a smaller skew, to the mean, would not be worthwhile.", unit: factor, value: 1.3}
+  core.skew_high: {doc: "Cores that forward data for others take up to this much longer anyway.", unit: factor, value: 1.4}
+  cores.nearly_all: {doc: "A compute-bound op gains from more cores until it has this part of them.", unit: fraction, value: 0.9}
+  weights.most: {doc: "Where weights are less of the DRAM traffic, activations matter more.", unit: fraction, value: 0.5}
+  weights.large: {doc: Smaller weights are read too quickly for sharding to pay., unit: bytes, value: 1e6}
+  rows.few: {doc: "Up to two tiles of rows, a matmul mostly streams its weights.", unit: count, value: 64}
+  side.large: {doc: "From 8 tiles a side, there is a tile for each core of an 8x8 grid.", unit: count, value: 256}
+  block.least: {doc: "tt-perf-report also asks for blocks and subblocks of at least two tiles.", unit: count, value: 2}
+  l1.spare: {doc: "Activations that take more of L1 leave too little for circular buffers.", unit: fraction, value: 0.25}
+  padding.high: {doc: "Filling less padding, with more rows, would not be worthwhile.", unit: fraction, value: 0.25}
+
+assumptions:
+  pipelining.recovered:
+    doc: The part of the time that no roof explains, which larger blocks or more buffers save.
+    unit: fraction
+    low: 0
+    likely: 0.2
+    high: 0.5
+    source: An estimate, with no measured case.
+  l1.kept:
+    doc: The part of the activations' DRAM traffic that keeping them in L1 saves.
+    unit: fraction
+    low: 0.25
+    likely: 0.5
+    high: 0.9
+    source: An estimate, with no measured case. The op's own arithmetic, which is not counted, can limit it next.
+  layout.avoided:
+    doc: The part of the layout changes that another chain of ops avoids.
+    unit: fraction
+    low: 0.1
+    likely: 0.5
+    high: 0.9
+    source: An estimate, with no measured case.
+  collective.saved:
+    doc: The part of a collective's time that a narrower type or overlap saves.
+    unit: fraction
+    low: 0.1
+    likely: 0.3
+    high: 0.5
+    source: An estimate, with no measured case. The high end is bfloat8_b in place of bfloat16.
+  padding.filled:
+    doc: The part of the padding that a larger batch fills with real work.
+    unit: fraction
+    low: 0
+    likely: 0.2
+    high: 0.9
+    source: An estimate, with no measured case. There may be no more work to batch.
+
+aliases:
+  hidden: hiding.part
+  shortest: launch.floor
+
+---
+subject: tenstorrent.run
+
+thresholds:
+  stalls.large: {doc: "Where one-off stalls are less of the wall time, they do not hide the rest.", unit: fraction, value: 0.2}
+  stalls.few: {doc: "Where more of the ops stall, the run may be cold, and its short gaps too long.", unit: fraction, value: 0.05}
+  time.notable: {doc: "Removing a smaller part of the time would be a minor finding.", unit: fraction, value: 0.05}
+  gaps.notable: {doc: "Halving a smaller part of the time would be a minor finding.", unit: fraction, value: 0.1}
+  attention.notable: {doc: "A smaller part of the time may be a softmax that has nothing to do with attention.", unit: fraction, value: 0.03}
+  l1.crowded: {doc: "A fuller L1 leaves too little for circular buffers.", unit: fraction, value: 0.75}
+  temperature.margin: {doc: "A die this close to its limit can reach it within a run.", unit: celsius, value: 5}
+  power.near: {doc: "A card at this part of its limit is held back at its peaks.", unit: fraction, value: 0.95}
+  claim.utilisation_slack: {doc: "Other ways to count the cores explain a smaller difference.", unit: fraction, value: 0.2}
+  claim.duration_slack: {doc: Rounding explains a smaller difference., unit: fraction, value: 0.01}
+  claim.l1_slack: {doc: Memory that the firmware reserves explains a smaller difference., unit: fraction, value: 0.1}
+  claim.l1_cores: {doc: "A size of this many cores' L1 or more is a sum over cores.", unit: count, value: 2}
+
+assumptions:
+  fusing.saved:
+    doc: The part of the fused ops' time, or of the gaps between them, that fusing saves.
+    unit: fraction
+    low: 0.2
+    likely: 0.5
+    high: 0.75
+    source: An estimate, with no measured case.
+  host.moved:
+    doc: The part of the host ops' time that moving them to the device, or out of the timed part, saves.
+    unit: fraction
+    low: 0.25
+    likely: 0.5
+    high: 0.95
+    source: An estimate, with no measured case.
+  cores.spread:
+    doc: The part of the idle cores' time that larger grids put to use.
+    unit: fraction
+    low: 0.1
+    likely: 0.5
+    high: 0.9
+    source: An estimate, with no measured case. Without shapes, it is unknown how far the ops can be split.

@@ -1,0 +1,79 @@
+# The kind, and what the gain model knows of it. Loads and waits are shares of the kernel's modelled time.
+subject: tpu.kernel
+
+kind:
+  doc: One kernel of a TPU program, from the compiler's final bundles. Nothing in it is timed.
+  hardware: tpu
+  default_hardware: tpu_v5e
+  time: time * count
+  collect: Unit costs are known from v4 on.
+  verdict:
+    - "{cycles:,} modelled cycles, {waiting.share:.0%} of them waiting."
+    - {when: not hbm_bound, say: "The busiest unit is {limit}, at {limit.busy:.0%}."}
+    - {when: hbm_bound, say: "It is bound by HBM."}
+  must_match: [replayed_on, cycles.source]
+  roofline:
+    intensity: mxu.flops / dma.bytes
+    peak: hw.peak.bf16 / hw.units
+    bandwidth: hw.core_bandwidth
+  # The modelled time is itself a least time, so every unit can reach its peak.
+  units:
+    HBM: {load: dram.busy, reach: 1}
+    the MXU: {load: of_time.matrix, reach: 1}
+    the XLU: {load: of_time.xlu, reach: 1}
+    the VALU: {load: of_time.valu, reach: 1}
+    the EUP: {load: of_time.eup, reach: 1}
+    the pop slots: {load: of_time.pop, reach: 1}
+    the load slots: {load: of_time.load, reach: 1}
+    the store slots: {load: of_time.store, reach: 1}
+    the scalar unit: {load: of_time.scalar, reach: 1}
+  gains:
+    waits: [of_time.schedule, of_time.exposed]
+    floor: of_time.schedule + of_time.exposed
+    elapsed: time
+
+groups:
+  kernel.everything: [cycles, cycles.issuing, held.transpose, held.cross_lane, work.load, work.store, work.valu, work.pop,
+                      work.scalar, dma.bytes, dma.exposed_bytes]
+  xlu.work: [wait.xlu, held.transpose, held.cross_lane, work.transpose, work.cross_lane]
+
+derive:
+  of_time.schedule: {doc: "The schedule, of the time.", unit: fraction, value: time.compute / time}
+  of_time.exposed: {doc: "Exposed DMA waits, of the time.", unit: fraction, value: time.exposed / time}
+  of_time.matrix: {doc: "The MXU, of the time.", unit: fraction, value: matrix.busy * of_time.schedule}
+  of_time.xlu: {doc: "The XLU, of the time.", unit: fraction, value: xlu.busy * of_time.schedule}
+  of_time.valu: {doc: "The VALU, of the time.", unit: fraction, value: valu.busy * of_time.schedule}
+  of_time.eup: {doc: "The EUP, of the time.", unit: fraction, value: eup.busy * of_time.schedule}
+  of_time.pop: {doc: "The pop slots, of the time.", unit: fraction, value: pop.busy * of_time.schedule}
+  of_time.load: {doc: "The load slots, of the time.", unit: fraction, value: load.busy * of_time.schedule}
+  of_time.store: {doc: "The store slots, of the time.", unit: fraction, value: store.busy * of_time.schedule}
+  of_time.scalar: {doc: "The scalar unit, of the time.", unit: fraction, value: scalar.busy * of_time.schedule}
+  scheduled:
+    doc: Whether the schedule is the limit, and the MXU is not at its roof.
+    unit: flag
+    value: not hbm_bound and first_known(matrix.busy, 0) < roof
+
+  # Cycles that a fix can remove
+  cost.matmuls: {doc: Cycles in which the MXUs multiply., unit: cycles, value: matrix.busy * cycles}
+  cost.weights:
+    doc: "Cycles spent waiting for the MXUs' results, or pushing their weights if that is more."
+    unit: cycles
+    value: max_known(wait.mxu, held.push / hw.slots.mxu)
+  cost.xlu:
+    doc: "Cycles spent waiting for the XLUs, or in which they work if that is more."
+    unit: cycles
+    value: max_known(wait.xlu, xlu.busy * cycles)
+  cost.divides: {doc: VALU cycles that refine reciprocals., unit: cycles, value: work.refined_divides * divide.length / hw.slots.valu}
+  cost.spills:
+    doc: Cycles that spills or fills take in the slots that they crowd most.
+    unit: cycles
+    value: max(work.spill / hw.slots.store, work.fill / hw.slots.load)
+  steps.left:
+    doc: The part of the grid steps that larger blocks leave. A block has at least two sides.
+    unit: fraction
+    value: max(1 / blocks.growth ** 2, 1 / grid.steps)
+  mxu.filled:
+    doc: The part of the MXU's width that holds real work. Where only masks show padding, a masked op is taken as half full.
+    unit: fraction
+    basis: modelled
+    value: min_known(operand.narrowest / hw.mxu_edge, 1 - mxu.masked / mxu.matmuls / 2)

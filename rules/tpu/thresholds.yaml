@@ -1,0 +1,69 @@
+# Every number that decides whether a rule fires. A pack changes one with `set`.
+subject: tpu.kernel
+
+thresholds:
+  roof: {doc: "From this use, the MXUs have too little left for a worthwhile gain.", unit: fraction, value: 0.8}
+  limiting: {doc: "A busiest unit that is used less is not what sets the schedule's length.", unit: fraction, value: 0.5}
+  nearly_limiting: {doc: "A unit this close to the busiest one would be the limit as soon.", unit: fraction, value: 0.8}
+  waits.high: {doc: "Halving a smaller share of the cycles would not be worthwhile.", unit: fraction, value: 0.3}
+  waits.shown: {doc: A smaller share of the cycles is not worth a sentence., unit: fraction, value: 0.05}
+  mxu.starved: {doc: "MXUs that are used less could run twice as fast, and still be under their roof.", unit: fraction, value: 0.4}
+  mxu.multi_pass: {doc: "Default precision takes one pass, HIGH three and HIGHEST six.", unit: ratio, value: 2.5}
+  mxu.masked_many: {doc: "Fewer masked ops are only the ragged edge of a large product.", unit: fraction, value: 0.25}
+  operand.narrow: {doc: "A narrower operand does not fill one vector register's lanes.", unit: count, value: 128}
+  grid.many: {doc: "With fewer steps, there are too few blocks to merge.", unit: count, value: 4}
+  hbm.notable: {doc: "Halving a smaller load on HBM would not be worthwhile.", unit: fraction, value: 0.3}
+  divides.many: {doc: "Removing a smaller part of the VALU's work would not be worthwhile.", unit: fraction, value: 0.3}
+  divide.length: {doc: "The VALU ops that refine one reciprocal, as the compiler's listings show.", unit: count, value: 12}
+  spills.many: {doc: "A matmul at the MXU's roof spills a smaller part of its loads and stores at no cost.", unit: fraction, value: 0.3}
+  checks.many: {doc: "Fewer bounds checks for each cycle cannot save a twentieth.", unit: fraction, value: 0.02}
+  tiny_ns: {doc: "The smallest DMA takes about this long on v5e, in timings by RKKatakam/tpu-model.", unit: ns, value: 300}
+
+tables:
+  resident_bundles:
+    doc: The bundles that stay resident, for the generations where that is known. From timings by RKKatakam/tpu-model.
+    values: {v5e: 65000}
+
+assumptions:
+  blocks.growth:
+    doc: How many times longer each side of a block becomes.
+    unit: ratio
+    low: 1.5
+    likely: 3
+    high: 4
+    source: What VMEM allows is not in the listing. A Pallas matmul that was compiled for this project took 4.
+  spills.removed:
+    doc: The part of the spills and fills that smaller slices remove.
+    unit: fraction
+    low: 0.3
+    likely: 0.75
+    high: 1
+    source: An estimate. A Pallas recurrence that was compiled for this project lost all of them.
+  rearranging.removed:
+    doc: The part of the copying, transposing or reducing across lanes that another layout removes.
+    unit: fraction
+    low: 0.25
+    likely: 0.7
+    high: 0.95
+    source: An estimate. Reducing over sublanes removed 79% of the cycles of a kernel compiled for this project.
+  repeats.removed:
+    doc: The part of a unit's work that keeping values, instead of computing or loading them again, removes.
+    unit: fraction
+    low: 0
+    likely: 0.25
+    high: 0.5
+    source: An estimate, with no measured case.
+  padding.filled:
+    doc: The part of the MXU's padded width that other shapes fill with real work.
+    unit: fraction
+    low: 0.25
+    likely: 0.5
+    high: 1
+    source: An estimate, with no measured case.
+  checks.cycles:
+    doc: The cycles that one bounds check adds.
+    unit: cycles
+    low: 0
+    likely: 3
+    high: 5
+    source: An estimate, with no measured case. A check may share its bundles with other work.

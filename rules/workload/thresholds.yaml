@@ -1,0 +1,58 @@
+# Every number that decides whether a rule fires. A pack changes one with `set`.
+subject: workload.op
+
+thresholds:
+  key_tile: {doc: Keys per step of a usual attention kernel., unit: count, value: 64}
+  instruction_tile: {doc: The edge of a usual matrix instruction., unit: count, value: 16}
+  launch.least_ns: {doc: "About what an empty launch takes. Shapes tell nothing of a shorter op's gain.", unit: ns, value: 3000}
+  roof.reached: {doc: Library kernels seldom reach much more of their roof., unit: fraction, value: 0.7}
+  roof.far: {doc: "A compute-bound op that reaches less could run twice as fast, and be under its peak.", unit: fraction, value: 0.4}
+  roof.very_far: {doc: "Attention that reaches less spends most of its time outside the products.", unit: fraction, value: 0.25}
+  fill.low: {doc: "Where more of the units are in use, other tiles are not worthwhile.", unit: fraction, value: 0.75}
+  keys.long: {doc: "Fewer keys give too few steps to split, or to outweigh the queries.", unit: count, value: 512}
+  contraction.long: {doc: A shorter contraction gives too few steps to split., unit: count, value: 1024}
+  queries.per_key: {doc: "With more queries for each key, Q and O are most of the bytes.", unit: ratio, value: 2}
+  queries.decode: {doc: So few query rows fit one matrix instruction., unit: count, value: 16}
+  head.small: {doc: "Up to this head size, the softmax is large beside each score's products.", unit: count, value: 64}
+  tail.thin: {doc: "A last tile that is this empty costs a whole step for next to nothing.", unit: fraction, value: 0.125}
+  padding.high: {doc: Removing less padding would not be worthwhile., unit: fraction, value: 0.2}
+  density.high: {doc: Skipping a tenth of the keys does not pay for a gather., unit: fraction, value: 0.9}
+  keys.shared: {doc: "Where more rows choose each key, reading it once for all is cheaper.", unit: ratio, value: 8}
+  f16.faster: {doc: A smaller advantage of the 16-bit peak is not worth a sentence., unit: ratio, value: 1.5}
+
+assumptions:
+  splitting.filled:
+    doc: The part of the idle units that splitting or batching the work puts to use.
+    unit: fraction
+    low: 0.25
+    likely: 0.75
+    high: 0.95
+    source: An estimate, with no measured case. Merging the parts costs some time.
+  retiling.filled:
+    doc: The part of the last round's idle units that another tile size puts to use.
+    unit: fraction
+    low: 0
+    likely: 0.4
+    high: 0.9
+    source: An estimate, with no measured case. Several tiles may share a unit already.
+  bytes.left:
+    doc: The part of the bytes that fusing, batching or a narrower type leaves.
+    unit: fraction
+    low: 0.25
+    likely: 0.5
+    high: 0.8
+    source: An estimate, with no measured case. It runs from 4-bit weights to fusing one side only.
+  tuning.recovered:
+    doc: The part of the time that the shapes do not explain, which a tuned kernel saves.
+    unit: fraction
+    low: 0.1
+    likely: 0.35
+    high: 0.7
+    source: An estimate, with no measured case.
+  mask.skipped:
+    doc: The part of the scores that the mask hides in whole blocks.
+    unit: fraction
+    low: 0
+    likely: 0.25
+    high: 0.5
+    source: A causal mask hides half. What this one hides is not in its shape.

@@ -1,0 +1,57 @@
+"""Computes derived values, and computes again those that a change has made stale."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import partial
+from typing import NamedTuple
+
+from stalltree.knowledge.language.compiler import Evaluate
+from stalltree.knowledge.language.operations import Value
+from stalltree.knowledge.language.scope import Scope
+from stalltree.knowledge.packs.model import Fix, Pack
+
+
+class State(NamedTuple):
+    """A subject as it is, or as it will be after some fixes."""
+
+    scope: Scope
+    # The derived values that were stated outright, by a fix or by a rule's test.
+    stated: frozenset[str] = frozenset()
+
+
+class Derivation:
+    """Some derived values, each after its inputs."""
+
+    def __init__(self, steps: Mapping[str, Evaluate]) -> None:
+        self.steps = steps
+
+    def run(self, scope: Scope, changes: Mapping[str, Value], kept: Collection[str] = ()) -> Scope:
+        """Returns a new scope with the changes made, and with each value derived that is neither changed nor kept."""
+        values = {**scope.values, **changes}
+        scope = scope.with_values(values)
+        for name, evaluate in self.steps.items():
+            if name not in changes and name not in kept:
+                values[name] = evaluate(scope)
+        return scope
+
+
+class Derivations:
+    def __init__(self, pack: Pack, speedup_of: Callable[[Fix, Scope], Value]) -> None:
+        self._pack = pack
+        in_use = pack.with_inputs(pack.names_in_use)
+        self.everything = Derivation(
+            {
+                name: partial(speedup_of, derived.fix) if derived.fix else derived.value.evaluate
+                for name, derived in pack.derived.items()
+                if name in in_use
+            }
+        )
+
+    def resting_on(self, changed: Collection[str]) -> frozenset[str]:
+        """Returns the derived values that go stale when these names change."""
+        inputs = self._pack.derived_inputs
+        return frozenset(name for name in self.everything.steps if not inputs[name].isdisjoint(changed))
+
+    def between(self, changed: Collection[str], wanted: Iterable[str]) -> Derivation:
+        """Returns the steps that bring the wanted values up to date after a change."""
+        stale = self.resting_on(changed) & self._pack.with_inputs(wanted)
+        return Derivation({name: step for name, step in self.everything.steps.items() if name in stale})

@@ -1,0 +1,67 @@
+"""Derives a subject's values, and finds the rules that fire and what their fixes gain."""
+
+from collections.abc import Collection, Mapping
+
+from stalltree.engine.derivation import State
+from stalltree.engine.evaluation import Evaluation, Match
+from stalltree.engine.facts import read_facts
+from stalltree.engine.gains import Gain, GainModel
+from stalltree.engine.matcher import Matcher
+from stalltree.engine.provenance import Provenance
+from stalltree.knowledge.chips.chip import Chips
+from stalltree.knowledge.chips.detection import ChipChooser
+from stalltree.knowledge.language.operations import Value
+from stalltree.knowledge.language.scope import Scope
+from stalltree.knowledge.packs.model import Pack
+from stalltree.v1 import Hardware, Notice, Subject
+
+
+class Evaluator:
+    """A pack made ready for matching."""
+
+    def __init__(self, pack: Pack, chips: Chips) -> None:
+        self.pack = pack
+        self.model = GainModel(pack)
+        self._chooser = ChipChooser(pack.kind, chips)
+        self._matcher = Matcher(pack.rules.values())
+        self._provenance = Provenance(pack)
+        self._chained_on = {id for rule in pack.rules.values() for test in rule.when for id in test.expression.rules}
+
+    def evaluate(self, subject: Subject, hardware: Hardware, stated: Mapping[str, Value] = {}) -> Evaluation:
+        """`stated` lets a rule's test give a derived value outright."""
+        notices = list(subject.notices)
+        facts = read_facts(self.pack, subject, notices)
+        chip, assumption = self._chooser.choose(facts, hardware, subject.hardware)
+        if assumption:
+            notices.append(Notice(code="assumed", message=assumption))
+        given = {**self.pack.constants, **(chip.values if chip else {}), **stated}
+        match = self.match(State(self.model.derivations.everything.run(facts, given), frozenset(stated)))
+        return Evaluation(self.pack, self.model, self._provenance, match, chip, frozenset(subject.assumed), notices)
+
+    def match(self, state: State, applied: Collection[str] = ()) -> Match:
+        """The fixes of the `applied` rules have been made, so they gain nothing more and explain nothing."""
+        scope = state.scope._replace(fired=self._matcher.match(state.scope))
+        gains = self._gains(scope, applied)
+        worthwhile = self._worthwhile_causes(gains, scope)
+        explained = {rule.id for rule in self.pack.suggestions if rule.explained_by & worthwhile}
+        if self._chained_on.intersection(explained, scope.fired):
+            scope = scope._replace(fired=self._matcher.match(scope, withheld=explained))
+            gains = self._gains(scope, applied)
+        else:
+            scope = scope._replace(fired={id for id in scope.fired if id not in explained})
+        deferred = {rule.id for rule in self.pack.suggestions if rule.tried_after & worthwhile}
+        gains = {id: gain for id, gain in gains.items() if id in scope.fired and id not in deferred}
+        return Match(state._replace(scope=scope), gains, worthwhile)
+
+    def _gains(self, scope: Scope, applied: Collection[str]) -> dict[str, Gain]:
+        open_rules = (rule for rule in self.pack.suggestions if rule.id in scope.fired and rule.id not in applied)
+        return {rule.id: gain for rule in open_rules if rule.fix and (gain := self.model.gain(rule.fix, scope))}
+
+    def _worthwhile_causes(self, gains: Mapping[str, Gain], scope: Scope) -> frozenset[str]:
+        """A rule that itself gives way to other causes does not count, so no two rules can silence each other."""
+        least = scope.number("worthwhile") or 1.0
+        return frozenset(
+            rule.cause
+            for rule in self.pack.suggestions
+            if rule.id in gains and gains[rule.id].speedup >= least and not (rule.explained_by or rule.tried_after)
+        )

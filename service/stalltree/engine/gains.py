@@ -1,0 +1,161 @@
+"""Works out what a fix gains, how far that could be off, and the state that it leaves."""
+
+from typing import NamedTuple
+
+from stalltree.engine.derivation import Derivation, Derivations, State
+from stalltree.engine.formula import Terms, loads_of, terms_of
+from stalltree.engine.plain import holds
+from stalltree.knowledge.language.operations import Value
+from stalltree.knowledge.language.scope import Scope
+from stalltree.knowledge.packs.model import Assumption, Fix, Pack
+
+# Every gain rests on these two assumptions, which the common rules declare.
+ACHIEVED, OVERLAP = "fix.achieved", "fix.overlap"
+
+# Less time than this is a rounding error, or a fix that claims to remove everything.
+LEAST_TIME = 1e-6
+
+
+class Outcome(NamedTuple):
+    """A fix with one value for each assumption."""
+
+    terms: Terms
+    changes: dict[str, Value]
+    after: Scope  # Its loads are still shares of the time before the fix.
+
+
+class Gain(NamedTuple):
+    """A fix with the likely value of each assumption."""
+
+    fix: Fix
+    outcome: Outcome
+    speedup: float
+
+
+class Range(NamedTuple):
+    low: float
+    high: float
+
+
+class _Wiring(NamedTuple):
+    """How one fix is connected to the other values of its pack."""
+
+    assumptions: tuple[Assumption, ...]
+    from_assumptions: Derivation
+    to_loads: Derivation
+    stale: frozenset[str]
+    relieved: tuple[str, ...]  # The loads and waits that it can change.
+
+
+class GainModel:
+    def __init__(self, pack: Pack) -> None:
+        self._pack, self._limits = pack, pack.kind.limits
+        self.derivations = Derivations(pack, self._speedup)
+        self._wirings: dict[Fix, _Wiring] = {}
+
+    def gain(self, fix: Fix, scope: Scope) -> Gain | None:
+        """Returns None where the facts do not allow an estimate."""
+        outcome = self._outcome(fix, scope)
+        if outcome is None:
+            return None
+        return Gain(fix, outcome, _speedup(outcome.terms, scope.number(ACHIEVED), scope.number(OVERLAP)))
+
+    def range(self, gain: Gain, state: State) -> Range:
+        cases = [gain.outcome.terms, *self._extremes(gain.fix, state)]
+        achieved, overlap = (self._range_of(name, state.scope) for name in (ACHIEVED, OVERLAP))
+        return Range(
+            min(gain.speedup, *(_speedup(terms, achieved.low, overlap.low) for terms in cases)),
+            max(gain.speedup, *(_speedup(terms, achieved.high, overlap.high) for terms in cases)),
+        )
+
+    def assumptions(self, fix: Fix) -> tuple[Assumption, ...]:
+        """Returns the assumptions that this fix rests on, besides the two that every fix does."""
+        return self._wiring(fix).assumptions
+
+    def busy_after(self, gain: Gain) -> float | None:
+        """Returns the share of peak at which the limiting unit runs, once the subject takes less time."""
+        for unit in self._limits.units:
+            if unit.name == gain.outcome.terms.limiting_unit:
+                return (gain.outcome.after.number(unit.load) or 0.0) * gain.speedup
+        return None
+
+    def state_after(self, gain: Gain, state: State) -> State:
+        """Returns the subject as a profile would show it after the fix: shorter, and so with higher shares."""
+        limits, after, changes = self._limits, gain.outcome.after, dict(gain.outcome.changes)
+        shares = [unit.load for unit in limits.units] + [wait for wait in limits.waits if wait in changes]
+        for name in (*shares, *limits.rates):
+            if (share := after.number(name)) is not None:
+                changes[name] = share * gain.speedup
+        for name in limits.elapsed:
+            if name not in changes and (elapsed := after.number(name)) is not None:
+                changes[name] = elapsed / gain.speedup
+        stated = (state.stated - self._wiring(gain.fix).stale).union(changes)
+        return State(self.derivations.everything.run(state.scope, changes, stated), stated)
+
+    def _speedup(self, fix: Fix, scope: Scope) -> float | None:
+        gain = self.gain(fix, scope)
+        return gain.speedup if gain else None
+
+    def _outcome(self, fix: Fix, scope: Scope) -> Outcome | None:
+        if fix.speedup:
+            stated = fix.speedup.number(scope)
+            return None if stated is None else Outcome(Terms(1 - 1 / max(1.0, stated), removes_work=True), {}, scope)
+        limits, wiring = self._limits, self._wiring(fix)
+        if not holds(limits.when, scope) or all(scope.number(name) is None for name in wiring.relieved):
+            return None
+        changes = {name: expression.evaluate(scope) for name, expression in fix.after.items()}
+        after = wiring.to_loads.run(scope, changes, kept=limits.elapsed)
+        floor = limits.floor.number(after)
+        terms = None if floor is None else terms_of(loads_of(limits, scope), loads_of(limits, after), floor)
+        return Outcome(terms, changes, after) if terms else None
+
+    def _extremes(self, fix: Fix, state: State) -> list[Terms]:
+        """Returns the fix with each assumption at each of its ends, then with all at their better and worse ends."""
+        wiring = self._wiring(fix)
+        cases: list[Terms] = []
+        best: dict[str, float] = {}
+        worst: dict[str, float] = {}
+
+        def attempt(values: dict[str, float]) -> float:
+            outcome = self._outcome(fix, wiring.from_assumptions.run(state.scope, values, state.stated))
+            if outcome is None:
+                return 0.0
+            cases.append(outcome.terms)
+            # Unlike the time, this moves with an assumption even while another term is the limit.
+            return outcome.terms.saved - outcome.terms.largest_need - outcome.terms.floor
+
+        for assumption in wiring.assumptions:
+            name, low, high = assumption.name, assumption.low, assumption.high
+            best[name], worst[name] = (low, high) if attempt({name: low}) > attempt({name: high}) else (high, low)
+        if len(wiring.assumptions) > 1:
+            attempt(best)
+            attempt(worst)
+        return cases
+
+    def _range_of(self, name: str, scope: Scope) -> Range:
+        if assumption := self._pack.assumptions.get(name):
+            return Range(assumption.low, assumption.high)
+        value = scope.number(name) or 0.0  # A pack has replaced it with one number.
+        return Range(value, value)
+
+    def _wiring(self, fix: Fix) -> _Wiring:
+        if fix not in self._wirings:
+            limits, derivations = self._limits, self.derivations
+            read = [name for expression in fix.expressions for name in expression.names]
+            names = (self._pack.with_inputs(read) & self._pack.assumptions.keys()) - {ACHIEVED, OVERLAP}
+            stale = derivations.resting_on(fix.after)
+            relievable = {unit.load: {unit.load, *unit.reach.names} for unit in limits.units}
+            relievable |= {wait: {wait} for wait in limits.waits}
+            self._wirings[fix] = _Wiring(
+                assumptions=tuple(self._pack.assumptions[name] for name in sorted(names)),
+                from_assumptions=derivations.between(names, read),
+                to_loads=derivations.between(fix.after, limits.names),
+                stale=stale,
+                relieved=tuple(load for load, inputs in relievable.items() if inputs & stale.union(fix.after)),
+            )
+        return self._wirings[fix]
+
+
+def _speedup(terms: Terms, achieved: float | None, overlap_gained: float | None) -> float:
+    saving = (1 - terms.time(overlap_gained or 0.0)) * (achieved or 0.0)
+    return 1 / max(1 - saving, LEAST_TIME)

@@ -1,0 +1,47 @@
+"""Orders a subject's fixes: takes the best, matches the rules again on the state that it leaves, and repeats."""
+
+from typing import NamedTuple
+
+from stalltree.engine.evaluation import Evaluation
+from stalltree.engine.evaluator import Evaluator
+from stalltree.v1 import PlanStep
+
+MAX_STEPS = 5
+
+
+class Plan(NamedTuple):
+    steps: list[PlanStep]
+    # The rules, in the plan or among the findings, whose fix takes work from a unit and not only waiting.
+    removing_work: frozenset[str]
+
+
+def plan_of(evaluator: Evaluator, evaluation: Evaluation) -> Plan:
+    model, match = evaluator.model, evaluation.match
+    rules = {rule.id: rule for rule in evaluation.pack.suggestions if rule.fix}
+    removing_work = {id for id, gain in match.gains.items() if gain.outcome.terms.removes_work}
+    steps: list[PlanStep] = []
+    so_far = PlanStep(speedup=1, speedup_low=1, speedup_high=1)
+    while match.gains:
+        id, gain = max(match.gains.items(), key=lambda entry: round(1 - 1 / entry[1].speedup, 9))
+        if gain.speedup == 1 or 1 - 1 / gain.speedup < evaluation.setting("ranking.minor_stake"):
+            break
+        own = model.range(gain, match.state)
+        so_far = PlanStep(
+            rule=id,
+            title=rules[id].title,
+            cause=rules[id].cause,
+            speedup=so_far.speedup * gain.speedup,
+            speedup_low=so_far.speedup_low * own.low,
+            # A step that gains more than is likely leaves less for the next, so the high ends do not multiply.
+            speedup_high=max(so_far.speedup_high, so_far.speedup * own.high),
+            then=gain.outcome.terms.limiting_unit,
+            then_busy=model.busy_after(gain),
+        )
+        steps.append(so_far)
+        if gain.outcome.terms.removes_work:
+            removing_work.add(id)
+        # A speedup that is stated outright says nothing of the state that it leaves.
+        if gain.fix.speedup or len(steps) == MAX_STEPS:
+            break
+        match = evaluator.match(model.state_after(gain, match.state), applied=[step.rule for step in steps])
+    return Plan(steps, frozenset(removing_work))

@@ -1,0 +1,51 @@
+"""Tells how a figure is known: measured, modelled or assumed, and by which formula."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from stalltree.figures import ASSUMED, MEASURED, listed, weakest
+from stalltree.knowledge.language.expression import Expression, choice_of
+from stalltree.knowledge.language.scope import Scope
+from stalltree.knowledge.packs.model import Pack
+
+
+class _Origin(NamedTuple):
+    basis: str
+    inputs: frozenset[str]
+    formula: str
+
+
+class Provenance:
+    def __init__(self, pack: Pack) -> None:
+        self._pack = pack
+        self._origins: dict[str, _Origin] = {}
+
+    def basis(self, expression: Expression, scope: Scope, assumed: frozenset[str]) -> str:
+        """Returns the weakest basis among the inputs. For `a if test else b`, only the branch taken counts."""
+        while choice := choice_of(expression):
+            expression = choice.if_true if choice.test.evaluate(scope) else choice.if_false
+        origin = self._origin(expression)
+        return origin.basis if assumed.isdisjoint(origin.inputs) else ASSUMED
+
+    def formula(self, expression: Expression) -> str:
+        """Returns how the value is computed, and from which counters."""
+        return self._origin(expression).formula
+
+    def _origin(self, expression: Expression) -> _Origin:
+        if expression.text not in self._origins:
+            pack, facts = self._pack, self._pack.catalogue.facts
+            inputs = pack.with_inputs([*expression.names, *expression.site_names])
+            shown = pack.derived[expression.text].value if expression.text in pack.derived else expression
+            counters = [facts[name].counters[0] for name in shown.names if name in facts and facts[name].counters]
+            formula = f"{shown.text}\nfrom {listed(counters, 3)}" if counters else shown.text
+            self._origins[expression.text] = _Origin(self._weakest(inputs), inputs, formula)
+        return self._origins[expression.text]
+
+    def _weakest(self, names: Iterable[str]) -> str:
+        pack, bases = self._pack, [MEASURED]
+        for name in names:
+            if name in pack.assumptions:
+                bases.append(ASSUMED)
+            elif entry := pack.derived.get(name) or pack.catalogue.facts.get(name):
+                bases.append(entry.basis)
+        return weakest(bases)

@@ -1,0 +1,37 @@
+"""Analyses the subjects of one request as they come, and gives each an id of its own."""
+
+from stalltree.engine.analysis import Analysis
+from stalltree.engine.engine import Engine
+from stalltree.engine.whole.trees import worth_unfolding
+from stalltree.ids import UniqueIds
+from stalltree.v1 import Diagnosis, Hardware, Subject
+
+
+class Batch:
+    def __init__(self, engine: Engine, hardware: Hardware) -> None:
+        self._engine, self._hardware = engine, hardware
+        self._ids = UniqueIds()
+        self._latest: dict[str, str] = {}  # By id as given: what its latest use became.
+        self._with_trees: list[Analysis] = []
+        self.analyses: list[Analysis] = []
+
+    def add(self, subject: Subject) -> Diagnosis:
+        analysis = self._engine.analyze(subject, self._hardware)
+        reference = analysis.diagnosis.subject
+        if subject.parent:
+            reference.parent = self._latest.get(subject.parent, subject.parent)
+        reference.id = self._latest[subject.id] = self._ids.claim(subject.id)
+        self.analyses.append(analysis)
+        self._with_trees.append(analysis)
+        return analysis.diagnosis
+
+    def unfolded(self, top: int) -> set[Analysis]:
+        return worth_unfolding(self._with_trees, top)
+
+    def forget_cheap_trees(self, top: int) -> None:
+        """Frees the trees that a summary will not draw. A stream has sent them already."""
+        kept = self.unfolded(top)
+        for analysis in self._with_trees:
+            if analysis not in kept:
+                analysis.forget_tree()
+        self._with_trees = [analysis for analysis in self._with_trees if analysis in kept]

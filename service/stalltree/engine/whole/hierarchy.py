@@ -1,0 +1,81 @@
+"""Works out which subject is part of which, and what each one weighs in the whole."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from stalltree.engine.analysis import Analysis, cost_order
+from stalltree.errors import InputError
+from stalltree.figures import listed, shorten
+from stalltree.v1 import Notice
+
+# Each level adds its own tree to the summary's, and protobuf parsers refuse messages nested 100 deep.
+MAX_LEVELS = 3
+
+
+class Hierarchy:
+    def __init__(self, analyses: Sequence[Analysis]) -> None:
+        """The analyses come in the order of the request, and have unique ids."""
+        self.by_cost = sorted(analyses, key=lambda analysis: cost_order(analysis.diagnosis))
+        self._by_id = {analysis.id: analysis for analysis in analyses}
+        named = {a: self._by_id.get(a.diagnosis.subject.parent) for a in analyses if a.diagnosis.subject.parent}
+        self._strays = [analysis.id for analysis, parent in named.items() if parent is None]
+        self._parents = {child: parent for child, parent in named.items() if parent} if named else _adopted(analyses)
+        self._parts: dict[Analysis | None, list[Analysis]] = defaultdict(list)
+        for analysis in self.by_cost:
+            self._parts[self.parent(analysis)].append(analysis)
+            self._check_depth(analysis)
+        self.is_timed = any(analysis.gain_time_ns for analysis in analyses)
+        self.total_weight = sum(map(self._weight_with_parts, self.tops))
+
+    @property
+    def tops(self) -> list[Analysis]:
+        """Returns the subjects that are part of no other, costliest first."""
+        return self._parts[None]
+
+    @property
+    def members(self) -> list[Analysis]:
+        """Returns the kernels or ops that the whole consists of. Where there are only runs, it returns those."""
+        outermost = (a for a in self.by_cost if (parent := self.parent(a)) is None or parent.is_run)
+        return [analysis for analysis in outermost if not analysis.is_run] or self.tops
+
+    def parent(self, analysis: Analysis) -> Analysis | None:
+        return self._parents.get(analysis)
+
+    def parts(self, analysis: Analysis) -> list[Analysis]:
+        return self._parts.get(analysis, [])
+
+    def ancestors(self, analysis: Analysis) -> Iterator[Analysis]:
+        while parent := self.parent(analysis):
+            yield (analysis := parent)
+
+    def weight(self, analysis: Analysis) -> float:
+        """Returns the nanoseconds that a subject's gains are shares of. If nothing has a time, all weigh the same."""
+        return analysis.gain_time_ns if self.is_timed else float(len(self.parts(analysis)) or 1)
+
+    def notices(self) -> list[Notice]:
+        if not self._strays:
+            return []
+        message = f"These name a parent that is not among the subjects, and stand alone: {listed(self._strays)}."
+        return [Notice(code="unknown_parent", message=message)]
+
+    def _weight_with_parts(self, analysis: Analysis) -> float:
+        return max(self.weight(analysis), sum(map(self._weight_with_parts, self.parts(analysis))))
+
+    def _check_depth(self, analysis: Analysis) -> None:
+        for level, ancestor in enumerate(self.ancestors(analysis), 2):
+            if ancestor is analysis:
+                raise InputError(f"parent: the subject '{shorten(analysis.id, 80)}' is a part of itself")
+            if level > MAX_LEVELS:
+                raise InputError(f"parent: '{shorten(analysis.id, 80)}' lies below the limit of {MAX_LEVELS} levels")
+
+
+def _adopted(analyses: Sequence[Analysis]) -> dict[Analysis, Analysis]:
+    """Finds parents where no subject names one: each belongs to the run before it in its file, or else the next."""
+    runs = {run.file: run for run in reversed(analyses) if run.is_run}
+    parents = {}
+    for analysis in analyses:
+        if analysis.is_run:
+            runs[analysis.file] = analysis
+        elif analysis.file in runs:
+            parents[analysis] = runs[analysis.file]
+    return parents

@@ -1,0 +1,70 @@
+"""Rolls the subjects' findings up into one for each rule, ranked by its worth to the whole."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from stalltree.engine.analysis import Analysis
+from stalltree.engine.findings import ranked
+from stalltree.engine.whole.hierarchy import Hierarchy
+from stalltree.figures import weakest
+from stalltree.v1 import Finding
+
+ROOT = "summary"
+# A finding or a step of the plan is minor below this share of the whole.
+MINOR_STAKE = 0.01
+SPEEDUPS = ("speedup", "speedup_low", "speedup_high")
+
+
+class _Occurrence(NamedTuple):
+    analysis: Analysis
+    finding: Finding
+    share: float  # Its subject's share of the whole.
+
+    @property
+    def stake(self) -> float:
+        return self.finding.stake * self.share
+
+
+def rolled_up(hierarchy: Hierarchy) -> list[Finding]:
+    by_rule: dict[str, list[_Occurrence]] = defaultdict(list)
+    for analysis in hierarchy.by_cost:
+        share = hierarchy.weight(analysis) / hierarchy.total_weight
+        for finding in analysis.diagnosis.findings:
+            by_rule[finding.rule].append(_Occurrence(analysis, finding, share))
+    members = set(hierarchy.members)
+    return ranked(_as_one(occurrences, hierarchy, members) for occurrences in by_rule.values())
+
+
+def _as_one(occurrences: list[_Occurrence], hierarchy: Hierarchy, members: set[Analysis]) -> Finding:
+    """Returns the finding in the words of the subject where the most is at stake."""
+    occurrences = [each for each in occurrences if not each.finding.minor] or occurrences
+    occurrences = sorted(_outermost(occurrences, hierarchy), key=lambda each: -each.stake)
+    first = occurrences[0]
+    rolled = Finding(subject_ids=[each.analysis.id for each in occurrences])
+    rolled.MergeFrom(first.finding)
+    rolled.node = next((a.id for a in (first.analysis, *hierarchy.ancestors(first.analysis)) if a in members), ROOT)
+    if hierarchy.tops != [first.analysis]:
+        rolled.subject_name = first.analysis.diagnosis.subject.name or first.analysis.diagnosis.subject.kind
+    rolled.stake = sum(each.stake for each in occurrences)
+    rolled.minor = rolled.stake < MINOR_STAKE or first.finding.minor
+    if hierarchy.is_timed and all(each.finding.HasField("speedup") for each in occurrences):
+        _sum_gains(occurrences, rolled)
+        rolled.saving_ns = (1 - 1 / rolled.speedup) * hierarchy.total_weight
+    else:
+        for field in (*SPEEDUPS, "then", "then_busy", "basis", "assumptions"):
+            rolled.ClearField(field)
+    return rolled
+
+
+def _outermost(occurrences: Sequence[_Occurrence], hierarchy: Hierarchy) -> list[_Occurrence]:
+    """Leaves out a subject whose time is counted already, because the same rule fired for its parent."""
+    found = {each.analysis for each in occurrences}
+    return [each for each in occurrences if found.isdisjoint(hierarchy.ancestors(each.analysis))]
+
+
+def _sum_gains(occurrences: Sequence[_Occurrence], rolled: Finding) -> None:
+    for field in SPEEDUPS:
+        saved = sum(each.share * (1 - 1 / getattr(each.finding, field)) for each in occurrences)
+        setattr(rolled, field, 1 / (1 - saved))
+    rolled.basis = weakest(each.finding.basis for each in occurrences)

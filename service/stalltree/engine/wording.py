@@ -1,0 +1,21 @@
+"""Puts a rule's sentences into words for one subject."""
+
+from collections.abc import Iterable, Sequence
+
+from stalltree.engine.evaluation import Evaluation
+from stalltree.engine.plain import holds
+from stalltree.knowledge.packs.model import Sentence
+
+
+def sentences_to_say(evaluation: Evaluation, sentences: Iterable[Sentence]) -> Sequence[Sentence]:
+    """Returns those that apply and whose figures are known. If none is known, the first that applies is said anyway."""
+    applying = [sentence for sentence in sentences if holds(sentence.when, evaluation.scope)]
+    return [sentence for sentence in applying if sentence.template.is_known(evaluation.scope)] or applying[:1]
+
+
+def in_words(evaluation: Evaluation, sentences: Iterable[Sentence]) -> str:
+    return " ".join(sentence.template.render(evaluation.scope, evaluation.pack.units) for sentence in sentences)
+
+
+def message(evaluation: Evaluation, sentences: Iterable[Sentence]) -> str:
+    return in_words(evaluation, sentences_to_say(evaluation, sentences))

@@ -1,0 +1,46 @@
+"""Builds the declaration of a subject kind."""
+
+from stalltree.knowledge.chips.chip import Chips
+from stalltree.knowledge.counters.catalogue import DURATION
+from stalltree.knowledge.language.expression import Expression, parse
+from stalltree.knowledge.packs.document import Record
+from stalltree.knowledge.packs.model import Kind, Limits, Unit
+from stalltree.knowledge.packs.names import Names
+
+
+def build_kind(name: str, fields: Record, names: Names, chips: Chips) -> Kind:
+    families = {chip.family for chip in chips.values()}
+    time = names.optional(fields, "time", name) or parse("total_ns")
+    return Kind(
+        name=name,
+        doc=fields.text("doc"),
+        hardware=names.among(fields.get("hardware", ()), families, "hardware family", name),
+        default_hardware=names.one_among(fields.get("default_hardware"), chips, "hardware", name),
+        is_run=fields.get("run", False),
+        under=names.optional(fields, "under", name),
+        time=time,
+        collect=" ".join(fields.text("collect").split()),
+        verdict=names.sentences(fields.get("verdict", ()), name),
+        must_match=names.values(fields.get("must_match", ()), name),
+        roofline={str(key): names.expression(text, name) for key, text in fields.get("roofline", {}).items()},
+        limits=_limits(name, fields, names, time),
+    )
+
+
+def _limits(kind: str, fields: Record, names: Names, time: Expression) -> Limits:
+    gains = fields.get("gains", Record())
+    units = [
+        Unit(str(name), load, names.optional(unit, "reach", kind) or parse("reachable"))
+        for name, unit in fields.get("units", {}).items()
+        if "load" in unit
+        for load in names.values([unit["load"]], kind)
+    ]
+    return Limits(
+        units=tuple(units),
+        waits=names.values(gains.get("waits", ()), kind),
+        floor=names.optional(gains, "floor", kind) or parse("0"),
+        when=names.conditions(gains, kind),
+        elapsed=names.values(gains["elapsed"], kind) if "elapsed" in gains else (DURATION,),
+        rates=names.values(gains.get("rates", ()), kind),
+        time=names.optional(gains, "time", kind) or time,
+    )

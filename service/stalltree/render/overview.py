@@ -1,0 +1,72 @@
+"""Cuts a summary's tree down to what fits a screen: the largest shares, and the way to each finding."""
+
+from stalltree.render import outline
+from stalltree.v1 import Node, Summary
+
+DEFAULT_TOP = 3
+
+_SUBJECTS_LISTED = 6
+_SHARES_LISTED = 2  # Where many nodes of one level each have shares of their own.
+
+
+def overview(summary: Summary, top: int | None) -> Node:
+    """Returns one tree. The `top` costliest subjects show their largest shares even without a finding."""
+    return _Cutter(summary, DEFAULT_TOP if top is None else top).cut()
+
+
+class _Cutter:
+    def __init__(self, summary: Summary, top: int) -> None:
+        self._root = summary.run_tree if summary.HasField("run_tree") else summary.tree
+        self._members = {node.id for node in summary.tree.children}
+        self._opened = {node.id for node in summary.tree.children[:top]}
+        findings = outline.major(summary.findings)
+        self._causes = {outline.node_of(finding) for finding in findings}
+        self._keep = outline.anchors(self._root, findings).union(
+            *(outline.path_to(self._root, id) for id in self._opened)
+        )
+
+    def cut(self) -> Node:
+        return self._around_subjects(self._root, _SUBJECTS_LISTED)
+
+    def _around_subjects(self, node: Node, most: int) -> Node:
+        if node.id in self._members:
+            return self._inside_subject(node, is_open=node.id in self._opened)
+        shown, untimed = self._bare(node), 0
+        has_subjects = any(child.subject_id for child in node.children)
+        for child in outline.children(node, self._keep, most if has_subjects else _SUBJECTS_LISTED):
+            if child.subject_id and not child.part and child.id not in self._keep and len(shown.children) >= most:
+                untimed += 1
+            else:
+                shown.children.append(self._around_subjects(child, _SHARES_LISTED))
+        if untimed:
+            shown.children.add(id=f"{node.id}/untimed", label=f"{untimed:,} more without a time")
+        return shown
+
+    def _inside_subject(self, node: Node, *, is_open: bool) -> Node:
+        shown = self._bare(node)
+        has_shares = is_open or any(child.part and child.id in self._keep for child in node.children)
+        for child in outline.children(node, self._keep, _SHARES_LISTED if is_open else 0):
+            # A subject's root stands below it as its only child.
+            goes_on = is_open and len(node.children) == 1
+            if child.id in self._keep or goes_on or (child.part and has_shares):
+                shown.children.append(self._inside_subject(child, is_open=goes_on))
+        return shown
+
+    def _bare(self, node: Node) -> Node:
+        """Returns a node without its children. Only one that a finding hangs from keeps its figures."""
+        is_subject = node.subject_id and node is not self._root
+        bare = Node(
+            id=node.id,
+            subject_id=node.subject_id,
+            label=f"{node.subject_id}: {node.label}" if is_subject else node.label,
+            value=node.value if node.HasField("value") else None,
+            unit=node.unit,
+            basis=node.basis,
+            part=node.part,
+            formula=node.formula,
+        )
+        if node.id in self._causes or node is self._root:
+            bare.figures.extend(node.figures)
+            bare.sites.extend(node.sites)
+            bare.cells.extend(node.cells)
+        return bare
