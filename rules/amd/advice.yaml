@@ -59,7 +59,7 @@ suggestions:
 
   - id: amd.short_kernel
     cause: host_overhead
-    title: Too short to tune
+    title: Too short to tune, so fuse it
     when: duration_ns < short_ns
     say: The kernel takes {duration_ns}. If it runs often, fuse it with its neighbours or replay the sequence as a HIP graph.
     after:
@@ -172,6 +172,7 @@ suggestions:
       tile it through LDS, block for the L2 of one XCD, and keep neighbouring tiles on the same XCD.
     after:
       dram.busy: now * tiling.left
+      address.busy: now * tiling.left
     tests:
       - facts: {<<: *quiet, l2.hit_rate: 0.38, dram.busy: 0.9, dram.read: 1e12, dram.written: 3e8, flops: 1e12}
         fires: true

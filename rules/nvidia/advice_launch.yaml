@@ -4,7 +4,7 @@ subject: nvidia.kernel
 suggestions:
   - id: nvidia.tiny_launch
     cause: host_overhead
-    title: Too short to tune
+    title: Too short to tune, so fuse it
     when: duration_ns < tiny_ns
     say:
       - >-

@@ -138,7 +138,7 @@ derive:
 
   # For the gain model. These are shares of the op's present time.
   op.time: {doc: "All of the op, for a fix that removes a part of it outright.", unit: fraction, value: 1}
-  launch.floor: {doc: The time of the shortest op., unit: fraction, basis: modelled, value: shortest_ns / duration_ns}
+  launch.floor: {doc: The time of the shortest op., unit: fraction, basis: modelled, value: "min(1, shortest_ns / duration_ns)"}
   dram.reach:
     doc: The share of DRAM's peak that this layout reaches.
     unit: fraction

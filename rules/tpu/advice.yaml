@@ -15,7 +15,8 @@ suggestions:
       held.matmul: now / mxu.passes
       mxu.flops: flops.padded
     tests:
-      - facts: {<<: &quiet {cycles: 1500, dma.bytes: 0, dma.exposed_bytes: 0},
+      - facts: {<<: &quiet {cycles: 1500, dma.bytes: 0, dma.exposed_bytes: 0, held.push: 0, held.transpose: 0,
+                            held.cross_lane: 0},
                 mxu.flops: 6e6, flops.padded: 1e6, dtypes: f32, held.matmul: 5400}
         fires: true
         says: 6 times
@@ -54,8 +55,8 @@ suggestions:
       Over {grid.steps:,} grid steps the MXUs are busy {matrix.busy:.0%} of the cycles, and {scalar.share:.0%} of the bundles only
       do bookkeeping. Enlarge the blocks in pl.BlockSpec, to 512 or more a side as VMEM allows.
     after:
-      # Bookkeeping and the wait for the last result come once for each step. Each input is fetched less often.
-      cycles: now - (work.scalar_only + first_known(wait.mxu, 0)) * (1 - steps.left)
+      # All but the products is paid once for each step, and each input is fetched less often.
+      cycles: cost.matmuls + (now - cost.matmuls) * steps.left
       cycles.issuing: now - work.scalar_only * (1 - steps.left)
       work.scalar_only: now * steps.left
       work.scalar: now * steps.left
@@ -63,9 +64,9 @@ suggestions:
       dma.bytes: now * sqrt(steps.left)
     tests:
       - facts: {<<: *quiet, grid.steps: 512, mxu.matmuls: 8, held.matmul: 400, cycles.issuing: 1000,
-                work.scalar_only: 625, wait.mxu: 500}
+                work.scalar_only: 625}
         fires: true
-        speedup: 3
+        speedup: 5.87
       - {facts: {grid.steps: 8, mxu.matmuls: 512, matrix.busy: 0.74, scalar.share: 0.1}, fires: false}
 
   - id: tpu.small_steps

@@ -58,11 +58,11 @@ derive:
   cost.weights:
     doc: "Cycles spent waiting for the MXUs' results, or pushing their weights if that is more."
     unit: cycles
-    value: max_known(wait.mxu, held.push / hw.slots.mxu)
+    value: max(wait.mxu, held.push / hw.slots.mxu)
   cost.xlu:
     doc: "Cycles spent waiting for the XLUs, or in which they work if that is more."
     unit: cycles
-    value: max_known(wait.xlu, xlu.busy * cycles)
+    value: max(wait.xlu, xlu.busy * cycles)
   cost.divides: {doc: VALU cycles that refine reciprocals., unit: cycles, value: work.refined_divides * divide.length / hw.slots.valu}
   cost.spills:
     doc: Cycles that spills or fills take in the slots that they crowd most.

@@ -49,11 +49,11 @@ def loads_of(limits: Limits, scope: Scope) -> Loads:
 
 
 def terms_of(before: Loads, after: Loads, floor: float) -> Terms | None:
-    """Returns None if a load that is known now is unknown after the fix, since it could be the next limit."""
-    if before.needs.keys() - after.needs.keys() or before.waits.keys() - after.waits.keys():
+    """Returns None if a unit's load that is known now is unknown after the fix, since it could be the next limit."""
+    if before.needs.keys() - after.needs.keys():
         return None
     work = max((need - after.needs[unit] for unit, need in before.needs.items()), default=0.0)
-    waiting = sum(max(0.0, wait - after.waits[name]) for name, wait in before.waits.items())
+    waiting = sum(max(0.0, wait - after.waits.get(name, wait)) for name, wait in before.waits.items())
     limiting_unit = max(after.needs, key=after.needs.__getitem__, default="")
     busiest = max(before.needs.values(), default=0.0)
     return Terms(

@@ -31,6 +31,10 @@ class Gain(NamedTuple):
     outcome: Outcome
     speedup: float
 
+    @property
+    def saving(self) -> float:
+        return 1 - 1 / self.speedup
+
 
 class Range(NamedTuple):
     low: float
@@ -104,6 +108,8 @@ class GainModel:
         if not holds(limits.when, scope) or all(scope.number(name) is None for name in wiring.relieved):
             return None
         changes = {name: expression.evaluate(scope) for name, expression in fix.after.items()}
+        if any(changes[wait] is None and scope.number(wait) for wait in changes.keys() & limits.waits):
+            return None
         after = wiring.to_loads.run(scope, changes, kept=limits.elapsed)
         floor = limits.floor.number(after)
         terms = None if floor is None else terms_of(loads_of(limits, scope), loads_of(limits, after), floor)

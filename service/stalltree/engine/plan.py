@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from stalltree.engine.evaluation import Evaluation
+from stalltree.engine.evaluation import Evaluation, Match
 from stalltree.engine.evaluator import Evaluator
+from stalltree.engine.gains import Gain, Range
 from stalltree.v1 import PlanStep
 
 MAX_STEPS = 5
@@ -21,11 +22,8 @@ def plan_of(evaluator: Evaluator, evaluation: Evaluation) -> Plan:
     removing_work = {id for id, gain in match.gains.items() if gain.outcome.terms.removes_work}
     steps: list[PlanStep] = []
     so_far = PlanStep(speedup=1, speedup_low=1, speedup_high=1)
-    while match.gains:
-        id, gain = max(match.gains.items(), key=lambda entry: round(1 - 1 / entry[1].speedup, 9))
-        if gain.speedup == 1 or 1 - 1 / gain.speedup < evaluation.setting("ranking.minor_stake"):
-            break
-        own = model.range(gain, match.state)
+    while choice := _next_fix(evaluation, match, is_first=not steps):
+        id, gain, own = choice
         so_far = PlanStep(
             rule=id,
             title=rules[id].title,
@@ -45,3 +43,14 @@ def plan_of(evaluator: Evaluator, evaluation: Evaluation) -> Plan:
             break
         match = evaluator.match(model.state_after(gain, match.state), applied=[step.rule for step in steps])
     return Plan(steps, frozenset(removing_work))
+
+
+def _next_fix(evaluation: Evaluation, match: Match, *, is_first: bool) -> tuple[str, Gain, Range] | None:
+    """Returns the best fix that is not minor. A later step rests on a model, so it must gain even at its low end."""
+    for id, gain in sorted(match.gains.items(), key=lambda entry: -round(entry[1].saving, 9)):
+        if not gain.saving or gain.saving < evaluation.setting("ranking.minor_stake"):
+            break
+        own = evaluation.model.range(gain, match.state)
+        if is_first or own.low > 1:
+            return id, gain, own
+    return None

@@ -119,6 +119,8 @@ def finding_label(mark: str, finding: Finding) -> str:
     rows = [_row(_text(f"{mark} {finding.title}", _FINDING_CHARS - 10, 11, bold=True))]
     if worth := words.worth(finding):
         rows.append(_row(_text(worth, _FINDING_CHARS, 10, BROWN, bold=True)))
+    if limit := words.next_limit(finding):
+        rows.append(_row(_text(limit, _FINDING_CHARS, 10, BROWN)))
     rows.append(_row(_text(shorten(words.message_of(finding), 700), _FINDING_CHARS)))
     return _table(rows + [_row(_small(words.site_text(site, 56), 60)) for site in finding.sites[:2]], _FINDING_POINTS)
 

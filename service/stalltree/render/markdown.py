@@ -78,7 +78,7 @@ def _plan(plan: Sequence[PlanStep]) -> Iterator[str]:
 
 def _findings(findings: Sequence[Finding]) -> Iterator[str]:
     for rank, finding in enumerate(outline.major(findings), 1):
-        about = ", ".join(filter(None, (_text(words.worth(finding)), _code(finding.cause))))
+        about = ", ".join(filter(None, (_text(words.worth_and_limit(finding)), _code(finding.cause))))
         message = _text(words.message_of(finding))
         yield f"{rank}. **{_text(finding.title)}** ({about}). {message}"
         if assumed := words.assumed(finding):

@@ -29,7 +29,9 @@ class Picture:
 
     def __init__(self, heading: str = "") -> None:
         # An opaque background keeps it readable on a dark page.
-        layout: dict[str, Any] = {"rankdir": "LR", "splines": "polyline", "nodesep": "0.12", "ranksep": "0.45"}
+        layout: dict[str, Any] = {"rankdir": "LR", "splines": "polyline", "nodesep": "0.12", "ranksep": "0.4"}
+        # Graphviz would otherwise move shares out of their order, to spare the lines to the advice a crossing.
+        layout |= {"mclimit": "0.001", "remincross": "false"}
         self._dot = pydot.Dot("stalltree", bgcolor="white", pad="0.15", **layout)
         self._dot.set_graph_defaults(**_GRAPH)
         self._dot.set_node_defaults(color=f'"{labels.LINE}"', **_BOX)

@@ -97,7 +97,7 @@ def _diagnosis(page: Page, diagnosis: Diagnosis) -> None:
 def _findings(page: Page, findings: Sequence[Finding], *, detailed: bool) -> None:
     page.gap()
     for rank, finding in enumerate(outline.major(findings), 1):
-        title = "  ".join(filter(None, (f"{rank}. {finding.title}", words.worth(finding), f"[{finding.cause}]")))
+        title = "  ".join(filter(None, (f"{rank}. {finding.title}", words.worth_and_limit(finding), f"[{finding.cause}]")))
         page.wrapped(title, style=GREEN if finding.healthy else YELLOW, hang=3)
         page.wrapped(words.message_of(finding), 3)
         for site in finding.sites[:2]:
@@ -152,7 +152,7 @@ def write_diff(page: Page, response: DiffResponse, top: int | None) -> None:
             page.line(f"  {figure(branch.before_ns, 'ns'):>9} -> {figure(branch.after_ns, 'ns'):>9}  {branch.label}")
         for mark, findings in (("gone", comparison.gone), ("new", comparison.added), ("still", comparison.kept)):
             for finding in findings:
-                page.wrapped(f"{mark}: {finding.title}  {words.worth(finding)}", 2)
+                page.wrapped(f"{mark}: {finding.title}  {words.worth_and_limit(finding)}", 2)
     page.gap()
     if len(response.comparisons) > len(shown):
         page.line(f"and {len(response.comparisons) - len(shown):,} smaller changes", DIM)

@@ -40,8 +40,11 @@ def worth(finding: Finding) -> str:
     if not finding.HasField("speedup"):
         return ""
     saving = f", {figure(finding.saving_ns, 'ns')}" if finding.HasField("saving_ns") else ""
-    limit = f"; {next_limit(finding)}" if finding.then else ""
-    return f"about {speedup_range(finding)}{saving}{limit}"
+    return f"about {speedup_range(finding)}{saving}"
+
+
+def worth_and_limit(finding: Finding) -> str:
+    return "; ".join(filter(None, (worth(finding), next_limit(finding))))
 
 
 def assumption_text(assumption: Assumption) -> str:
