@@ -22,7 +22,7 @@ PROTOC := $(BIN)/python -m grpc_tools.protoc -Iprotos
 	touch $@
 
 demo: .venv/ready
-	$(BIN)/python examples/demo.py examples/transpose.csv tree.svg
+	$(BIN)/python examples/demo.py examples/transpose.csv examples/amd examples/tpu examples/tenstorrent-ops.csv tree.svg
 
 test: .venv/ready-dev
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4

@@ -50,11 +50,17 @@ def test_built_in_rules_pass_their_checks_and_cases(cli):
 
 
 def test_failing_cases_show_expected_against_actual(cli, write):
-    wrong = MINE.replace('speedup: 2, says: "0.2"', "speedup: 3, says: other").replace("{ipc: 0}", "{ipc: 1}")
+    wrong = MINE.replace('speedup: 2, says: "0.2"', "speedup: 3, says: other, then: L9").replace("{ipc: 0}", "{ipc: 1}")
     idle = "notices: [{id: team.never, code: x, when: ipc > 99, say: x}]"
     result = cli("rules", "test", "--rules", write("a.yaml", wrong + idle).parent)
     assert result.status == 1
-    for text in ("speedup of 3, got 2", "hold 'other', got 'IPC is 0.2.'", "not to fire", "No case fires: team.never"):
+    for text in (
+        "speedup of 3, got 2",
+        "hold 'other', got 'IPC is 0.2.'",
+        "'L9' to limit",
+        "not to fire",
+        "No case fires: team.never",
+    ):
         assert text in result.out
 
 
@@ -111,14 +117,21 @@ def test_explain_goes_down_to_the_counters(cli, server):
     result = cli("explain", "nvidia.bank_conflicts", TRANSPOSE)
     assert re.search(r"true  shared.excess > excess.high  \[rules/nvidia/advice_memory.yaml:\d+\]", result.out)
     assert "69,206,016  shared.wavefronts  [memory_l1_wavefronts_shared]" in result.out
+    assert "68.8%  of the time is still needed by DRAM" in result.out
+    assert (
+        "false  not explained by a worthwhile fix for bank_conflicts"
+        in cli("explain", "nvidia.l1_bound", TRANSPOSE).out
+    )
     assert cli("explain", "nvidia.bank_conflicts", TRANSPOSE, "--server", server.address) == result
-    assert "unknown  tlb.miss_rate > 0.25" in cli("explain", "nvidia.tlb", TRANSPOSE).out
+    assert "unknown  tlb.miss_rate > tlb.high" in cli("explain", "nvidia.tlb", TRANSPOSE).out
     assert "did you mean 'nvidia.tlb'" in cli("explain", "nvidia.tbl", TRANSPOSE).err
 
 
 def test_list_and_show(cli):
     assert "nvidia.fp64" in cli("rules", "list", "nvidia").out
-    assert "speedup: gain.single" in cli("rules", "show", "nvidia.fp64").out
+    assert "pipe.fp64 becomes 0" in cli("rules", "show", "nvidia.fp64").out
+    assert "range: 0.25 to 0.75" in cli("rules", "show", "tiling.left").out
+    assert "HBM (dram.busy)" in cli("rules", "list", "tpu").out
     assert "counter: lts__t_sector_hit_rate.pct" in cli("rules", "show", "l2.hit_rate").out
     assert "tpu_v6e" in cli("hardware", "list").out
     assert re.search(r"hw.units +14 +ncu device attributes", cli("hardware", "show", "gtx1650").out)
@@ -127,5 +140,6 @@ def test_list_and_show(cli):
 def test_the_schema_takes_the_built_in_rules_and_refuses_a_typo():
     validator = jsonschema.Draft7Validator(json.loads((ROOT / "docs/reference/rules.schema.json").read_text()))
     for path in (ROOT / "rules").rglob("*.yaml"):
-        assert [error.message for error in validator.iter_errors(yaml.safe_load(path.read_text()))] == [], path
+        for document in yaml.safe_load_all(path.read_text()):
+            assert [error.message for error in validator.iter_errors(document)] == [], path
     assert not validator.is_valid(yaml.safe_load((FIXTURES / "mistakes" / "unknown_key.yaml").read_text()))

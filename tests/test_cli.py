@@ -39,13 +39,15 @@ def test_facts_read_back_to_the_same_answer(sample, cli, write):
 def test_json_has_the_contracts_names(cli):
     answer = json.loads(cli("analyze", EXAMPLES / "tenstorrent-ops.csv", "--format", "json", "--top", 1).out)
     assert answer.keys() == {"rules_revision", "engine", "notices", "summary", "diagnoses"}
-    assert answer["summary"].keys() == {"verdict", "tree", "findings", "dot"}
+    assert answer["summary"].keys() == {"verdict", "tree", "run_tree", "findings", "plan", "dot"}
     assert len(answer["diagnoses"]) == 18
     op = answer["diagnoses"][1]
     assert op.keys() >= {"subject", "hardware", "verdict", "tree", "findings", "notices", "dot"}
     assert op["subject"].keys() == {"kind", "id", "name", "count", "duration_ns", "parent"}
     assert op["tree"].keys() >= {"id", "label", "value", "unit", "basis", "sites", "children"}
     assert op["findings"][0].keys() >= {"rule", "cause", "node", "message", "speedup", "evidence"}
+    assert op["findings"][0].keys() >= {"speedup_low", "speedup_high", "then"}
+    assert op["plan"][0].keys() >= {"rule", "speedup"}
 
 
 def test_a_folder_gets_a_file_for_each_subject_and_names_stay_inside_it(cli, write, tmp_path):

@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 from helpers import CORPUS, HERE, TRANSPOSE, analyze, causes, figures, first, launches, needs_corpus, nodes, said
-from stalltree.v1 import DiagnoseRequest, Subject
+from stalltree.v1 import DiagnoseRequest, Finding, Subject
 
 NVIDIA = CORPUS / "nvidia"
 DURATION = "gpu__time_duration.sum"
@@ -124,17 +124,22 @@ def test_leads_with(name, cause):
 
 @needs_corpus
 def test_the_gain_model_on_fixes_whose_effect_was_measured():
-    firsts, false_promises, errors = [], [], []
+    firsts, false_promises, errors, in_range = [], [], [], []
     with (CORPUS / "diagnosis-cases.tsv").open() as file:
         for case in csv.DictReader(file, delimiter="\t"):
             diagnosis, measured = first(CORPUS / case["file"], select=case["launch"]), float(case["speedup"])
-            promised = next((f.speedup or 1 for f in diagnosis.findings if f.cause == case["cause"]), 1)
+            finding = next((f for f in diagnosis.findings if f.cause == case["cause"]), Finding())
+            promised = finding.speedup or 1
             if case["cause"] == "at_roof":
                 assert causes(diagnosis)[0] == "at_roof", case["name"]
                 continue
             errors.append(abs(1 / promised - 1 / max(1, measured)))
-            firsts += [causes(diagnosis)[0] == case["cause"]] * (measured >= 1.15)
-            false_promises += [promised >= 1.15] * (measured < 1.05)
-    assert sum(firsts) >= 12
-    assert sum(false_promises) <= 1
-    assert statistics.mean(errors) <= 0.10
+            if measured >= 1.15:
+                firsts.append(causes(diagnosis)[0] == case["cause"])
+            elif measured < 1.05:
+                false_promises.append(promised >= 1.15)
+            if finding.speedup:
+                in_range.append(1 / finding.speedup_high - 0.03 <= 1 / measured <= 1 / finding.speedup_low + 0.03)
+    # These are the figures of docs/accuracy-and-speed.md.
+    assert (firsts, false_promises) == ([True] * 13, [False] * 7)
+    assert (round(100 * statistics.mean(errors), 1), sum(in_range), len(in_range)) == (5.7, 13, 17)

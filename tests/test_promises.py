@@ -2,10 +2,15 @@
 
 import re
 
+import grpc
 import pytest
+from google.protobuf import json_format, message_factory
+from google.protobuf.descriptor_pb2 import FileDescriptorSet
+from google.protobuf.descriptor_pool import DescriptorPool
 
 import stalltree
-from helpers import FIXTURES, ROOT
+from helpers import EXAMPLES, FIXTURES, HERE, ROOT, TRANSPOSE, analyze
+from stalltree.rpc.servicer import SERVICE
 
 
 @pytest.mark.parametrize("release", sorted((FIXTURES / "released").iterdir()), ids=lambda path: path.name)
@@ -34,3 +39,51 @@ def test_names_that_packs_refer_to_stay(release):
     for line in (release / "names.txt").read_text().splitlines():
         group, *names = line.split()
         assert set(names) - now[group] == set()
+
+
+def first_finding(pack, write):
+    here = stalltree.Local(rules=[write("a.yaml", f"subject: nvidia.kernel\n{pack}").parent])
+    return here.diagnose(here.read(TRANSPOSE)).diagnoses[0].findings[0]
+
+
+OWN_RULE = "suggestions: [{id: %s, cause: fp64, when: 'true', say: x, speedup: %s, replace: %s}]"
+EARLIER_PACKS = {
+    "reads a gain": ("disable: nvidia.bank_conflicts\n" + OWN_RULE % ("team.a", "gain.no_conflicts", "no"), 1.453),
+    "replaces a rule and reads its gain": (OWN_RULE % ("nvidia.bank_conflicts", "gain.no_conflicts", "yes"), 1.453),
+    "replaces a gain": ("derive: {gain.no_conflicts: {value: 2 * efficiency, replace: true}}", 1.8),
+    "sets a renamed threshold": ("set: {hidden: 0.75}\n" + OWN_RULE % ("team.a", "1 / (1 - hidden)", "no"), 4),
+    "replaces a renamed value": ("derive: {shortest: {value: 0.8, replace: true}}", 1.25),
+    "replaces the kind": ("kind: {doc: x, hardware: nvidia, whole: false, conditions: clock, replace: true}", 1.453),
+    "names a counter set": ("facts: {team.stall: {doc: x, unit: ratio, set: stalls, counters: mine}}", 1.453),
+}
+
+
+@pytest.mark.parametrize(("pack", "speedup"), EARLIER_PACKS.values(), ids=EARLIER_PACKS)
+def test_a_pack_of_the_first_release_keeps_its_meaning(pack, speedup, write):
+    assert first_finding(pack, write).speedup == pytest.approx(speedup, abs=0.001)
+
+
+def test_a_stake_of_a_packs_own_still_ranks(write):
+    finding = first_finding("suggestions: [{id: team.a, cause: fp64, when: 'true', say: x, stake: 0.9}]", write)
+    assert (finding.rule, finding.stake, finding.HasField("speedup")) == ("team.a", 0.9, False)
+
+
+def test_a_client_of_the_released_protos_gets_its_answers(server):
+    image = (ROOT / "protos/released.json").read_text()
+    files = json_format.Parse(image, FileDescriptorSet(), ignore_unknown_fields=True).file
+    classes = message_factory.GetMessages(files, DescriptorPool())
+    request, response = (classes[f"stalltree.v1.Diagnose{side}"] for side in ("Request", "Response"))
+    sent = request.FromString(HERE.read(EXAMPLES / "tenstorrent-ops.csv").SerializeToString())
+    sent.DiscardUnknownFields()
+    with grpc.insecure_channel(server.address) as channel:
+        answer = response.FromString(channel.unary_unary(f"/{SERVICE}/Diagnose")(sent.SerializeToString(), timeout=60))
+    whole, *ops = answer.diagnoses
+    assert (whole.whole, any(op.whole for op in ops)) == (True, False)
+    shares = {node.id: node.value for node in answer.summary.tree.children}
+    assert shares == pytest.approx({op.subject.id: op.time_ns / whole.time_ns for op in ops})
+    first = answer.summary.findings[0]
+    assert (first.node, first.speedup) == (
+        ops[0].subject.id,
+        analyze(EXAMPLES / "tenstorrent-ops.csv").summary.findings[0].speedup,
+    )
+    assert answer.summary.dot.startswith("digraph")

@@ -69,7 +69,7 @@ def test_a_picture_fits_a_laptop(request_):
 
 def test_a_long_name_breaks_between_its_parts():
     lines = drawn_text(HERE.diagnose(named("keep_the_heatSourcesWarmForever_now", 2)))
-    assert {"1:0: keep_the_heatSources", "WarmForever_now"} <= set(lines)
+    assert {"1:0: keep_the_heat", "SourcesWarm", "Forever_now"} <= set(lines)
 
 
 def test_the_picture_says_why_a_subject_that_it_does_not_draw_has_no_time():
@@ -87,7 +87,16 @@ def test_top_limits_what_is_drawn():
     request = HERE.read(EXAMPLES / "tpu")
     request.top = 1
     answer = HERE.diagnose(request)
-    assert (answer.summary.dot.count("subgraph"), len(answer.diagnoses)) == (2, 3)
+    assert (answer.summary.dot.count(">Issuing<"), len(answer.diagnoses)) == (2, 3)
+    request.top = 3
+    assert HERE.diagnose(request).summary.dot.count(">Issuing<") == 3
+
+
+def test_a_picture_is_drawn_from_the_tree_and_not_from_the_answers_dot():
+    request = HERE.read(EXAMPLES / "tpu")
+    with_dot = HERE.diagnose(request)
+    request.omit_dot = True
+    assert export(HERE.diagnose(request), "dot").decode() == with_dot.summary.dot
 
 
 @pytest.mark.parametrize(

@@ -84,7 +84,7 @@ def test_zoom_pan_hover_and_theme(show):
 
 def test_a_large_run_draws_the_costliest_and_says_how_to_get_the_rest(show):
     page = show(HERE.diagnose(run_of([f"k{n}" for n in range(60)])), top=5)
-    assert page.locator(".view svg").count() == 5
+    assert (page.locator("#overview .view svg").count(), page.locator(".subject .view svg").count()) == (1, 5)
     page.get_by_role("link", name="k59", exact=True).click()
     assert "--select 59" in page.locator(".subject:visible").inner_text()
 

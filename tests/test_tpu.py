@@ -43,7 +43,7 @@ def test_a_listing_alone_is_replayed(write):
     assert diagnosis.tree.value == approx(175, rel=0.05)
     assert causes(diagnosis)[0] == "matrix_unit_underfed"
     assert not diagnosis.subject.HasField("duration_ns")
-    assert not any(finding.HasField("speedup") for finding in diagnosis.findings)
+    assert (diagnosis.findings[0].speedup, diagnosis.findings[0].basis) == (approx(1.44, abs=0.03), "assumed")
     assert "v5p" in said(diagnosis, "assumed")
 
 
@@ -60,7 +60,7 @@ def test_loops_are_weighted_by_trips_and_grids_by_steps():
         ("v5e-pallas_spill", "tpu.spills"),
         ("v5e-pallas_no_spill", "tpu.valu_bound"),
         ("v5e-pallas_matmul_small_block", "tpu.small_blocks"),
-        ("v5e-elementwise", "tpu.hbm_bound"),
+        ("v5e-elementwise", "tpu.f32_traffic"),
     ],
 )
 def test_leads_with(name, rule):
@@ -150,7 +150,7 @@ def test_each_generation_is_told_and_advised(generation):
     matmul = found["matmul_bf16"]
     assert (nodes(matmul.tree)["units"].value > 0.9, "spills" in causes(matmul)) == (True, False)
     assert "tpu.exposed_dma" in rules(matmul) or generation in ("v4", "v5e")
-    assert rules(found["elementwise"])[0] == "tpu.hbm_bound"
+    assert rules(found["elementwise"]) == ["tpu.f32_traffic", "tpu.hbm_bound"]
     assert "padding" in causes(found["matmul_narrow"])
     if "pallas_spill" in found:
         assert ["spills" in causes(found[f"pallas_{name}"]) for name in ("spill", "no_spill")] == [True, False]

@@ -185,6 +185,14 @@ suggestions:
       - {facts: {duration_ns: 1000}, sites: [{name: matmul, kind: step, total_ns: 200}], fires: false}
 
 notices:
+  - id: tenstorrent.not_in_gains
+    code: skipped
+    when: wall - time.step > time.notable * wall
+    say: Gains are of the {time.step} that every pass has, not of the {wall} of wall time.
+    tests:
+      - {facts: {<<: *warm, time.gaps: 1e5, time.stalls: 5e9}, fires: true, says: 1.1 ms}
+      - {facts: {<<: *warm, time.gaps: 1e5, time.stalls: 0}, fires: false}
+
   - id: tenstorrent.claimed_utilisation
     code: implausible
     when: abs(claimed.utilisation - cores.share) > claim.utilisation_slack

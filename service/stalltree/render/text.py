@@ -97,7 +97,9 @@ def _diagnosis(page: Page, diagnosis: Diagnosis) -> None:
 def _findings(page: Page, findings: Sequence[Finding], *, detailed: bool) -> None:
     page.gap()
     for rank, finding in enumerate(outline.major(findings), 1):
-        title = "  ".join(filter(None, (f"{rank}. {finding.title}", words.worth_and_limit(finding), f"[{finding.cause}]")))
+        title = "  ".join(
+            filter(None, (f"{rank}. {finding.title}", words.worth_and_limit(finding), f"[{finding.cause}]"))
+        )
         page.wrapped(title, style=GREEN if finding.healthy else YELLOW, hang=3)
         page.wrapped(words.message_of(finding), 3)
         for site in finding.sites[:2]:

@@ -1,0 +1,292 @@
+"""The gain model, on a made-up kind whose arithmetic can be done by hand, and on the built-in rules."""
+
+import ast
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pytest import approx
+
+import stalltree
+from helpers import CORPUS, EXAMPLES, FIXTURES, HERE, SAMPLES, TRANSPOSE, analyze, first, needs_corpus, nodes, rules
+from stalltree.knowledge.library import Library
+from stalltree.knowledge.snapshot import snapshot
+from stalltree.v1 import DiagnoseRequest, Subject
+
+TOY = """
+subject: toy.op
+kind:
+  doc: A toy.
+  units: {memory: memory.busy, math: math.busy}
+  gains: {waits: waiting, floor: 1000 / duration_ns}
+facts:
+  memory.busy: {doc: Memory., unit: fraction}
+  math.busy: {doc: Math., unit: fraction}
+  waiting: {doc: Waiting., unit: fraction}
+  waste: {doc: Waste., unit: fraction, optional: true}
+  reuse: {doc: Reuse., unit: flag, optional: true}
+assumptions:
+  tiles.left: {doc: What tiles leave., unit: fraction, low: 0.25, likely: 0.5, high: 0.75, source: Made up.}
+derive:
+  memory.tiled: {doc: With tiles., unit: fraction, value: memory.busy * tiles.left}
+branches:
+  - {id: time, label: Time, value: duration_ns, unit: ns, show: [memory.busy, memory.tiled]}
+  - {id: waits, under: time, label: Waiting, value: waiting}
+  - {id: work, under: time, label: Working, value: 1 - waiting}
+suggestions:
+  - {id: toy.waste, cause: uncoalesced_access, when: waste > 0, say: x, under: [waits, work],
+     after: {memory.busy: now * (1 - waste), waste: 0}}
+  - {id: toy.tiles, cause: low_reuse, when: reuse, say: x, after: {memory.busy: memory.tiled}}
+  - {id: toy.prefetch, cause: memory_latency, when: waiting > 0, say: x, after: {waiting: 0}}
+  - {id: toy.math, cause: slow_math, when: math.busy > 0.8, say: x, after: {math.busy: now / 2}}
+  - {id: toy.roof, cause: at_roof, when: memory.busy > 0.8, say: x, explained_by: uncoalesced_access}
+  - {id: toy.after_roof, cause: thermal, when: fired(toy.roof), say: x}
+"""
+
+
+@pytest.fixture
+def toy(write):
+    def diagnosed(memory, math, waiting=0, more="", assumed=(), **facts):
+        write("b.yaml", f"subject: toy.op\n{more}")
+        metrics = {"memory.busy": memory, "math.busy": math, "waiting": waiting, "duration_ns": 1e6} | facts
+        known = {name: value for name, value in metrics.items() if value is not None}
+        request = DiagnoseRequest(subjects=[Subject(kind="toy.op", metrics=known, assumed=assumed)])
+        return stalltree.Local(rules=[write("a.yaml", TOY).parent]).diagnose(request).diagnoses[0]
+
+    return diagnosed
+
+
+def steps(answer):
+    return [(step.rule, round(step.speedup, 3), step.then) for step in answer.plan]
+
+
+@pytest.mark.parametrize(
+    ("facts", "speedup", "then", "busy"),
+    [
+        ({"memory": 0.9, "math": 0.09, "waste": 0.5}, 2, "memory", 0.9),
+        ({"memory": 0.9, "math": 0.6, "waste": 0.9}, 1.5, "math", 0.9),
+        ({"memory": 0.45, "math": 0.09, "waste": 0.5}, 4 / 3, "memory", 0.3),
+        ({"memory": 0.6, "math": 0.5, "waste": 0.9}, 1.2, "math", 0.6),
+        ({"memory": 0.45, "math": 0.09, "waiting": 0.8}, 2, "memory", 0.9),
+        ({"memory": 0.09, "math": 0, "waiting": 0.2}, 1.25, "memory", 0.1125),
+        ({"memory": 0.9, "math": 0, "waste": 0.9, "duration_ns": 4000}, 4, "memory", 0.36),
+    ],
+    ids=[
+        "work leaves the unit at its roof",
+        "the next unit limits",
+        "only the time spent on the work goes",
+        "removing work does not improve the overlap",
+        "hiding a wait does",
+        "only the wait goes",
+        "the floor stays",
+    ],
+)
+def test_the_formula(facts, speedup, then, busy, toy):
+    finding = toy(**facts).findings[0]
+    assert (finding.speedup, finding.then, finding.then_busy) == (approx(speedup), then, approx(busy))
+
+
+def test_a_fix_never_promises_a_slowdown(toy):
+    stated = "suggestions: [{id: toy.stated, cause: fp64, when: 'true', say: x, speedup: 0.5}]"
+    found = {f.rule: f for f in toy(memory=0.3, math=0.99, waiting=0.5, more=stated).findings}
+    for finding in (found["toy.prefetch"], found["toy.stated"]):
+        assert (finding.speedup_low, finding.speedup, finding.speedup_high, finding.stake) == (1, 1, 1, 0)
+
+
+def test_without_the_load_that_a_fix_changes_there_is_no_estimate(toy):
+    diagnosis = toy(memory=None, math=0.1, waste=0.5)
+    assert (diagnosis.findings[0].HasField("speedup"), diagnosis.findings[0].stake, diagnosis.plan) == (False, 0.06, [])
+
+
+def test_the_range_comes_from_the_assumptions(toy):
+    finding = toy(memory=0.9, math=0, reuse=True).findings[0]
+    assert (finding.speedup_low, finding.speedup, finding.speedup_high) == approx((1 / (1 - 0.7 * 0.25), 2, 4))
+    assert [(each.name, each.general) for each in finding.assumptions] == [
+        ("tiles.left", False),
+        ("fix.achieved", True),
+        ("fix.overlap", True),
+    ]
+    assert (finding.assumptions[0].low, finding.assumptions[0].source) == (0.25, "Made up.")
+
+
+def test_the_high_end_allows_for_better_overlap(toy):
+    assert toy(memory=0.6, math=0.5, waste=0.9).findings[0].speedup_high == approx(1.5)
+
+
+def test_two_assumptions_widen_the_range_together(toy):
+    both = "suggestions: [{id: toy.both, cause: fp64, when: 'true', say: x, after: {memory.busy: memory.tiled * hiding.part}}]"
+    finding = toy(memory=0.9, math=0, more=both).findings[0]
+    assert (finding.speedup_low, finding.speedup_high) == approx((1 / (1 - 0.7 * (1 - 0.75**2)), 1 / (0.25 * 0.1)))
+
+
+def test_setting_an_assumption_moves_its_likely_value_and_stretches_its_range(toy):
+    finding = toy(memory=0.9, math=0, reuse=True, more="set: {tiles.left: 0.2}").findings[0]
+    assert (finding.speedup, finding.speedup_high) == approx((5, 5))
+
+
+def test_what_rests_on_an_assumption_is_never_measured(toy):
+    diagnosis = toy(memory=0.9, math=0, reuse=True, waste=0.1)
+    assert {f.rule: f.basis for f in diagnosis.findings if f.basis} == {"toy.tiles": "assumed", "toy.waste": "modelled"}
+    assert [figure.basis for figure in diagnosis.tree.figures] == ["measured", "assumed"]
+
+
+def test_what_a_subject_says_it_assumed_reaches_every_figure_that_rests_on_it(toy):
+    tree = nodes(toy(memory=0.5, math=0, waiting=0.3, assumed=["waiting"]).tree)
+    assert [tree[id].basis for id in ("time", "waits", "work")] == ["measured", "assumed", "assumed"]
+
+
+@pytest.mark.parametrize(("waiting", "node"), [(0.7, "waits"), (0.3, "work")])
+def test_a_finding_hangs_from_the_largest_of_its_parents(waiting, node, toy):
+    assert {f.rule: f.node for f in toy(memory=0.9, math=0, waiting=waiting, waste=0.5).findings}["toy.waste"] == node
+
+
+def test_a_plan_counts_gains_that_overlap_once(toy):
+    diagnosis = toy(memory=0.9, math=0.3, waste=0.6, reuse=True)
+    assert [finding.speedup for finding in diagnosis.findings] == approx([2.5, 2])
+    assert steps(diagnosis) == [("toy.waste", 2.5, "memory"), ("toy.tiles", 3, "math"), ("toy.math", 5, "memory")]
+
+
+def test_a_plan_finds_a_fix_that_fires_only_after_another(toy):
+    diagnosis = toy(memory=0.9, math=0.45, waste=0.9)
+    assert rules(diagnosis) == ["toy.waste"]
+    assert steps(diagnosis) == [("toy.waste", 2, "math"), ("toy.math", 4, "math")]
+    assert (diagnosis.plan[1].speedup_low, diagnosis.plan[1].speedup_high) == approx((1 / 0.65**2, 4))
+
+
+def test_a_later_step_must_gain_even_at_its_low_end(toy):
+    doubtful = "assumptions: {tiles.left: {doc: x, low: 0.5, likely: 0.5, high: 1, source: x, replace: true}}"
+    assert steps(toy(memory=0.9, math=0, reuse=True, more=doubtful)) == [("toy.tiles", 2, "memory")]
+    assert steps(toy(memory=0.9, math=0, reuse=True, waste=0.75, more=doubtful)) == [("toy.waste", 4, "memory")]
+
+
+def test_a_speedup_that_is_stated_outright_ends_the_plan(toy):
+    stated = "suggestions: [{id: toy.stated, cause: fp64, when: 'true', say: x, speedup: 3}]"
+    assert steps(toy(memory=0.9, math=0, waste=0.5, more=stated)) == [("toy.stated", 3, "")]
+
+
+def test_a_rule_gives_way_only_to_a_cause_that_fired_and_is_worthwhile(toy):
+    assert rules(toy(memory=0.9, math=0, waste=0.5)) == ["toy.waste"]
+    assert rules(toy(memory=0.9, math=0, waste=0.01)) == ["toy.roof", "toy.after_roof", "toy.waste"]
+    assert rules(toy(memory=0.9, math=0, waste=0.5, more="disable: toy.waste")) == ["toy.roof", "toy.after_roof"]
+
+
+def test_a_fix_that_is_tried_after_another_waits_for_its_turn(toy):
+    late = "suggestions: [{id: toy.late, cause: fp64, when: 'true', say: x, tried_after: uncoalesced_access,"
+    diagnosis = toy(memory=0.9, math=0, waste=0.5, more=late + " after: {memory.busy: now / 4}}]")
+    assert [(f.rule, f.HasField("speedup")) for f in diagnosis.findings] == [("toy.waste", True), ("toy.late", False)]
+    assert steps(diagnosis) == [("toy.waste", 2, "memory"), ("toy.late", 8, "memory")]
+
+
+@pytest.mark.parametrize("format", ["text", "md", "html"])
+def test_each_output_gives_the_range_the_next_limit_and_the_plan(format, cli):
+    page = cli("analyze", TRANSPOSE, "--format", format).out
+    assert (page.count("1.5x (1.3x to 1.5x)") > 1, page.count("then DRAM, 90% busy") > 1) == (True, True)
+    assert "Speedup so far" in page
+
+
+def test_json_from_a_server_gives_them_too(cli, server):
+    (diagnosis,) = json.loads(cli("analyze", TRANSPOSE, "--format", "json", "--server", server.address).out)[
+        "diagnoses"
+    ]
+    finding, (step,) = diagnosis["findings"][0], diagnosis["plan"]
+    assert (finding["speedup_low"], finding["speedup_high"]) == approx((1.28, 1.45), abs=0.005)
+    assert (finding["then"], step["rule"], step["speedup"]) == ("DRAM", "nvidia.bank_conflicts", finding["speedup"])
+
+
+def assert_consistent(answer):
+    for holder in (answer.summary, *answer.diagnoses):
+        for fix in (*(finding for finding in holder.findings if finding.HasField("speedup")), *holder.plan):
+            assert 1 <= fix.speedup_low <= fix.speedup * (1 + 1e-9) <= fix.speedup_high * (1 + 2e-9), fix.rule
+            assert fix.then, fix.rule
+        assert all(finding.basis != "measured" for finding in holder.findings)
+        reached = [step.speedup for step in holder.plan]
+        assert reached == sorted(set(reached))
+        assert len({step.rule for step in holder.plan}) == len(holder.plan)
+
+
+@pytest.mark.parametrize("sample", SAMPLES)
+def test_every_family_gets_a_plan(sample):
+    answer = analyze(EXAMPLES / sample)
+    assert answer.summary.plan or answer.diagnoses[0].plan
+    assert_consistent(answer)
+
+
+@needs_corpus
+def test_ranges_and_plans_are_consistent_on_real_profiles():
+    patterns = ("nvidia/raw/*", "nvidia/pairs/*", "amd/mi*", "tpu/*/*", "tenstorrent/*.csv")
+    paths = [path for pattern in patterns for path in CORPUS.glob(pattern)]
+    assert len(paths) > 100
+    for path in paths:
+        assert_consistent(analyze(path))
+
+
+KERNEL = HERE.read(TRANSPOSE).subjects[0]
+
+
+@settings(max_examples=150)
+@given(st.dictionaries(st.sampled_from(sorted(KERNEL.metrics)), st.sampled_from([0, 0.01, 0.3, 3, 100]), max_size=25))
+def test_no_plan_drives_a_unit_past_its_peak(factors):
+    kernel = Subject()
+    kernel.CopyFrom(KERNEL)
+    kernel.metrics.update({name: (KERNEL.metrics[name] or 0.01) * factor for name, factor in factors.items()})
+    answer = HERE.diagnose(DiagnoseRequest(subjects=[kernel], omit_dot=True))
+    assert_consistent(answer)
+    assert [step.rule for step in answer.diagnoses[0].plan if step.then_busy > 0.9 + 1e-9] == []
+
+
+@pytest.mark.parametrize(("before", "after", "rule"), [("pallas_spill", "pallas_no_spill", "tpu.spills")])
+def test_the_compilers_own_figure_for_a_fix_lies_in_its_range(before, after, rule):
+    old, new = (first(FIXTURES / f"tpu/v5e-{name}") for name in (before, after))
+    finding = old.findings[0]
+    assert (finding.rule, finding.speedup_low < old.time_ns / new.time_ns < finding.speedup_high) == (rule, True)
+
+
+def without(rule, write):
+    return stalltree.Local(rules=[write("off.yaml", f"disable: {rule}").parent])
+
+
+def test_the_example_gets_an_answer_without_the_rule_for_its_cause(write):
+    diagnosis = without("nvidia.bank_conflicts", write).diagnose(HERE.read(TRANSPOSE)).diagnoses[0]
+    assert (rules(diagnosis)[0], diagnosis.findings[0].minor) == ("nvidia.l1_bound", False)
+
+
+@needs_corpus
+def test_each_transpose_keeps_its_cause_without_the_coalescing_rule(write):
+    request = HERE.read(CORPUS / "nvidia/raw/rtx4090-transpose-steps.csv")
+    answer = without("nvidia.uncoalesced", write).diagnose(request)
+    assert [diagnosis.findings[0].cause for diagnosis in answer.diagnoses] == ["uncoalesced_access", *["at_roof"] * 4]
+
+
+@needs_corpus
+def test_larger_blocks_pay_only_after_coalescing():
+    diagnosis = first(CORPUS / "nvidia/pairs/life_column_to_square_block.before.csv")
+    assert [(f.rule, f.minor) for f in diagnosis.findings] == [
+        ("nvidia.uncoalesced", False),
+        ("nvidia.small_blocks", True),
+    ]
+    assert [step.rule for step in diagnosis.plan] == ["nvidia.uncoalesced", "nvidia.small_blocks"]
+
+
+LIBRARY = Library(snapshot())
+
+
+@pytest.mark.parametrize("kind", LIBRARY.kinds)
+def test_no_built_in_rule_sets_its_own_worth(kind):
+    suggestions = LIBRARY.pack(kind).suggestions
+    assert any(rule.fix for rule in suggestions)
+    assert [rule.id for rule in suggestions if rule.stake or (rule.fix and rule.fix.speedup)] == []
+
+
+@pytest.mark.parametrize("kind", LIBRARY.kinds)
+def test_every_built_in_threshold_has_a_name_and_a_reason(kind):
+    pack = LIBRARY.pack(kind)
+    conditions = [condition for rule in pack.rules.values() for condition in rule.when]
+    conditions += [
+        test for rule in (*pack.suggestions, *pack.notices) for sentence in rule.say for test in sentence.when
+    ]
+    trees = [condition.expression.tree for condition in conditions]
+    trees += [comparison for derived in pack.derived.values() for comparison in derived.value.comparisons]
+    constants = [(tree, node.value) for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Constant)]
+    assert [ast.unparse(tree) for tree, value in constants if not isinstance(value, str) and value not in (0, 1)] == []
+    assert [name for name, threshold in pack.thresholds.items() if not threshold.doc] == []
