@@ -1,12 +1,12 @@
-"""A snapshot of rule and hardware files. Knowledge is built from it, never from the disk."""
+"""Takes a snapshot of rule and hardware files. Knowledge is built from it, never from the disk."""
 
-import codecs
 import hashlib
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from stalltree.decoding import decoded
 from stalltree.errors import InputError
 
 MAX_FILE_BYTES = 4 << 20
@@ -28,7 +28,7 @@ class Snapshot(NamedTuple):
     hardware: tuple[KnowledgeFile, ...]
 
     def revision(self) -> str:
-        """A hash of the content alone, so that replicas with other paths agree."""
+        """Returns a hash of the content alone, so that replicas with other paths agree."""
         digest = hashlib.sha256()
         for file in self.rules:
             digest.update(f"{file.layer}\0{file.text}\0".encode())
@@ -38,7 +38,7 @@ class Snapshot(NamedTuple):
 
 
 def snapshot(rules: Iterable[Folder] = (), hwconfigs: Iterable[Folder] = ()) -> Snapshot:
-    """The built-in files, then those of each folder in turn."""
+    """Reads the built-in files, then those of each folder in turn."""
     return Snapshot(
         tuple(_layers("rules", rules, (".yaml", ".yml"))), tuple(_layers("hwconfigs", hwconfigs, (".ini",)))
     )
@@ -49,8 +49,10 @@ def _layers(builtin: str, folders: Iterable[Folder], suffixes: tuple[str, ...]) 
         if not folder.is_dir():
             raise InputError(f"{folder}: no such folder")
         for path in _files(folder, suffixes):
-            name = str(path) if layer else path.relative_to(_BUILTIN).as_posix()
-            yield KnowledgeFile(name, read_text(path), layer)
+            if layer:
+                yield KnowledgeFile(str(path), read_text(path), layer)
+            else:
+                yield KnowledgeFile(path.relative_to(_BUILTIN).as_posix(), path.read_text(encoding="utf-8"))
 
 
 def _files(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
@@ -62,18 +64,8 @@ def _files(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
     return sorted(found)
 
 
-def encoding_of(start: bytes) -> str:
-    """The encoding of a file that starts with these bytes."""
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    sample = start[:40]
-    for encoding, high, low in (("utf-16-le", 1, 0), ("utf-16-be", 0, 1)):
-        if len(sample) >= 8 and not any(sample[high::2]) and all(sample[low::2]):
-            return encoding
-    return "utf-8-sig"
-
-
 def read_text(path: Path) -> str:
+    """Returns the text of a user's rule or hardware file."""
     try:
         if path.exists() and not path.is_file():
             raise InputError(f"{path}: not a plain file")
@@ -83,8 +75,4 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path}: {error.strerror}") from error
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"{path}: over the limit of {MAX_FILE_BYTES >> 20} MiB for a rule or hardware file")
-    try:
-        text = data.decode(encoding_of(data))
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return "".join(decoded([data]))

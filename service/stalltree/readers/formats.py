@@ -7,9 +7,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from stalltree.decoding import decoded
 from stalltree.errors import InputError, did_you_mean
 from stalltree.figures import listed, shorten
-from stalltree.knowledge.snapshot import encoding_of
 from stalltree.readers.job import Job
 from stalltree.readers.nvidia import log
 from stalltree.readers.source import Source, opened
@@ -99,7 +99,7 @@ def _reader(name: str) -> Any:
 def _format_of(source: Source) -> str:
     if source.head.startswith(b"NVR\0"):
         return "nvidia.report"
-    if source.head.count(b"\0", 0, 4096) > 4 and encoding_of(source.head) == "utf-8-sig":
+    if "".join(decoded([source.head[:4096]])).count("\0") > 4:
         source.fail(f"a binary file of no known format. Stalltree reads {_KNOWN}", line=0)
     is_empty, is_log, fallback = True, False, ""
     for line in source.preview():

@@ -1,7 +1,5 @@
 """One input as a stream of lines, whatever its compression, encoding and line ends."""
 
-import codecs
-import io
 import sys
 import time
 import zlib
@@ -11,9 +9,9 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any, NoReturn
 
+from stalltree.decoding import decoded
 from stalltree.errors import InputError
 from stalltree.figures import figure, printable
-from stalltree.knowledge.snapshot import encoding_of
 
 MAX_BYTES = 4 << 30
 MAX_DECOMPRESSED_BYTES = 1 << 30
@@ -24,14 +22,6 @@ MAX_WHOLE_TEXT = 256 << 20
 _NO_BREAK = "\u00a0"  # Web pages put it in place of a space.
 _CHUNK = 1 << 18
 _PROGRESS_AFTER_SECONDS = 1.0
-
-
-def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error("stalltree.cp1252", _as_windows_text)
 
 
 class Source:
@@ -46,7 +36,7 @@ class Source:
         self._unended_line = 0
         self._ahead: deque[str] = deque()
         self.head = self._read()
-        self._lines = self._decoded()
+        self._lines = self._split_into_lines()
 
     def __iter__(self) -> "Source":
         return self
@@ -110,20 +100,16 @@ class Source:
             print(progress, end="", file=sys.stderr, flush=True)
         return chunk
 
-    def _decoded(self) -> Iterator[str]:
-        decoder = codecs.getincrementaldecoder(encoding_of(self.head))("stalltree.cp1252")
-        newlines = io.IncrementalNewlineDecoder(decoder, translate=True)
+    def _split_into_lines(self) -> Iterator[str]:
         rest, count = "", 0
-        for chunk in self.chunks():
-            *lines, rest = (rest + newlines.decode(chunk).replace(_NO_BREAK, " ")).split("\n")
+        for text in decoded(self.chunks()):
+            *lines, rest = (rest + text.replace(_NO_BREAK, " ")).split("\n")
             count += len(lines)
             yield from lines
             if len(rest) > MAX_LINE:
                 self.fail(f"a line is over the limit of {MAX_LINE >> 20} MiB", line=count + 1)
-        *lines, rest = (rest + newlines.decode(b"", final=True)).split("\n")
-        yield from lines
         if rest:
-            self._unended_line = count + len(lines) + 1
+            self._unended_line = count + 1
             yield rest
 
 

@@ -1,0 +1,38 @@
+"""Turns the bytes of a user's file into text."""
+
+import codecs
+import io
+from collections.abc import Iterable, Iterator
+
+_ENCODINGS = ["ascii", "utf_8", "utf_8_sig", "cp1252", "latin_1", "utf_16", "utf_16_le", "utf_16_be"]
+
+
+def decoded(chunks: Iterable[bytes]) -> Iterator[str]:
+    """Yields the text piece by piece, with every line end as a newline. Bytes that are not text become U+FFFD."""
+    # Commands that read no file of the user's do not wait for this import.
+    import bytesense
+
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    encoding = "ascii"
+    decoder = codecs.getincrementaldecoder(encoding)()
+    for block in _blocks(chunks):
+        # A file can be plain ASCII for gigabytes before its first accent.
+        if encoding == "ascii":
+            found = bytesense.from_bytes(block, cp_isolation=_ENCODINGS, encoding_hint="cp1252")
+            encoding = found.encoding or "utf_8_sig"
+            decoder = codecs.getincrementaldecoder(encoding)(errors="replace")
+        yield newlines.decode(decoder.decode(block))
+    yield newlines.decode(decoder.decode(b"", final=True), final=True)
+
+
+def _blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Cuts the chunks anew between characters, since half a character rules out its own encoding."""
+    rest = b""
+    for chunk in chunks:
+        block = rest + chunk
+        # In all the encodings, a character ends after an aligned pair of bytes below 128.
+        even_ends = range(len(block) // 2 * 2, 0, -2)
+        end = next((end for end in even_ends if block[end - 2 : end].isascii()), len(block))
+        yield block[:end]
+        rest = block[end:]
+    yield rest
