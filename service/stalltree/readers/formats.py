@@ -12,7 +12,7 @@ from stalltree.errors import InputError, did_you_mean
 from stalltree.figures import listed, shorten
 from stalltree.readers.job import Job
 from stalltree.readers.nvidia import log
-from stalltree.readers.source import Source, opened
+from stalltree.readers.source import InputStream, opened
 from stalltree.readers.table import cell_pattern
 from stalltree.v1 import DiagnoseRequest, Subject
 
@@ -85,10 +85,10 @@ def _selected(subjects: list[Subject], select: str) -> list[Subject]:
 def _read(path: str, job: Job) -> list[Subject]:
     if path != "-" and Path(path).is_dir():
         return _read_folder(Path(path), job)
-    with opened(path) as source:
-        subjects: list[Subject] = _reader(_format_of(source)).read(source, job)
+    with opened(path) as stream:
+        subjects: list[Subject] = _reader(_format_of(stream)).read(stream, job)
         if not subjects:
-            source.fail("holds nothing to diagnose", line=0)
+            stream.fail("holds nothing to diagnose", line=0)
         return subjects
 
 
@@ -96,13 +96,13 @@ def _reader(name: str) -> Any:
     return import_module(f"stalltree.readers.{name}")
 
 
-def _format_of(source: Source) -> str:
-    if source.head.startswith(b"NVR\0"):
+def _format_of(stream: InputStream) -> str:
+    if stream.head.startswith(b"NVR\0"):
         return "nvidia.report"
-    if "".join(decoded([source.head[:4096]])).count("\0") > 4:
-        source.fail(f"a binary file of no known format. Stalltree reads {_KNOWN}", line=0)
+    if "".join(decoded([stream.head[:4096]])).count("\0") > 4:
+        stream.fail(f"a binary file of no known format. Stalltree reads {_KNOWN}", line=0)
     is_empty, is_log, fallback = True, False, ""
-    for line in source.preview():
+    for line in stream.preview():
         is_first, is_empty = is_empty, is_empty and not line.strip()
         is_log = is_log or line.startswith(log.PREFIXES)
         start = line if len(line) <= 2 * _WINDOW else line[:_WINDOW] + line[-_WINDOW:]
@@ -115,7 +115,7 @@ def _format_of(source: Source) -> str:
                 fallback = name
     if is_log or fallback:
         return "nvidia.text" if is_log else fallback
-    source.fail("the file is empty" if is_empty else f"not a known format. Stalltree reads {_KNOWN}", line=0)
+    stream.fail("the file is empty" if is_empty else f"not a known format. Stalltree reads {_KNOWN}", line=0)
 
 
 def _read_folder(folder: Path, job: Job) -> list[Subject]:

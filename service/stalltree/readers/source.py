@@ -24,13 +24,13 @@ _CHUNK = 1 << 18
 _PROGRESS_AFTER_SECONDS = 1.0
 
 
-class Source:
+class InputStream:
     """Iterating gives each line once, without its line end. `line` is the number of the last one."""
 
-    def __init__(self, name: str, stream: IO[bytes], path: Path | None = None, compressed: bool = False) -> None:
+    def __init__(self, name: str, file: IO[bytes], path: Path | None = None, compressed: bool = False) -> None:
         self.name, self.path, self.compressed = name, path, compressed
         self.line = 0
-        self._stream = stream
+        self._file = file
         self._size = 0
         self._started, self._shown = time.monotonic(), False
         self._unended_line = 0
@@ -38,7 +38,7 @@ class Source:
         self.head = self._read()
         self._lines = self._split_into_lines()
 
-    def __iter__(self) -> "Source":
+    def __iter__(self) -> "InputStream":
         return self
 
     def __next__(self) -> str:
@@ -88,7 +88,7 @@ class Source:
 
     def _read(self) -> bytes:
         try:
-            chunk = self._stream.read(_CHUNK)
+            chunk = self._file.read(_CHUNK)
         except (OSError, EOFError, zlib.error) as error:
             self.fail(f"cannot be read: {error}", line=0)
         self._size += len(chunk)
@@ -114,25 +114,25 @@ class Source:
 
 
 @contextmanager
-def opened(name: str | Path) -> Iterator[Source]:
+def opened(name: str | Path) -> Iterator[InputStream]:
     """A file, or standard input for `-`."""
     path = None if name == "-" else Path(name)
     with ExitStack() as stack:
         try:
-            stream: Any = stack.enter_context(path.open("rb")) if path else sys.stdin.buffer
+            file: Any = stack.enter_context(path.open("rb")) if path else sys.stdin.buffer
             if path and path.stat().st_size > MAX_BYTES:
                 raise InputError(f"{name}: over the limit of {MAX_BYTES >> 30} GiB")
-            compressed = stream.peek(2)[:2] == b"\x1f\x8b"
+            compressed = file.peek(2)[:2] == b"\x1f\x8b"
         except OSError as error:
             raise InputError(f"{name}: {error.strerror}") from error
         if compressed:
             import gzip
 
-            stream = stack.enter_context(gzip.open(stream))
+            file = stack.enter_context(gzip.open(file))
             if path and path.is_file():
                 # Unpacking alone is fast, so a file over the limit is refused before any slow parsing.
-                deque(Source(str(name), stream, path, compressed).chunks(), maxlen=0)
-                stream.seek(0)
-        source = Source(str(name) if path else "standard input", stream, path, compressed)
-        stack.callback(source.clear_progress)
-        yield source
+                deque(InputStream(str(name), file, path, compressed).chunks(), maxlen=0)
+                file.seek(0)
+        stream = InputStream(str(name) if path else "standard input", file, path, compressed)
+        stack.callback(stream.clear_progress)
+        yield stream

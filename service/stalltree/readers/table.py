@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from stalltree.knowledge.counters.catalogue import counter_key
-from stalltree.readers.source import Source
+from stalltree.readers.source import InputStream
 
 _MAX_LINES_IN_CELL = 100
 
@@ -25,33 +25,33 @@ def delimiter_of(header: str) -> str:
     return max(",;\t|", key=outside_quotes.count)
 
 
-def split(source: Source, line: str, delimiter: str) -> list[str]:
+def split(stream: InputStream, line: str, delimiter: str) -> list[str]:
     try:
         return next(csv.reader((line.replace("\0", "\ufffd"),), delimiter=delimiter, skipinitialspace=True), [])
     except csv.Error as error:
-        source.fail(f"cannot read the row: {error}")
+        stream.fail(f"cannot read the row: {error}")
 
 
-def refuse_cut_off(source: Source, line: str, short: bool) -> None:
-    if source.is_unended and (short or line.count('"') % 2):
-        source.fail("the file is cut off in this line. Copy it again, or delete the line to use the rest")
+def refuse_cut_off(stream: InputStream, line: str, short: bool) -> None:
+    if stream.is_unended and (short or line.count('"') % 2):
+        stream.fail("the file is cut off in this line. Copy it again, or delete the line to use the rest")
 
 
 class Table:
     """The rows under the first line that has the known column, padded to its width."""
 
-    def __init__(self, source: Source, known_column: str) -> None:
-        self.source, is_header = source, re.compile(cell_pattern(known_column), re.IGNORECASE).search
-        header = next((line for line in source if is_header(line)), None)
+    def __init__(self, stream: InputStream, known_column: str) -> None:
+        self.stream, is_header = stream, re.compile(cell_pattern(known_column), re.IGNORECASE).search
+        header = next((line for line in stream if is_header(line)), None)
         if header is None:
-            source.fail("no table header found", line=0)
+            stream.fail("no table header found", line=0)
         self._delimiter = delimiter_of(header)
-        self.names = [name.strip() for name in split(source, header, self._delimiter)]
+        self.names = [name.strip() for name in split(stream, header, self._delimiter)]
         while self.names and not self.names[-1]:
             self.names.pop()
         self._columns = {key(name): place for place, name in reversed(list(enumerate(self.names)))}
         self._is_header = is_header
-        refuse_cut_off(source, header, short=True)
+        refuse_cut_off(stream, header, short=True)
 
     def column(self, *names: str) -> int | None:
         """The place of the first of these columns that the table has."""
@@ -60,18 +60,18 @@ class Table:
     def required(self, *names: str) -> int:
         place = self.column(*names)
         if place is None:
-            self.source.fail(f"the column '{names[0]}' is missing", line=0)
+            self.stream.fail(f"the column '{names[0]}' is missing", line=0)
         return place
 
     def __iter__(self) -> Iterator[list[str]]:
-        source, width = self.source, len(self.names)
-        for line in source:
-            row = split(source, line, self._delimiter)
+        stream, width = self.stream, len(self.names)
+        for line in stream:
+            row = split(stream, line, self._delimiter)
             for _ in range(_MAX_LINES_IN_CELL):
-                if len(row) >= width or not line.count('"') % 2 or (more := next(source, None)) is None:
+                if len(row) >= width or not line.count('"') % 2 or (more := next(stream, None)) is None:
                     break
-                row = split(source, line := f"{line} {more}", self._delimiter)
+                row = split(stream, line := f"{line} {more}", self._delimiter)
             if not any(row) or not line.strip() or (row[0].strip() == self.names[0] and self._is_header(line)):
                 continue
-            refuse_cut_off(source, line, short=len(row) < width and sum(map(bool, row)) > 1)
+            refuse_cut_off(stream, line, short=len(row) < width and sum(map(bool, row)) > 1)
             yield row if len(row) >= width else row + [""] * (width - len(row))

@@ -10,7 +10,7 @@ from stalltree.readers.amd.devices import read_devices
 from stalltree.readers.amd.dispatches import Dispatch, Dispatches
 from stalltree.readers.job import Job
 from stalltree.readers.repeats import Repeat, grouped
-from stalltree.readers.source import Source, opened
+from stalltree.readers.source import InputStream, opened
 from stalltree.v1 import Subject
 
 KIND = "amd.kernel"
@@ -22,11 +22,11 @@ _RUNTIME = "__amd_rocclr_"
 _SHAPE = ("grid_size", "grd", "workgroup_size", "wgr")
 
 
-def read(source: Source, job: Job) -> list[Subject]:
+def read(stream: InputStream, job: Job) -> list[Subject]:
     dispatches = Dispatches(job.catalogue(KIND))
-    dispatches.read(source)
-    beside = _files(source.path.parent) if source.path and _MAIN.search(source.path.name) else []
-    return _subjects(source.name, dispatches, beside, job)
+    dispatches.read(stream)
+    beside = _files(stream.path.parent) if stream.path and _MAIN.search(stream.path.name) else []
+    return _subjects(stream.name, dispatches, beside, job)
 
 
 def read_folder(folder: Path, job: Job) -> list[Subject]:
@@ -34,8 +34,8 @@ def read_folder(folder: Path, job: Job) -> list[Subject]:
     if not (passes := [path for path in files if _MAIN.search(path.name)]):
         raise InputError(f"{folder}: holds no pmc_perf.csv or *counter_collection.csv")
     for path in passes:
-        with opened(path) as source:
-            dispatches.read(source)
+        with opened(path) as stream:
+            dispatches.read(stream)
     return _subjects(str(folder), dispatches, files, job)
 
 
@@ -46,8 +46,8 @@ def _files(folder: Path) -> list[Path]:
 def _subjects(name: str, dispatches: Dispatches, beside: list[Path], job: Job) -> list[Subject]:
     for path in beside:
         if (level := _LEVELS.match(path.name)) or path.name == "timestamps.csv":
-            with opened(path) as source:
-                dispatches.read(source, adds=False, prefix=f"{level[1]}:" if level else "")
+            with opened(path) as stream:
+                dispatches.read(stream, adds=False, prefix=f"{level[1]}:" if level else "")
     own = _without_runtime(dispatches.all(), job)
     if not any(dispatch.counters for dispatch in own):
         raise InputError(f"{name}: holds no kernel with a counter that Stalltree knows")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.readers.numbers import Numbers
-from stalltree.readers.source import Source
+from stalltree.readers.source import InputStream
 from stalltree.readers.table import Table, key
 
 _SUFFIX = re.compile(r"( \[clone \.kd\]| \(\.kd\)|\.kd)$")
@@ -42,9 +42,9 @@ class Dispatches:
     def all(self) -> list[Dispatch]:
         return list(self._found.values())
 
-    def read(self, source: Source, *, adds: bool = True, prefix: str = "") -> None:
+    def read(self, stream: InputStream, *, adds: bool = True, prefix: str = "") -> None:
         """Takes what earlier passes did not give. A side file adds no dispatch, and may prefix its counters."""
-        table, numbers, knows = Table(source, "Kernel_?Name"), Numbers(source.name), self._catalogue.knows
+        table, numbers, knows = Table(stream, "Kernel_?Name"), Numbers(stream.name), self._catalogue.knows
         id, name = table.required("Dispatch_ID", "Index"), table.required("Kernel_Name", "KernelName")
         agent, counter = table.column("Agent_Id"), table.column("Counter_Name")
         value = None if counter is None else table.required("Counter_Value")
@@ -59,9 +59,9 @@ class Dispatches:
             dispatch = self._found.setdefault(identity, Dispatch(*identity, "" if agent is None else row[agent]))
             stamps = [row[place].strip() for place in times]
             if is_new or counter is None:
-                cells += [_Cell(dispatch, column, row[place], source.line, stamps) for place, column in known]
+                cells += [_Cell(dispatch, column, row[place], stream.line, stamps) for place, column in known]
             if counter is not None and value is not None and knows(prefix + row[counter]):
-                cells.append(_Cell(dispatch, key(prefix + row[counter]), row[value], source.line, stamps))
+                cells.append(_Cell(dispatch, key(prefix + row[counter]), row[value], stream.line, stamps))
         numbers.observe(text for cell in cells for text in (cell.text, *cell.stamps))
         _store(cells, numbers, sums=counter is not None)
 

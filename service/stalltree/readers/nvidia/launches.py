@@ -11,7 +11,7 @@ from stalltree.readers.job import Job
 from stalltree.readers.numbers import Numbers
 from stalltree.readers.nvidia import log
 from stalltree.readers.repeats import Repeat, grouped
-from stalltree.readers.source import Source
+from stalltree.readers.source import InputStream
 from stalltree.v1 import Site, Subject
 
 KIND = "nvidia.kernel"
@@ -48,10 +48,10 @@ def counter_in(text: str) -> str:
 
 
 class Launches:
-    def __init__(self, source: Source, job: Job) -> None:
-        self._source, self._job = source, job
+    def __init__(self, stream: InputStream, job: Job) -> None:
+        self._stream, self._job = stream, job
         self.catalogue = job.catalogue(KIND)
-        self.numbers = Numbers(source.name)
+        self.numbers = Numbers(stream.name)
         self._launches: list[_Launch] = []
         self._plans: dict[Counters, tuple[Counters, Plan]] = {}
         self._errors: list[str] = []
@@ -59,7 +59,7 @@ class Launches:
 
     def lines(self) -> Iterator[str]:
         """The lines of the input that are not ncu's own log."""
-        for line in self._source:
+        for line in self._stream:
             if not line.startswith(log.PREFIXES):
                 yield line
             elif log.is_complaint(line) and len(self._errors) < 20:
@@ -82,16 +82,16 @@ class Launches:
         if counters not in self._plans:
             self._plans[counters] = counters, (plan := self.catalogue.plan(counters))
             if any(not counters[place][1] for place, _ in plan.metrics.get(DURATION, ())):
-                self._source.fail("the duration has no unit, so the row or column of units is missing")
+                self._stream.fail("the duration has no unit, so the row or column of units is missing")
         joined = _SEPARATOR.join(cell.replace(_SEPARATOR, " ") for cell in cells)
         shared = self._plans[counters][0]
         if (times := whole_number(invocations := heading.get("invocations") or "1")) is None:
-            self._source.fail(f"the count of invocations '{shorten(invocations, 30)}' is not a whole number", line)
+            self._stream.fail(f"the count of invocations '{shorten(invocations, 30)}' is not a whole number", line)
         self._launches.append(_Launch(id, name.strip(), line, shared, joined, _heading(heading), times or 1, sites))
 
     def leave_out(self, reason: str) -> None:
         """For the launch in the current line, whose values cannot be matched to their counters."""
-        self._damaged.append((self._source.line, reason))
+        self._damaged.append((self._stream.line, reason))
 
     def subjects(self) -> list[Subject]:
         repeats = [repeat for launch in self._launches if (repeat := self._repeat(launch))]
@@ -106,16 +106,16 @@ class Launches:
     def _report(self, measured: int) -> None:
         errors = log.complaint(self._errors)
         if not measured and errors:
-            self._source.fail(errors, line=0)
+            self._stream.fail(errors, line=0)
         if self._damaged:
             line, reason = self._damaged[0]
             if not measured:
-                self._source.fail(reason, line)
+                self._stream.fail(reason, line)
             count = plural(len(self._damaged), "damaged launch", "damaged launches")
             self._job.note("corrupt", f"Left out: {count}. In line {line}, {reason}.")
         if not measured:
             what = "no counter that Stalltree knows has a value" if self._launches else "holds no launch"
-            self._source.fail(f"{what}. Collect with: ncu --set full -o report COMMAND", line=0)
+            self._stream.fail(f"{what}. Collect with: ncu --set full -o report COMMAND", line=0)
         if errors:
             self._job.note("profiler_error", f"{errors} Launches may be missing.")
         if empty := len(self._launches) - measured:

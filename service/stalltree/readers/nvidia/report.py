@@ -16,27 +16,27 @@ from stalltree.readers.job import Job
 from stalltree.readers.nvidia import tables
 from stalltree.readers.nvidia.launches import Launches
 from stalltree.readers.nvidia.source_page import Line, attach, sites_of
-from stalltree.readers.source import Source, opened
+from stalltree.readers.source import InputStream, opened
 from stalltree.v1 import Subject
 
 _TIME_LIMIT_SECONDS = 1800
 
 
-def read(source: Source, job: Job) -> list[Subject]:
+def read(stream: InputStream, job: Job) -> list[Subject]:
     with tempfile.TemporaryDirectory(prefix="stalltree-") as name:
-        folder, report = Path(name), source.path
-        if report is None or source.compressed or not report.is_file() or report.suffix != ".ncu-rep":
+        folder, report = Path(name), stream.path
+        if report is None or stream.compressed or not report.is_file() or report.suffix != ".ncu-rep":
             report = folder / "copy.ncu-rep"
             with report.open("wb") as copy:
-                copy.writelines(source.chunks())
+                copy.writelines(stream.chunks())
         if find_spec("ncu_report"):
-            return _with_package(source, report.absolute(), folder, job)
+            return _with_package(stream, report.absolute(), folder, job)
         if ncu := shutil.which("ncu"):
-            return _with_ncu(source, [ncu, "--import", str(report.absolute()), "--csv"], folder, job)
-    source.fail("a binary report needs NVIDIA's reader: pip install 'stalltree[ncu]', or put ncu on PATH", line=0)
+            return _with_ncu(stream, [ncu, "--import", str(report.absolute()), "--csv"], folder, job)
+    stream.fail("a binary report needs NVIDIA's reader: pip install 'stalltree[ncu]', or put ncu on PATH", line=0)
 
 
-def _run(source: Source, tool: str, command: list[str], output: Path, request: str = "") -> None:
+def _run(stream: InputStream, tool: str, command: list[str], output: Path, request: str = "") -> None:
     with output.open("wb") as file:
         try:
             done = subprocess.run(
@@ -48,22 +48,22 @@ def _run(source: Source, tool: str, command: list[str], output: Path, request: s
                 timeout=_TIME_LIMIT_SECONDS,
             )
         except (OSError, subprocess.TimeoutExpired) as error:
-            source.fail(f"{tool} could not read it: {error}", line=0)
+            stream.fail(f"{tool} could not read it: {error}", line=0)
     if done.returncode:
         with output.open("rb") as file:
             said = (done.stderr or file.read(500)).decode(errors="replace").strip().splitlines()
         cause = f"it crashed with signal {-done.returncode}" if done.returncode < 0 else "".join(said[-1:])
-        source.fail(f"{tool} could not read it: {cause}", line=0)
+        stream.fail(f"{tool} could not read it: {cause}", line=0)
 
 
-def _with_package(source: Source, report: Path, folder: Path, job: Job) -> list[Subject]:
-    launches = Launches(source, job)
+def _with_package(stream: InputStream, report: Path, folder: Path, job: Job) -> list[Subject]:
+    launches = Launches(stream, job)
     launches.numbers.point = "."
     catalogue = launches.catalogue
     wanted = json.dumps([name for fact in catalogue.facts.values() for name in fact.counters])
     # -P keeps the script's neighbours from shadowing other modules.
     command = [sys.executable, "-P", str(Path(__file__).with_name("report_dump.py")), str(report)]
-    _run(source, "ncu-report", command, folder / "launches", wanted)
+    _run(stream, "ncu-report", command, folder / "launches", wanted)
     with (folder / "launches").open() as dump:
         for id, launch in enumerate(json.loads(line) for line in dump if line.startswith('{"')):
             plan = catalogue.plan((name, "") for name in launch["line_counters"])
@@ -74,14 +74,14 @@ def _with_package(source: Source, report: Path, folder: Path, job: Job) -> list[
     return launches.subjects()
 
 
-def _with_ncu(source: Source, ncu: list[str], folder: Path, job: Job) -> list[Subject]:
-    _run(source, "ncu", [*ncu, "--page", "raw", "--print-units", "base"], folder / "raw")
+def _with_ncu(stream: InputStream, ncu: list[str], folder: Path, job: Job) -> list[Subject]:
+    _run(stream, "ncu", [*ncu, "--page", "raw", "--print-units", "base"], folder / "raw")
     with opened(folder / "raw") as export:
-        export.name = source.name
+        export.name = stream.name
         subjects = tables.read(export, job)
     if not job.source:
         try:
-            _run(source, "ncu", [*ncu, "--page", "source", "--print-source", "cuda,sass"], folder / "source")
+            _run(stream, "ncu", [*ncu, "--page", "source", "--print-source", "cuda,sass"], folder / "source")
             attach(subjects, replace(job, source=str(folder / "source")))
         except InputError:
             job.note("missing_facts", "ncu gave no source lines. Build with -lineinfo and use --import-source yes.")

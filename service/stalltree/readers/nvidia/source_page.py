@@ -11,7 +11,7 @@ from stalltree.knowledge.counters.catalogue import Catalogue, Plan
 from stalltree.readers.job import Job
 from stalltree.readers.numbers import Numbers
 from stalltree.readers.nvidia.launches import KIND
-from stalltree.readers.source import Source, opened
+from stalltree.readers.source import InputStream, opened
 from stalltree.readers.table import delimiter_of, key, refuse_cut_off, split
 from stalltree.v1 import Site, Subject
 
@@ -28,10 +28,10 @@ class Line(NamedTuple):
     metrics: Mapping[str, float]
 
 
-def read(source: Source, job: Job) -> list[Subject]:
+def read(stream: InputStream, job: Job) -> list[Subject]:
     """A source page alone still tells the stall shares."""
     subjects = []
-    for number, (function, sites) in enumerate(sites_by_function(source, job.catalogue(KIND)).items()):
+    for number, (function, sites) in enumerate(sites_by_function(stream, job.catalogue(KIND)).items()):
         subject = Subject(kind=KIND, id=str(number), name=function or "kernel", count=1, sites=sites)
         for site in sites:
             for name, value in site.metrics.items():
@@ -42,22 +42,22 @@ def read(source: Source, job: Job) -> list[Subject]:
 
 def attach(subjects: list[Subject], job: Job) -> None:
     """Hangs the lines of `--source` on the kernels that they belong to."""
-    with opened(job.source) as source:
-        pages = sites_by_function(source, job.catalogue(KIND))
+    with opened(job.source) as stream:
+        pages = sites_by_function(stream, job.catalogue(KIND))
         if not pages:
-            source.fail("no line has a sample. Collect with: ncu --set full --import-source yes", line=0)
+            stream.fail("no line has a sample. Collect with: ncu --set full --import-source yes", line=0)
         for function, sites in pages.items():
             named = [s for s in subjects if function and _stem(s.name) == _stem(function)]
             if not function:
                 named = [s for s in subjects if job.select.lower() in s.name.lower()][:1] or subjects[:1]
                 if len(subjects) > 1:
-                    message = f"{source.name} names no kernel; its lines were given to this one. Choose with --select."
+                    message = f"{stream.name} names no kernel; its lines were given to this one. Choose with --select."
                     named[0].notices.add(code="assumed", message=message)
             for subject in [s for s in named if s.name == function] or named:
                 subject.ClearField("sites")
                 subject.sites.extend(sites)
         if not any(subject.sites for subject in subjects):
-            source.fail(f"is about {shorten(next(iter(pages)), 80)}, which is not among the kernels read", line=0)
+            stream.fail(f"is about {shorten(next(iter(pages)), 80)}, which is not among the kernels read", line=0)
 
 
 def _stem(name: str) -> str:
@@ -82,20 +82,20 @@ def sites_of(lines: Iterable[Line]) -> list[Site]:
     return [*sites, rest] if rest.metrics else sites
 
 
-def sites_by_function(source: Source, catalogue: Catalogue) -> dict[str, list[Site]]:
-    numbers = Numbers(source.name)
+def sites_by_function(stream: InputStream, catalogue: Catalogue) -> dict[str, list[Site]]:
+    numbers = Numbers(stream.name)
     rows: dict[str, dict[str, tuple[str, int, list[tuple[str, str]]]]] = defaultdict(dict)
     header: list[str] = []
     plan, delimiter, file, function = Plan({}, {}, []), ",", "", ""
-    for line in source:
+    for line in stream:
         if title := _TITLE.match(line):
-            named = [*split(source, line, delimiter_of(line)), ""][1].strip()
+            named = [*split(stream, line, delimiter_of(line)), ""][1].strip()
             file, function = (named, function) if key(title[1]) == "file path" else (file, named)
         elif _HEADER.match(line):
             delimiter = delimiter_of(line)
-            header = [key(name) for name in split(source, line, delimiter)]
+            header = [key(name) for name in split(stream, line, delimiter)]
             plan = catalogue.plan((name, "") for name in header)
-        elif "source" in header and len(row := _row(source, line, delimiter, header)) > 1:
+        elif "source" in header and len(row := _row(stream, line, delimiter, header)) > 1:
             place, text = row[0].strip(), row[header.index("source")]
             if not place and not any(row[reading.position] for reading, *_ in plan.metrics.values()):
                 file = text.strip() or file
@@ -103,9 +103,9 @@ def sites_by_function(source: Source, catalogue: Catalogue) -> dict[str, list[Si
                 cells = [(name, row[readings[0].position]) for name, readings in plan.metrics.items()]
                 numbers.observe(cell for _, cell in cells)
                 name = f"{PureWindowsPath(file).name}:{place}" if file else place
-                rows[function].setdefault(name, (text, source.line, cells))
+                rows[function].setdefault(name, (text, stream.line, cells))
     if not header:
-        source.fail("not a source page. Export it with: ncu -i REPORT --page source --print-source cuda,sass --csv", 0)
+        stream.fail("not a source page. Export it with: ncu -i REPORT --page source --print-source cuda,sass --csv", 0)
     pages = {
         function: sites_of(
             Line(name, text, {fact: value for fact, cell in cells if (value := numbers.read(cell, fact, line))})
@@ -116,7 +116,7 @@ def sites_by_function(source: Source, catalogue: Catalogue) -> dict[str, list[Si
     return {function: sites for function, sites in pages.items() if sites}
 
 
-def _row(source: Source, line: str, delimiter: str, header: list[str]) -> list[str]:
+def _row(stream: InputStream, line: str, delimiter: str, header: list[str]) -> list[str]:
     """The command line does not escape quotes in source text, so its rows are cut from both ends.
 
     Source text can end in a carriage return, which breaks its row in two.
@@ -124,12 +124,12 @@ def _row(source: Source, line: str, delimiter: str, header: list[str]) -> list[s
     between = f'"{delimiter}"'
     is_raw = header[0] == "line no" and line.startswith('"')
     if line.count(between) < len(header) - 1 if is_raw else line.count('"') % 2:
-        line += next(source, "")
+        line += next(stream, "")
     if is_raw and line.count(between) >= len(header) - 1:
         number, _, rest = line.strip()[1:-1].partition(between)
         return [number, *rest.rsplit(between, len(header) - 2)]
-    row = split(source, line, delimiter)
-    refuse_cut_off(source, "", short=2 < len(row) < len(header))
+    row = split(stream, line, delimiter)
+    refuse_cut_off(stream, "", short=2 < len(row) < len(header))
     if row and not _PLACE.fullmatch(row[0]):
-        source.fail(f"expected a line number or an address, not '{shorten(row[0], 30)}'")
+        stream.fail(f"expected a line number or an address, not '{shorten(row[0], 30)}'")
     return row + [""] * (len(header) - len(row))

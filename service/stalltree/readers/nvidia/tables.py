@@ -6,7 +6,7 @@ from stalltree.figures import shorten
 from stalltree.readers.job import Job
 from stalltree.readers.nvidia.launches import NAME_COLUMNS, Launches, counter_in, whole_number
 from stalltree.readers.nvidia.log import counters_in
-from stalltree.readers.source import Source
+from stalltree.readers.source import InputStream
 from stalltree.readers.table import cell_pattern, delimiter_of, key, refuse_cut_off, split
 from stalltree.v1 import Subject
 
@@ -24,31 +24,31 @@ def name_and_unit(text: str) -> tuple[str, str]:
     return (match[1], match[2]) if match else (text.strip(), "")
 
 
-def read(source: Source, job: Job) -> list[Subject]:
+def read(stream: InputStream, job: Job) -> list[Subject]:
     """The program's own output stands before and between the tables."""
-    launches = Launches(source, job)
+    launches = Launches(stream, job)
     table: _Wide | _Long | None = None
     delimiter = ""
     for line in launches.lines():
         is_header = ("ID" in line or "id" in line) and "name" in line.lower() and bool(_HEADER.search(line))
-        refuse_cut_off(source, line, short=is_header)
+        refuse_cut_off(stream, line, short=is_header)
         if is_header:
             if table:
                 table.finish()
-            header = split(source, line, delimiter := delimiter_of(line))
+            header = split(stream, line, delimiter := delimiter_of(line))
             keys = set(map(key, header))
             form = _Wide if "metric name" not in keys else _Long if "id" in keys else _Summary
-            table = form(launches, source, header)
-        elif table and (line.count(delimiter) > 1 or source.is_unended):
-            table.take(split(source, line, delimiter))
+            table = form(launches, stream, header)
+        elif table and (line.count(delimiter) > 1 or stream.is_unended):
+            table.take(split(stream, line, delimiter))
     if table:
         table.finish()
     return launches.subjects()
 
 
 class _Table:
-    def __init__(self, launches: Launches, source: Source, header: list[str]) -> None:
-        self._launches, self._source = launches, source
+    def __init__(self, launches: Launches, stream: InputStream, header: list[str]) -> None:
+        self._launches, self._stream = launches, stream
         self._header = [name_and_unit(text) for text in header]
         while len(self._header) > 1 and not self._header[-1][0]:
             self._header.pop()
@@ -59,7 +59,7 @@ class _Table:
     def _place(self, *names: str) -> int:
         place = next((self._places[name] for name in names if name in self._places), None)
         if place is None:
-            self._source.fail(f"the column '{names[0].title()}' is missing")
+            self._stream.fail(f"the column '{names[0].title()}' is missing")
         return place
 
     def _padded(self, row: list[str], least: int) -> list[str] | None:
@@ -68,9 +68,9 @@ class _Table:
             return None
         if (id := whole_number(row[self._id])) is None:
             if len(row) >= least and row[self._name].strip():
-                self._source.fail(f"the ID '{shorten(row[self._id], 30)}' is not a whole number")
+                self._stream.fail(f"the ID '{shorten(row[self._id], 30)}' is not a whole number")
             return None
-        refuse_cut_off(self._source, "", short=len(row) < least)
+        refuse_cut_off(self._stream, "", short=len(row) < least)
         if len(row) <= self._name:
             return None
         row[self._id] = str(id)
@@ -84,15 +84,15 @@ class _Table:
 
 
 class _Wide(_Table):
-    def __init__(self, launches: Launches, source: Source, header: list[str]) -> None:
-        super().__init__(launches, source, header)
+    def __init__(self, launches: Launches, stream: InputStream, header: list[str]) -> None:
+        super().__init__(launches, stream, header)
         knows = launches.catalogue.knows
         self._known = [p for p, (name, _) in enumerate(self._header) if knows(name) and key(name) not in HEADING]
         self._counters = tuple(self._header[place] for place in self._known)
 
     def take(self, cells: list[str]) -> None:
         if len(cells) > self._id and not cells[self._id].strip() and any(_UNIT.search(cell) for cell in cells):
-            refuse_cut_off(self._source, "", short=True)
+            refuse_cut_off(self._stream, "", short=True)
             cells += [""] * len(self._header)
             self._counters = tuple((self._header[place][0], cells[place].strip()) for place in self._known)
         elif row := self._padded(cells, len(self._header)):
@@ -102,13 +102,13 @@ class _Wide(_Table):
             known = [row[place] for place in self._known]
             self._launches.numbers.observe(known)
             self._launches.add(
-                row[self._id], row[self._name], self._counters, known, self._heading_of(row), self._source.line
+                row[self._id], row[self._name], self._counters, known, self._heading_of(row), self._stream.line
             )
 
 
 class _Long(_Table):
-    def __init__(self, launches: Launches, source: Source, header: list[str]) -> None:
-        super().__init__(launches, source, header)
+    def __init__(self, launches: Launches, stream: InputStream, header: list[str]) -> None:
+        super().__init__(launches, stream, header)
         self._metric, self._unit, self._value = (self._place(f"metric {part}") for part in ("name", "unit", "value"))
         self._counters: dict[tuple[str, str], tuple[str, str]] = {}  # One copy of each name and unit.
         self._rows: dict[tuple[str, str], tuple[dict[str, str], dict[tuple[str, str], str]]] = {}
@@ -135,13 +135,13 @@ class _Long(_Table):
 class _Summary(_Long):
     """From `--print-summary`: each kernel's averages. It has no ids, so the kernels are numbered."""
 
-    def __init__(self, launches: Launches, source: Source, header: list[str]) -> None:
-        super().__init__(launches, source, ["ID", *("Metric Value" if key(h) == "average" else h for h in header)])
+    def __init__(self, launches: Launches, stream: InputStream, header: list[str]) -> None:
+        super().__init__(launches, stream, ["ID", *("Metric Value" if key(h) == "average" else h for h in header)])
         self._identity = [self._places[name] for name in _SAME_KERNEL if name in self._places]
         self._ids: dict[tuple[str, ...], int] = {}
 
     def take(self, cells: list[str]) -> None:
-        refuse_cut_off(self._source, "", short=len(cells) < self._value)
+        refuse_cut_off(self._stream, "", short=len(cells) < self._value)
         row = ["", *cells, *[""] * len(self._header)]
         if any(map(str.isalpha, row[self._name])) and row[self._metric].strip():
             kernel = tuple(row[place].strip() for place in self._identity)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from stalltree.readers.job import Job
 from stalltree.readers.nvidia.launches import Launches, counter_in
 from stalltree.readers.nvidia.log import counters_in
-from stalltree.readers.source import Source
+from stalltree.readers.source import InputStream
 from stalltree.readers.table import refuse_cut_off
 from stalltree.v1 import Subject
 
@@ -30,8 +30,8 @@ class _Launch:
     advice: list[str] = field(default_factory=list)
 
 
-def read(source: Source, job: Job) -> list[Subject]:
-    launches = Launches(source, job)
+def read(stream: InputStream, job: Job) -> list[Subject]:
+    launches = Launches(stream, job)
     launch, count = None, 0
     columns: list[tuple[int, int]] = []
     for line in launches.lines():
@@ -45,7 +45,7 @@ def read(source: Source, job: Job) -> list[Subject]:
             if line.lstrip().startswith(("Section:", "OPT ", "INF ", "WRN ", "ERR ")):
                 columns = []
             else:
-                refuse_cut_off(source, "", short=len(line) < columns[-1][1] and "  " in line.strip())
+                refuse_cut_off(stream, "", short=len(line) < columns[-1][1] and "  " in line.strip())
                 _take(launches, launch, line, columns)
         if launch and not columns and len(launch.advice) < _MOST_ADVICE_LINES:
             launch.advice.append(line.strip())

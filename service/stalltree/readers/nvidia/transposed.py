@@ -5,15 +5,15 @@ import re
 from stalltree.readers.job import Job
 from stalltree.readers.nvidia.launches import NAME_COLUMNS, Launches
 from stalltree.readers.nvidia.tables import HEADING, name_and_unit
-from stalltree.readers.source import Source
+from stalltree.readers.source import InputStream
 from stalltree.readers.table import delimiter_of, key, refuse_cut_off, split
 from stalltree.v1 import Subject
 
 _IDS = re.compile(r'\W*ID"?\s*[,;\t|]\s*"?\d', re.IGNORECASE)
 
 
-def read(source: Source, job: Job) -> list[Subject]:
-    launches = Launches(source, job)
+def read(stream: InputStream, job: Job) -> list[Subject]:
+    launches = Launches(stream, job)
     about: dict[str, list[str]] = {}
     counters: dict[tuple[str, str], list[str]] = {}
     delimiter = ""
@@ -21,9 +21,9 @@ def read(source: Source, job: Job) -> list[Subject]:
         if _IDS.match(line):
             _add(launches, about, counters)
             delimiter, about, counters = delimiter_of(line), {}, {}
-        if not delimiter or not (row := split(source, line, delimiter)):
+        if not delimiter or not (row := split(stream, line, delimiter)):
             continue
-        refuse_cut_off(source, line, short=len(row) < 2)
+        refuse_cut_off(stream, line, short=len(row) < 2)
         name, unit = name_and_unit(row[0])
         if key(name) in ("id", *NAME_COLUMNS, *HEADING):
             about[key(name)] = row[1:]

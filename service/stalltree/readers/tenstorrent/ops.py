@@ -9,7 +9,7 @@ from stalltree.figures import listed
 from stalltree.knowledge.counters.catalogue import Catalogue, Plan
 from stalltree.readers.job import Job
 from stalltree.readers.repeats import Repeat, grouped
-from stalltree.readers.source import Source
+from stalltree.readers.source import InputStream
 from stalltree.readers.tenstorrent import work
 from stalltree.readers.tenstorrent.run import run_subject
 from stalltree.readers.tenstorrent.trace import DURATION, GAP, Row, Trace
@@ -21,11 +21,11 @@ _NEEDED = (DURATION, GAP, "CORE COUNT", "MATH FIDELITY", "ATTRIBUTES", "INPUT_0_
 _SUFFIX = re.compile(r"(?<=.)(Device)?Operation$")
 
 
-def read(source: Source, job: Job) -> list[Subject]:
+def read(stream: InputStream, job: Job) -> list[Subject]:
     catalogue = job.catalogue(KIND)
-    trace = Trace(source, job, catalogue.knows)
+    trace = Trace(stream, job, catalogue.knows)
     if not trace.rows and not trace.host_ops:
-        source.fail("holds no op with a usable timing or shape", line=0)
+        stream.fail("holds no op with a usable timing or shape", line=0)
     if absent := [name for name in _NEEDED if name not in (*trace.places, *trace.setting_names)]:
         job.note("missing_facts", f"The file has no column {listed(absent)}, so what rests on it is left out.")
 
@@ -90,7 +90,7 @@ def _counted(
     return facts
 
 
-def _output_shape(tensors: dict[str, work.Tensor]) -> dict[str, float | None]:
+def _output_shape(tensors: dict[str, work.PaddedTensor]) -> dict[str, float | None]:
     if not ((output := tensors.get("output_0")) and (first := tensors.get("input_0"))):
         return {}
     return {
@@ -102,7 +102,7 @@ def _output_shape(tensors: dict[str, work.Tensor]) -> dict[str, float | None]:
     }
 
 
-def _labels(settings: dict[str, str], tensors: dict[str, work.Tensor]) -> dict[str, str]:
+def _labels(settings: dict[str, str], tensors: dict[str, work.PaddedTensor]) -> dict[str, str]:
     labels = {"fidelity": settings.get("MATH FIDELITY", "").strip()}
     if attributes := settings.get("ATTRIBUTES"):
         config = re.search(r"\b(\w*Matmul\w*Config)\(", attributes)

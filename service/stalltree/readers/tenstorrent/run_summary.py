@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
-from stalltree.readers.source import Source
+from stalltree.readers.source import InputStream
 from stalltree.readers.tenstorrent.run import KIND
 from stalltree.v1 import Subject
 
@@ -17,20 +17,20 @@ _FIGURES = {
 }
 
 
-def read_summary(source: Source, report: dict[str, Any]) -> Subject:
+def read_summary(stream: InputStream, report: dict[str, Any]) -> Subject:
     run = Subject(kind=KIND, id="run", name=_text(report.get("report_name")) or "Whole run", count=1)
     for name, (section, key, scale) in _FIGURES.items():
         if (value := _member(report, section, key)) is not None:
-            run.metrics[name] = _number(source, value, f"{section}.{key}") * scale
+            run.metrics[name] = _number(stream, value, f"{section}.{key}") * scale
     if chip := _text(_member(report, "device_info", "chip")):
         run.labels["device"] = chip
     if not isinstance(timeline := report["op_timeline"], list) or not timeline:
-        source.fail("op_timeline must be a list of ops, and not empty", line=0)
+        stream.fail("op_timeline must be a list of ops, and not empty", line=0)
     ops: dict[str, list[tuple[float, int | None]]] = defaultdict(list)
     busy: dict[tuple[float, ...], float] = defaultdict(float)
     for place, op in enumerate(timeline):
-        time = _number(source, _member(op, "duration_us"), f"op_timeline[{place}].duration_us") * 1000
-        cores = _cores(source, op.get("cores"), f"op_timeline[{place}].cores")
+        time = _number(stream, _member(op, "duration_us"), f"op_timeline[{place}].duration_us") * 1000
+        cores = _cores(stream, op.get("cores"), f"op_timeline[{place}].cores")
         ops[_text(op.get("name")) or f"op {place}"].append((time, None if cores is None else len(cores)))
         for core in cores or ():
             busy[core] += time
@@ -55,15 +55,15 @@ def _text(value: Any) -> str:
     return value.encode(errors="replace").decode() if isinstance(value, str) else ""
 
 
-def _number(source: Source, value: Any, field: str) -> float:
+def _number(stream: InputStream, value: Any, field: str) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < 1e18:
-        source.fail(f"{field} must be a number from 0 up", line=0)
+        stream.fail(f"{field} must be a number from 0 up", line=0)
     return float(value)
 
 
-def _cores(source: Source, cores: Any, field: str) -> set[tuple[float, ...]] | None:
+def _cores(stream: InputStream, cores: Any, field: str) -> set[tuple[float, ...]] | None:
     if cores is None:
         return None
     if not isinstance(cores, list) or not all(isinstance(core, list) and len(core) == 2 for core in cores):
-        source.fail(f"{field} must be a list of [x, y] pairs", line=0)
-    return {tuple(_number(source, side, field) for side in core) for core in cores}
+        stream.fail(f"{field} must be a list of [x, y] pairs", line=0)
+    return {tuple(_number(stream, side, field) for side in core) for core in cores}

@@ -11,7 +11,7 @@ from stalltree.errors import did_you_mean
 from stalltree.figures import listed, plural
 from stalltree.readers.job import Job
 from stalltree.readers.numbers import Numbers
-from stalltree.readers.source import Source
+from stalltree.readers.source import InputStream
 from stalltree.readers.table import Table
 
 DURATION, GAP = "DEVICE KERNEL DURATION [ns]", "OP TO OP LATENCY [ns]"
@@ -45,10 +45,10 @@ class Row:
 class Trace:
     """Reads the file, and keeps the device ops of the window in file order: replays carry stale host times."""
 
-    def __init__(self, source: Source, job: Job, wanted: Callable[[str], bool]) -> None:
-        self._source, self._job = source, job
-        self._numbers = Numbers(source.name)
-        table = Table(source, "OP CODE")
+    def __init__(self, stream: InputStream, job: Job, wanted: Callable[[str], bool]) -> None:
+        self._stream, self._job = stream, job
+        self._numbers = Numbers(stream.name)
+        table = Table(stream, "OP CODE")
         extra = [name for name in table.names if wanted(name)]
         self.setting_names = [n for n in _SETTINGS if table.column(n) is not None]
         self.setting_names += [name.upper() for name in table.names if _TENSOR_COLUMN.match(name)]
@@ -77,7 +77,7 @@ class Trace:
         for row in table:
             if name := row[code].strip():
                 own = tuple(map(str.strip, settings(row)))
-                rows.append(Row(self._source.line, name, cells(row), shared.setdefault(own, own)))
+                rows.append(Row(self._stream.line, name, cells(row), shared.setdefault(own, own)))
                 self._numbers.observe(rows[-1].cells)
         return rows
 
@@ -97,7 +97,7 @@ class Trace:
             window = [row for row in window if self._type(row).startswith(_OP_TYPES)]
         known = listed([name + f" (x{n})" * (n > 1) for name, n in Counter(name for _, name in posts).items()], 4)
         if not window and posts and (self._job.start or self._job.end):
-            self._source.fail(f"no op lies in that window. The signposts are {known}", line=0)
+            self._stream.fail(f"no op lies in that window. The signposts are {known}", line=0)
         if self._job.start or self._job.end:
             self._job.note("window", f"Read {len(window):,} of {plural(len(rows) - len(posts), 'row')}, as asked.")
         elif posts:
@@ -114,7 +114,7 @@ class Trace:
         if not places:
             names = list(dict.fromkeys(post for _, post in posts))
             hint = did_you_mean(wanted, set(names) - {wanted}) or f"; the file has {listed(names) or 'none'}"
-            self._source.fail(f"no signpost '{wanted}'{' after the start' * (after >= 0)}{hint}", line=0)
+            self._stream.fail(f"no signpost '{wanted}'{' after the start' * (after >= 0)}{hint}", line=0)
         return places[0]
 
     def _timed(self, window: list[Row]) -> list[Row]:

@@ -12,7 +12,9 @@ _SIDE = re.compile(r"\s*([0-9]{1,12})(?:[.,]0+)?(?:\[([0-9]{1,12})\])?\s*")
 _PLACE = re.compile(r"^DEV_\d+_")
 
 
-class Tensor(NamedTuple):
+class PaddedTensor(NamedTuple):
+    """Holds a tensor's shape as the user sees it, and as it is padded to whole tiles."""
+
     padded: tuple[int, ...]  # W, Z, Y, X
     logical: tuple[int, ...]
     dtype: str
@@ -27,7 +29,7 @@ class Tensor(NamedTuple):
         return "x".join(map(str, sides))
 
 
-def tensors_of(settings: Mapping[str, str]) -> dict[str, Tensor]:
+def tensors_of(settings: Mapping[str, str]) -> dict[str, PaddedTensor]:
     """By name, such as input_0."""
     tensors = {}
     for prefix in dict.fromkeys(match[0] for name in settings if (match := re.match(r"(IN|OUT)PUT_\d+", name))):
@@ -35,7 +37,7 @@ def tensors_of(settings: Mapping[str, str]) -> dict[str, Tensor]:
             settings.get(f"{prefix}_{axis}_PAD[LOGICAL]") or settings.get(f"{prefix}_{axis}", "") for axis in "WZYX"
         )
         if len(sides := [match for cell in cells if (match := _SIDE.fullmatch(cell))]) == 4:
-            tensors[prefix.lower()] = Tensor(
+            tensors[prefix.lower()] = PaddedTensor(
                 tuple(int(side[1]) for side in sides),
                 tuple(int(side[2] or side[1]) for side in sides),
                 settings.get(f"{prefix}_DATATYPE", "").strip().upper(),
@@ -50,7 +52,7 @@ def attribute(attributes: str, name: str) -> float | None:
     return float({"true": 1, "false": 0}.get(match[1], match[1])) if match else None
 
 
-def count_bytes(subject: Subject, tensors: Mapping[str, Tensor], code: str, catalogue: Catalogue) -> None:
+def count_bytes(subject: Subject, tensors: Mapping[str, PaddedTensor], code: str, catalogue: Catalogue) -> None:
     """Each tensor once. An op that touches only a part of its tensors is bounded by the one that it moves whole."""
     bound, widths = catalogue.lookup("bounded_by", code), catalogue.tables["element_bytes"]
     if not tensors or (bound and bound not in tensors):
@@ -70,7 +72,7 @@ def count_bytes(subject: Subject, tensors: Mapping[str, Tensor], code: str, cata
         subject.metrics["dram.second_input"] = in_dram.get("input_1", 0.0)
 
 
-def count_flops(role: str, tensors: Mapping[str, Tensor], attributes: str) -> float | None:
+def count_flops(role: str, tensors: Mapping[str, PaddedTensor], attributes: str) -> float | None:
     """On padded shapes, which is what the matrix engine runs."""
     if not {"input_0", "input_1", "output_0"} <= tensors.keys():
         return None

@@ -11,7 +11,7 @@ from stalltree.errors import InputError
 from stalltree.knowledge.chips.detection import ChipChooser
 from stalltree.knowledge.language.scope import Scope
 from stalltree.readers.job import Job
-from stalltree.readers.source import Source, opened
+from stalltree.readers.source import InputStream, opened
 from stalltree.readers.tpu.kernel import KIND, kernel_subject
 from stalltree.readers.tpu.listing import FILE_NAME, Listing, listings
 from stalltree.readers.tpu.loops import find_loops, guessed_trips, weights_of
@@ -27,18 +27,18 @@ _CAPACITIES = {"mxu": "slots.mxu", "valu": "slots.valu"}
 _Tables = dict[tuple[str, ...], dict[str, Path]]
 
 
-def read(source: Source, job: Job) -> list[Subject]:
-    found = list(listings(source))
-    has_siblings = source.path and FILE_NAME.search(source.path.name)
-    return _subjects(source.name, found, _tables(source.path.parent) if source.path and has_siblings else {}, job)
+def read(stream: InputStream, job: Job) -> list[Subject]:
+    found = list(listings(stream))
+    has_siblings = stream.path and FILE_NAME.search(stream.path.name)
+    return _subjects(stream.name, found, _tables(stream.path.parent) if stream.path and has_siblings else {}, job)
 
 
 def read_folder(folder: Path, job: Job) -> list[Subject]:
     found: list[Listing] = []
     for path in sorted(folder.iterdir()):
         if (name := FILE_NAME.match(path.name)) and not name[2].startswith("<") and path.is_file():
-            with opened(path) as source:
-                found += list(listings(source)) or source.fail("holds no bundle", line=0)
+            with opened(path) as stream:
+                found += list(listings(stream)) or stream.fail("holds no bundle", line=0)
     return _subjects(str(folder), found, _tables(folder), job)
 
 
@@ -89,8 +89,8 @@ def _evidence(found: list[Listing], tables: list[Path]) -> tuple[dict[str, float
     if granules := [size for listing in found for size in granule_sizes(listing.bundles)]:
         facts["dma.granule"] = statistics.median_low(granules)
     for path in tables:
-        with opened(path) as source:
-            _, names, counts = [*islice(source, 3), "", "", ""][:3]
+        with opened(path) as stream:
+            _, names, counts = [*islice(stream, 3), "", "", ""][:3]
         capacities = dict(zip(re.findall(r"[\w:]+", names.lower()), re.findall(r"[0-9]{1,3}", counts), strict=False))
         facts |= {fact: float(capacities[unit]) for unit, fact in _CAPACITIES.items() if unit in capacities}
     return facts, {"opcode_words": f" {' '.join(words[:2000])} "}
@@ -100,8 +100,8 @@ def _compiler_cycles(path: Path | None, listing: Listing, job: Job) -> int | Non
     """The pre-delay table has a row for each cycle that the compiler modelled."""
     if path is None:
         return None
-    with opened(path) as source:
-        rows = sum(line[:1].isdigit() for line in source)
+    with opened(path) as stream:
+        rows = sum(line[:1].isdigit() for line in stream)
     if rows < 0.9 * len(listing.bundles):
         job.note("implausible", f"{path.name} has fewer cycles than the listing has bundles, so it is not used.")
         return None

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from stalltree.readers.source import Source
+from stalltree.readers.source import InputStream
 
 MAX_COMMENT_DEPTH = 32
 
@@ -54,49 +54,49 @@ class Listing:
         return any(op.opcode == "inlined_call" for bundle in self.bundles for op in bundle.ops)
 
 
-def listings(source: Source) -> Iterator[Listing]:
-    listing, last_line = Listing(source.name), 0
-    for line in _unframed(source):
+def listings(stream: InputStream) -> Iterator[Listing]:
+    listing, last_line = Listing(stream.name), 0
+    for line in _unframed(stream):
         joined, start = _JOINED.match(line), _BUNDLE.match(line)
         if joined or (start and start[1] == "0" and listing.bundles):
-            yield from _finished(source, listing, last_line)
+            yield from _finished(stream, listing, last_line)
             listing = Listing(joined[1] if joined else "")
         if start:
-            ops = _ops(source, listing, line[start.end() :])
+            ops = _ops(stream, listing, line[start.end() :])
             listing.bundles.append(Bundle(start[1], start[2] == "LB", len(start[3]), ops))
-            last_line = source.line
-        elif source.is_unended and re.fullmatch(r"\s*0x[0-9a-f]*[\s:>A-Z]*", line):
-            source.fail("the listing is cut off in this line")
-    yield from _finished(source, listing, last_line)
+            last_line = stream.line
+        elif stream.is_unended and re.fullmatch(r"\s*0x[0-9a-f]*[\s:>A-Z]*", line):
+            stream.fail("the listing is cut off in this line")
+    yield from _finished(stream, listing, last_line)
 
 
-def _finished(source: Source, listing: Listing, line: int) -> Iterator[Listing]:
+def _finished(stream: InputStream, listing: Listing, line: int) -> Iterator[Listing]:
     if listing.entered and not listing.exited:
-        source.fail("the listing is cut off after this line: it has no exit bundle", line)
+        stream.fail("the listing is cut off after this line: it has no exit bundle", line)
     if listing.bundles:
         yield listing
 
 
-def _unframed(source: Source) -> Iterator[str]:
+def _unframed(stream: InputStream) -> Iterator[str]:
     """Without the table borders of a page that it was copied from."""
-    for line in source:
+    for line in stream:
         if line.startswith("| "):
             line = line[2:].rstrip().removesuffix("|").rstrip().removesuffix("|")
         yield line
 
 
-def _ops(source: Source, listing: Listing, line: str) -> list[Op]:
+def _ops(stream: InputStream, listing: Listing, line: str) -> list[Op]:
     """The ops of the bundle that starts in this line. Its comments may take further lines."""
-    first = source.line
+    first = stream.line
     codes: list[list[str]] = [[]]
     comments: list[list[str]] = [[]]
     depth = opened = 0
     while True:
         for piece in _COMMENT_MARK.split(line):
             if piece == "/*":
-                opened, depth = opened if depth else source.line, depth + 1
+                opened, depth = opened if depth else stream.line, depth + 1
                 if depth > MAX_COMMENT_DEPTH:
-                    source.fail(f"this comment is not closed within the limit of {MAX_COMMENT_DEPTH} levels", opened)
+                    stream.fail(f"this comment is not closed within the limit of {MAX_COMMENT_DEPTH} levels", opened)
             elif piece == "*/":
                 depth = max(0, depth - 1)
             elif depth:
@@ -108,12 +108,12 @@ def _ops(source: Source, listing: Listing, line: str) -> list[Op]:
                 comments += [[] for _ in others]
         if not depth:
             break
-        if (more := next(_unframed(source), None)) is None or _BUNDLE.match(more):
-            source.fail("a comment opens here and is never closed", opened)
+        if (more := next(_unframed(stream), None)) is None or _BUNDLE.match(more):
+            stream.fail("a comment opens here and is never closed", opened)
         line = f"\n{more}"
     texts = ["".join(parts) for parts in codes]
     if sum(text.count("}") - text.count("{") for text in texts) < 1:
-        source.fail("the listing is cut off in this line: the bundle is not closed", first)
+        stream.fail("the listing is cut off in this line: the bundle is not closed", first)
     texts[-1] = texts[-1].rpartition("}")[0]
     _note_ends(listing, " ".join(comments[-1]))
     return [

@@ -5,22 +5,22 @@ from typing import Any
 
 from stalltree.figures import listed
 from stalltree.readers.job import Job
-from stalltree.readers.source import Source
-from stalltree.readers.workload.shapes import KIND, Tensor, attention
+from stalltree.readers.source import InputStream
+from stalltree.readers.workload.shapes import KIND, Operand, attention
 from stalltree.v1 import Subject
 
 _FIELDS = ("heads", "rows", "total", "count")
 
 
-def read_cases(source: Source, cases: Sequence[tuple[int, Any]], job: Job) -> list[Subject]:
+def read_cases(stream: InputStream, cases: Sequence[tuple[int, Any]], job: Job) -> list[Subject]:
     if not any(isinstance(case, dict) and case.keys() & {"heads", "rows"} for _, case in cases):
-        source.fail(f"JSON of no known kind: expected `subjects`, `op_timeline`, or cases with {listed(_FIELDS)}", 0)
-    return [_case(source, line, case, str(number), job) for number, (line, case) in enumerate(cases, 1)]
+        stream.fail(f"JSON of no known kind: expected `subjects`, `op_timeline`, or cases with {listed(_FIELDS)}", 0)
+    return [_case(stream, line, case, str(number), job) for number, (line, case) in enumerate(cases, 1)]
 
 
-def _case(source: Source, line: int, case: Any, id: str, job: Job) -> Subject:
+def _case(stream: InputStream, line: int, case: Any, id: str, job: Job) -> Subject:
     if not isinstance(case, dict):
-        source.fail("a case must be a JSON object", line)
+        stream.fail("a case must be a JSON object", line)
     catalogue = job.catalogue(KIND)
     assumed = {
         name: value for name, value in catalogue.tables["assumptions"].items() if name not in (*case, *job.assume)
@@ -30,20 +30,20 @@ def _case(source: Source, line: int, case: Any, id: str, job: Job) -> Subject:
     def size(name: str) -> float:
         value = values.get(name)
         if isinstance(value, bool) or not isinstance(value, int | float) or not 1 <= value < 1e12 or value % 1:
-            source.fail(
+            stream.fail(
                 f"'{name}' must be a whole number from 1 up" if name in values else f"'{name}' is missing", line
             )
         return float(value)
 
     batch, heads, rows, total, count, depth = map(size, ("batch", *_FIELDS, "head_dim"))
     if count > total:
-        source.fail(f"'count' is {count:.0f}, more than the {total:.0f} keys of 'total'", line)
+        stream.fail(f"'count' is {count:.0f}, more than the {total:.0f} keys of 'total'", line)
     kv_heads, dtype = min(heads, size("kv_heads")), _text(values["dtype"]).lower()
     sizes = {"batch": batch, "heads": heads, "kv_heads": kv_heads, "queries": rows, "keys": count}
-    query = Tensor((batch, heads, rows, depth), dtype)
+    query = Operand((batch, heads, rows, depth), dtype)
     # A key that several rows choose is read once.
-    keys = Tensor((batch, kv_heads, min(total, rows * count), depth), dtype)
-    tensors = [query, keys, keys, Tensor((batch, rows, count), "i32"), query]
+    keys = Operand((batch, kv_heads, min(total, rows * count), depth), dtype)
+    tensors = [query, keys, keys, Operand((batch, rows, count), "i32"), query]
     subject = attention(sizes | {"head_dim": depth, "value_dim": depth}, tensors, catalogue, causal=False)
     subject.id, subject.name = id, _text(case.get("kernel", "")) or subject.name
     subject.metrics["keys.total"] = total

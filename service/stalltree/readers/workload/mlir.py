@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from stalltree.readers.job import Job
-from stalltree.readers.source import Source
+from stalltree.readers.source import InputStream
 from stalltree.readers.workload.shapes import KIND
 from stalltree.readers.workload.spellings import OP, IncompleteError, is_whole, subject_of
 from stalltree.v1 import Subject
@@ -57,16 +57,16 @@ class _Context:
         return re.sub(r"[!#][\w.]+", lambda name: self.aliases.get(name[0], name[0])[:1000], text, count=200)
 
 
-def read(source: Source, job: Job) -> list[Subject]:
+def read(stream: InputStream, job: Job) -> list[Subject]:
     groups: dict[bytes, list[Subject]] = {}
-    for subject in _ops(source, job):
+    for subject in _ops(stream, job):
         shape = Subject(
             name=subject.name, metrics=subject.metrics, labels=subject.labels, id=str(bool(subject.duration_ns))
         )
         groups.setdefault(shape.SerializeToString(deterministic=True), []).append(subject)
     if not groups:
         known = "attention in torch, IREE or tm_tensor, and matmuls in torch, linalg, TOSA or StableHLO"
-        source.fail(f"MLIR with no op that Stalltree knows, up to this last line. It reads {known}")
+        stream.fail(f"MLIR with no op that Stalltree knows, up to this last line. It reads {known}")
     for number, (first, *others) in enumerate(groups.values(), 1):
         count = min(2**31, sum(subject.count for subject in (first, *others)))
         if first.duration_ns:
@@ -75,24 +75,24 @@ def read(source: Source, job: Job) -> list[Subject]:
     return [group[0] for group in groups.values()]
 
 
-def _lines(source: Source) -> Iterator[_Line]:
-    for text in source:
+def _lines(stream: InputStream) -> Iterator[_Line]:
+    for text in stream:
         # A weight can be megabytes on one line, and no op is.
         text = text[:_MOST_CHARACTERS]
         if not (marks := _COMMENT.match(text)):
             code, _, comment = text.partition("//")
-            yield _Line(source.line, code, comment, False)
+            yield _Line(stream.line, code, comment, False)
         elif not _DIRECTIVE.match(rest := text[marks.end() :]) or _TIME.search(rest[:80]):
-            yield _Line(source.line, rest, rest, True)
+            yield _Line(stream.line, rest, rest, True)
 
 
-def _ops(source: Source, job: Job) -> Iterator[Subject]:
+def _ops(stream: InputStream, job: Job) -> Iterator[Subject]:
     catalogue, context = job.catalogue(KIND), _Context()
     statement: list[_Line] = []
-    for line in _lines(source):
+    for line in _lines(stream):
         starts = OP.match(line.code)
         if statement and (starts or len(statement) > _MOST_LINES):
-            _give_up(source, statement[0], "its types are not all there")
+            _give_up(stream, statement[0], "its types are not all there")
             statement = []
         context.read(line)
         if starts or (statement and line.is_commented == statement[0].is_commented):
@@ -101,16 +101,16 @@ def _ops(source: Source, job: Job) -> Iterator[Subject]:
                 try:
                     yield _annotated(subject_of(text, context.constants, catalogue), context)
                 except IncompleteError as error:
-                    _give_up(source, statement[0], str(error))
+                    _give_up(stream, statement[0], str(error))
                 statement = []
     if statement:
-        _give_up(source, statement[0], "it is cut off")
+        _give_up(stream, statement[0], "it is cut off")
 
 
-def _give_up(source: Source, line: _Line, why: str) -> None:
+def _give_up(stream: InputStream, line: _Line, why: str) -> None:
     """Comments often name an op without being one."""
     if not line.is_commented:
-        source.fail(f"cannot read this op: {why}", line.number)
+        stream.fail(f"cannot read this op: {why}", line.number)
 
 
 def _annotated(subject: Subject, context: _Context) -> Subject:

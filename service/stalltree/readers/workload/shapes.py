@@ -12,7 +12,9 @@ KIND = "workload.op"
 Size = float | None
 
 
-class Tensor(NamedTuple):
+class Operand(NamedTuple):
+    """Describes a tensor that an op reads or writes."""
+
     sides: tuple[Size, ...]
     dtype: str
 
@@ -27,7 +29,7 @@ def product(sizes: Iterable[Size]) -> Size:
 
 
 def attention(
-    sizes: Mapping[str, Size], tensors: list[Tensor], catalogue: Catalogue, *, causal: bool | None
+    sizes: Mapping[str, Size], tensors: list[Operand], catalogue: Catalogue, *, causal: bool | None
 ) -> Subject:
     """`tensors` are all that is read or written, the query first."""
     queries, keys, depth, width = (sizes[name] for name in ("queries", "keys", "head_dim", "value_dim"))
@@ -42,7 +44,7 @@ def attention(
     return subject
 
 
-def matmul(sizes: Mapping[str, Size], tensors: list[Tensor], catalogue: Catalogue) -> Subject:
+def matmul(sizes: Mapping[str, Size], tensors: list[Operand], catalogue: Catalogue) -> Subject:
     sides = ("m", "n", "k") if sizes["batch"] == 1 else ("batch", "m", "n", "k")
     subject = _subject("matmul", f"matmul {_shown(sizes, *sides)}", sizes, tensors, catalogue)
     _set(subject, flops=product((2, *sizes.values())))
@@ -57,7 +59,7 @@ def _set(subject: Subject, **facts: Size) -> None:
     subject.metrics.update({name: float(value) for name, value in facts.items() if value is not None})
 
 
-def _subject(op: str, name: str, sizes: Mapping[str, Size], tensors: list[Tensor], catalogue: Catalogue) -> Subject:
+def _subject(op: str, name: str, sizes: Mapping[str, Size], tensors: list[Operand], catalogue: Catalogue) -> Subject:
     dtypes = [str(catalogue.lookup("dtypes", f" {tensor.dtype}") or tensor.dtype) for tensor in tensors]
     subject = Subject(kind=KIND, name=f"{name} {tensors[0].dtype}", count=1, labels={"op": op, "dtype": dtypes[0]})
     widths = catalogue.tables["element_bytes"]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from stalltree.knowledge.counters.catalogue import Catalogue
-from stalltree.readers.workload.shapes import Size, Tensor, attention, matmul, product
+from stalltree.readers.workload.shapes import Operand, Size, attention, matmul, product
 from stalltree.v1 import Subject
 
 OP = re.compile(
@@ -57,9 +57,9 @@ def subject_of(text: str, constants: Mapping[str, str], catalogue: Catalogue) ->
     return subject
 
 
-def _tensors(text: str) -> list[Tensor]:
+def _tensors(text: str) -> list[Operand]:
     return [
-        Tensor(
+        Operand(
             tuple(float(s) if s.isdigit() else None for s in re.findall(r"-?\d{1,15}|\?", listed or crossed)), a or b
         )
         for listed, a, crossed, b in _TYPE.findall(text)
@@ -72,7 +72,7 @@ def _is_causal(name: str, text: str, constants: Mapping[str, str]) -> bool | Non
     return {"true": True, "false": False}.get(constants.get("".join(operands[place : place + 1]), ""))
 
 
-def _sizes_by_place(query: Tensor, key: Tensor, value: Tensor) -> dict[str, Size]:
+def _sizes_by_place(query: Operand, key: Operand, value: Operand) -> dict[str, Size]:
     """Rank 3 merges batch and heads."""
     return {
         "batch": product(query.sides[:-3]),
@@ -85,7 +85,7 @@ def _sizes_by_place(query: Tensor, key: Tensor, value: Tensor) -> dict[str, Size
     }
 
 
-def _extents(maps: Sequence[Axes], tensors: Sequence[Tensor]) -> dict[str, Size]:
+def _extents(maps: Sequence[Axes], tensors: Sequence[Operand]) -> dict[str, Size]:
     extents: dict[str, Size] = {}
     for axes, tensor in zip(maps, tensors, strict=False):
         if len(axes) != len(tensor.sides):
@@ -101,7 +101,7 @@ def _size(extents: Mapping[str, Size], axes: Iterable[str]) -> Size:
     return product(extents.get(axis) for axis in sorted(axes))
 
 
-def _sizes_by_map(maps: Sequence[Axes], inputs: Sequence[Tensor]) -> dict[str, Size]:
+def _sizes_by_map(maps: Sequence[Axes], inputs: Sequence[Operand]) -> dict[str, Size]:
     extents, (query, key, value) = _extents(maps[:3], inputs), map(set, maps[:3])
     shared, rows = query & key & value, [axis for axis in maps[0] if axis not in key]
     return {
@@ -116,13 +116,13 @@ def _sizes_by_map(maps: Sequence[Axes], inputs: Sequence[Tensor]) -> dict[str, S
     }
 
 
-def _matmul(maps: Sequence[Axes], tensors: list[Tensor], catalogue: Catalogue) -> Subject:
+def _matmul(maps: Sequence[Axes], tensors: list[Operand], catalogue: Catalogue) -> Subject:
     extents, (left, right, result) = _extents(maps[:2], tensors), map(set, maps)
     groups = {"batch": left & right & result, "m": left - right, "n": right - left, "k": (left & right) - result}
     return matmul({name: _size(extents, axes) for name, axes in groups.items()}, tensors, catalogue)
 
 
-def _matmul_axes(name: str, text: str, left: Tensor, right: Tensor) -> list[Axes]:
+def _matmul_axes(name: str, text: str, left: Operand, right: Operand) -> list[Axes]:
     """Names for the axes of both operands and the result."""
     a, b = [f"a{n}" for n in range(len(left.sides))], [f"b{n}" for n in range(len(right.sides))]
     if "dot_general" in name:
