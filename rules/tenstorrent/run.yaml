@@ -18,12 +18,6 @@ facts:
   devices: {doc: Devices., unit: count, optional: true}
   host.ops: {doc: Host ops., unit: count, optional: true}
   time.host: {doc: Time in host ops., unit: ns, optional: true}
-  time.gaps: {doc: Steady gaps between ops., unit: ns, optional: true}
-  time.stalls: {doc: One-off gaps between ops., unit: ns, optional: true}
-  stalls: {doc: One-off gaps., unit: count, optional: true}
-  gaps.avoidable: {doc: "Steady gaps outside traces, beyond what a trace leaves.", unit: ns, optional: true}
-  gaps.in_trace: {doc: Gaps inside traces., unit: ns, optional: true}
-  gaps.at_replay: {doc: Gaps between one replay and the next., unit: ns, optional: true}
   time.compiling: {doc: Compiling., unit: ns, optional: true}
   cache.misses: {doc: Program cache misses., unit: count, optional: true}
   time.matmul: {doc: Kernel time in matmuls and convolutions., unit: ns, optional: true}
@@ -31,8 +25,6 @@ facts:
   time.elementwise: {doc: "Kernel time in elementwise ops, norms and the rest.", unit: ns, optional: true}
   time.layout: {doc: Kernel time in layout changes and data movement., unit: ns, optional: true}
   time.collective: {doc: Kernel time in collectives., unit: ns, optional: true}
-  time.unfused_attention: {doc: "Kernel time in runs of matmul, softmax and matmul.", unit: ns, optional: true}
-  reshard.pairs: {doc: Sharding changes that follow one another., unit: count, optional: true}
 
   # From a run summary
   temperature: {doc: Temperature., unit: celsius, range: [0, 150], optional: true}
@@ -47,10 +39,6 @@ facts:
 
 labels:
   host.commonest: The commonest host op.
-
-thresholds:
-  gap.one_off: {doc: "A longer gap is a stall, not dispatch. The reader applies it.", unit: ns, value: 1e6}
-  gap.traced: {doc: The gap that a trace is taken to leave. The reader applies it., unit: ns, value: 6000}
 
 derive:
   wall:

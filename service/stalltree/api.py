@@ -6,11 +6,14 @@ from functools import cache
 
 from stalltree import answers
 from stalltree.engine.engine import Engine
+from stalltree.knowledge.chips.chip import Chip
+from stalltree.knowledge.chips.detection import ChipChooser
 from stalltree.knowledge.chips.option import hardware_of
+from stalltree.knowledge.language.scope import Scope, Values
 from stalltree.knowledge.library import Library
 from stalltree.knowledge.snapshot import Folder, snapshot
-from stalltree.readers.formats import read_all
 from stalltree.readers.job import Job
+from stalltree.readers.reading import read_all
 from stalltree.v1 import (
     DiagnoseRequest,
     DiagnoseResponse,
@@ -45,15 +48,17 @@ class Local:
         end: str | None = None,
         assume: Mapping[str, float | str] | None = None,
     ) -> DiagnoseRequest:
-        """The facts in a profiler's output. The keywords are the command line's flags."""
+        """Returns the facts in a profiler's output. The keywords are the command line's flags."""
+
+        def choose_chip(kind: str, facts: Values, given: Hardware) -> tuple[Chip | None, str]:
+            return ChipChooser(self._library.pack(kind).kind, self._library.chips).choose(Scope(facts), given)
+
         job = Job(
-            self._library,
+            catalogue=lambda kind: self._library.pack(kind).catalogue,
+            choose_chip=choose_chip,
             hardware=hardware_of(os.fspath(hardware)) if hardware else Hardware(),
             select=select or "",
-            source=os.fspath(source or ""),
-            start=start or "",
-            end=end or "",
-            assume=assume or {},
+            options={"source": os.fspath(source or ""), "start": start, "end": end, "assume": assume},
         )
         return read_all([os.fspath(path) for path in paths], job)
 

@@ -1,35 +1,33 @@
-"""What a reader is told besides its file, and where it leaves its remarks."""
+"""Holds what a reader is told besides its file, and the remarks that it leaves."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from stalltree.knowledge.chips.chip import Chip
 from stalltree.knowledge.counters.catalogue import Catalogue
-from stalltree.knowledge.library import Library
+from stalltree.knowledge.language.scope import Values
+from stalltree.readers.declaration import Option
 from stalltree.v1 import Hardware, Notice
 
 
 @dataclass
 class Job:
-    library: Library
+    # Returns the catalogue of a kind.
+    catalogue: Callable[[str], Catalogue]
+    # Returns the chip for a kind, its facts and the hardware asked for, with a sentence on what was assumed.
+    choose_chip: Callable[[str, Values, Hardware], tuple[Chip | None, str]]
     hardware: Hardware = field(default_factory=Hardware)
     select: str = ""
-    source: str = ""
-    # The markers between which to read a trace.
-    start: str = ""
-    end: str = ""
-    # Facts that the input lacks, as the user gives them.
-    assume: Mapping[str, float | str] = field(default_factory=dict)
-    notices: list[Notice] = field(default_factory=list)
+    # By keyword: the values of the options that only some formats have a use for.
+    options: Mapping[str, Any] = field(default_factory=dict)
     taken: set[str] = field(default_factory=set)
+    notices: list[Notice] = field(default_factory=list)
 
-    def take(self, option: str) -> Any:
-        """An option that only some formats have a use for."""
-        self.taken.add(option)
-        return getattr(self, option)
-
-    def catalogue(self, kind: str) -> Catalogue:
-        return self.library.pack(kind).catalogue
+    def take(self, option: Option) -> Any:
+        """Returns the option's value, or None. An option that is given and that no reader takes is an error."""
+        self.taken.add(option.keyword)
+        return self.options.get(option.keyword)
 
     def note(self, code: str, message: str) -> None:
         if (notice := Notice(code=code, message=message)) not in self.notices:

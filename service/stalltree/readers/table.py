@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from stalltree.knowledge.counters.catalogue import counter_key
+from stalltree.readers.declaration import cell_pattern
 from stalltree.readers.source import InputStream
 
 _MAX_LINES_IN_CELL = 100
@@ -13,11 +14,6 @@ _MAX_LINES_IN_CELL = 100
 def key(name: str) -> str:
     """Column names match whatever their letter case and spacing."""
     return counter_key(name.lstrip("\ufeff"))
-
-
-def cell_pattern(name: str) -> str:
-    """A regular expression that finds a header with this cell."""
-    return rf'(?:[,;\t|][ "]{{0,9}}(?:{name})[ "]{{0,9}}(?:[,;\t|]|$)|^[ "]{{0,9}}(?:{name})[ "]{{0,9}}[,;\t|])'
 
 
 def delimiter_of(header: str) -> str:

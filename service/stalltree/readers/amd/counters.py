@@ -6,14 +6,13 @@ from pathlib import Path
 from stalltree.errors import InputError
 from stalltree.figures import plural
 from stalltree.knowledge.counters.catalogue import Catalogue, apply
+from stalltree.readers.amd import KIND
 from stalltree.readers.amd.devices import read_devices
 from stalltree.readers.amd.dispatches import Dispatch, Dispatches
 from stalltree.readers.job import Job
 from stalltree.readers.repeats import Repeat, grouped
 from stalltree.readers.source import InputStream, opened
 from stalltree.v1 import Subject
-
-KIND = "amd.kernel"
 
 _MAIN = re.compile(r"(pmc_perf(_\d+)?|counter_collection)\.csv(\.gz)?$")
 # One counter means something else in each of these files.

@@ -9,12 +9,12 @@ from stalltree.figures import listed, plural, shorten
 from stalltree.knowledge.counters.catalogue import DURATION, Plan
 from stalltree.readers.job import Job
 from stalltree.readers.numbers import Numbers
-from stalltree.readers.nvidia import log
+from stalltree.readers.nvidia import KIND, LOG_PREFIXES, SOURCE_PAGE, log
+from stalltree.readers.nvidia.attachment import attach_source_page
 from stalltree.readers.repeats import Repeat, grouped
 from stalltree.readers.source import InputStream
 from stalltree.v1 import Site, Subject
 
-KIND = "nvidia.kernel"
 NAME_COLUMNS = ("kernel name", "demangled name", "function name", "mangled name")
 
 _SHAPE = ("launch.grid", "launch.block", "launch.grid_x", "launch.grid_y", "launch.block_x", "launch.block_y")
@@ -60,7 +60,7 @@ class Launches:
     def lines(self) -> Iterator[str]:
         """The lines of the input that are not ncu's own log."""
         for line in self._stream:
-            if not line.startswith(log.PREFIXES):
+            if not line.startswith(LOG_PREFIXES):
                 yield line
             elif log.is_complaint(line) and len(self._errors) < 20:
                 self._errors.append(line)
@@ -97,10 +97,8 @@ class Launches:
         repeats = [repeat for launch in self._launches if (repeat := self._repeat(launch))]
         self._report(measured=len(repeats))
         subjects = [self._fill(subject, launch) for subject, launch in grouped(repeats, self._job.select)]
-        if self._job.take("source"):
-            from stalltree.readers.nvidia.source_page import attach
-
-            attach(subjects, self._job)
+        if page := self._job.take(SOURCE_PAGE):
+            attach_source_page(subjects, page, self._job)
         return subjects
 
     def _report(self, measured: int) -> None:

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 
-PREFIXES = ("==PROF==", "==WARNING==", "==ERROR==")
-
 _REMEDIES = {
     "ERR_NVGPUCTRPERM": (
         "Run ncu as root (in a container, with --cap-add SYS_ADMIN), or load the nvidia module with "

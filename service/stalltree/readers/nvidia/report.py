@@ -6,16 +6,16 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
 from stalltree.errors import InputError
 from stalltree.knowledge.counters.catalogue import apply
 from stalltree.readers.job import Job
-from stalltree.readers.nvidia import tables
+from stalltree.readers.nvidia import SOURCE_PAGE, tables
+from stalltree.readers.nvidia.attachment import attach_source_page
 from stalltree.readers.nvidia.launches import Launches
-from stalltree.readers.nvidia.source_page import Line, attach, sites_of
+from stalltree.readers.nvidia.source_page import Line, sites_of
 from stalltree.readers.source import InputStream, opened
 from stalltree.v1 import Subject
 
@@ -79,10 +79,10 @@ def _with_ncu(stream: InputStream, ncu: list[str], folder: Path, job: Job) -> li
     with opened(folder / "raw") as export:
         export.name = stream.name
         subjects = tables.read(export, job)
-    if not job.source:
+    if not job.take(SOURCE_PAGE):
         try:
-            _run(stream, "ncu", [*ncu, "--page", "source", "--print-source", "cuda,sass"], folder / "source")
-            attach(subjects, replace(job, source=str(folder / "source")))
+            _run(stream, "ncu", [*ncu, "--page", "source", "--print-source", "cuda,sass"], folder / "source_page")
+            attach_source_page(subjects, folder / "source_page", job)
         except InputError:
             job.note("missing_facts", "ncu gave no source lines. Build with -lineinfo and use --import-source yes.")
     return subjects

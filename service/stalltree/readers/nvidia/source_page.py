@@ -10,8 +10,8 @@ from stalltree.figures import shorten
 from stalltree.knowledge.counters.catalogue import Catalogue, Plan
 from stalltree.readers.job import Job
 from stalltree.readers.numbers import Numbers
-from stalltree.readers.nvidia.launches import KIND
-from stalltree.readers.source import InputStream, opened
+from stalltree.readers.nvidia import KIND
+from stalltree.readers.source import InputStream
 from stalltree.readers.table import delimiter_of, key, refuse_cut_off, split
 from stalltree.v1 import Site, Subject
 
@@ -38,30 +38,6 @@ def read(stream: InputStream, job: Job) -> list[Subject]:
                 subject.metrics[name] += value
         subjects.append(subject)
     return subjects
-
-
-def attach(subjects: list[Subject], job: Job) -> None:
-    """Hangs the lines of `--source` on the kernels that they belong to."""
-    with opened(job.source) as stream:
-        pages = sites_by_function(stream, job.catalogue(KIND))
-        if not pages:
-            stream.fail("no line has a sample. Collect with: ncu --set full --import-source yes", line=0)
-        for function, sites in pages.items():
-            named = [s for s in subjects if function and _stem(s.name) == _stem(function)]
-            if not function:
-                named = [s for s in subjects if job.select.lower() in s.name.lower()][:1] or subjects[:1]
-                if len(subjects) > 1:
-                    message = f"{stream.name} names no kernel; its lines were given to this one. Choose with --select."
-                    named[0].notices.add(code="assumed", message=message)
-            for subject in [s for s in named if s.name == function] or named:
-                subject.ClearField("sites")
-                subject.sites.extend(sites)
-        if not any(subject.sites for subject in subjects):
-            stream.fail(f"is about {shorten(next(iter(pages)), 80)}, which is not among the kernels read", line=0)
-
-
-def _stem(name: str) -> str:
-    return "".join(re.split(r"[<(]", name.replace("<unnamed>::", ""))[0].split()[-1:])
 
 
 def sites_of(lines: Iterable[Line]) -> list[Site]:

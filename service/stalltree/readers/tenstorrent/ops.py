@@ -10,19 +10,17 @@ from stalltree.knowledge.counters.catalogue import Catalogue, Plan
 from stalltree.readers.job import Job
 from stalltree.readers.repeats import Repeat, grouped
 from stalltree.readers.source import InputStream
-from stalltree.readers.tenstorrent import work
+from stalltree.readers.tenstorrent import OP_KIND, work
 from stalltree.readers.tenstorrent.run import run_subject
 from stalltree.readers.tenstorrent.trace import DURATION, GAP, Row, Trace
 from stalltree.v1 import Subject
-
-KIND = "tenstorrent.op"
 
 _NEEDED = (DURATION, GAP, "CORE COUNT", "MATH FIDELITY", "ATTRIBUTES", "INPUT_0_DATATYPE", "INPUT_0_MEMORY")
 _SUFFIX = re.compile(r"(?<=.)(Device)?Operation$")
 
 
 def read(stream: InputStream, job: Job) -> list[Subject]:
-    catalogue = job.catalogue(KIND)
+    catalogue = job.catalogue(OP_KIND)
     trace = Trace(stream, job, catalogue.knows)
     if not trace.rows and not trace.host_ops:
         stream.fail("holds no op with a usable timing or shape", line=0)
@@ -61,7 +59,7 @@ def _op(trace: Trace, catalogue: Catalogue, plan: Plan, role: str, subject: Subj
     shapes = [
         str(tensors[name]) for name in ("input_0", "input_1")[: 1 + (role in ("matmul", "conv"))] if name in tensors
     ]
-    subject.kind, subject.name = KIND, f"{_SUFFIX.sub('', row.name)} {' @ '.join(shapes)}".strip()
+    subject.kind, subject.name = OP_KIND, f"{_SUFFIX.sub('', row.name)} {' @ '.join(shapes)}".strip()
     facts = _counted(trace, catalogue, plan, row, settings) | _output_shape(tensors)
     facts["flops"] = work.count_flops(role, tensors, attributes)
     work.count_bytes(subject, tensors, row.name, catalogue)

@@ -3,8 +3,10 @@
 from collections import defaultdict
 from typing import Any
 
+from stalltree.readers.job import Job
+from stalltree.readers.json_documents import Document
 from stalltree.readers.source import InputStream
-from stalltree.readers.tenstorrent.run import KIND
+from stalltree.readers.tenstorrent import RUN_KIND
 from stalltree.v1 import Subject
 
 _FIGURES = {
@@ -17,8 +19,9 @@ _FIGURES = {
 }
 
 
-def read_summary(stream: InputStream, report: dict[str, Any]) -> Subject:
-    run = Subject(kind=KIND, id="run", name=_text(report.get("report_name")) or "Whole run", count=1)
+def read(stream: InputStream, documents: list[Document], job: Job) -> list[Subject]:
+    report = documents[0].value
+    run = Subject(kind=RUN_KIND, id="run", name=_text(report.get("report_name")) or "Whole run", count=1)
     for name, (section, key, scale) in _FIGURES.items():
         if (value := _member(report, section, key)) is not None:
             run.metrics[name] = _number(stream, value, f"{section}.{key}") * scale
@@ -42,7 +45,7 @@ def read_summary(stream: InputStream, report: dict[str, Any]) -> Subject:
             site.metrics["cores"] = sum(time * (cores or 0) for time, cores in uses) / total
     for (x, y), time in sorted(busy.items()):
         run.sites.add(name=f"{x:g},{y:g}", kind="core", metrics={"x": x, "y": y, "busy_ns": time})
-    return run
+    return [run]
 
 
 def _member(value: Any, *keys: str) -> Any:

@@ -13,6 +13,7 @@ from stalltree.readers.job import Job
 from stalltree.readers.numbers import Numbers
 from stalltree.readers.source import InputStream
 from stalltree.readers.table import Table
+from stalltree.readers.tenstorrent import END, START
 
 DURATION, GAP = "DEVICE KERNEL DURATION [ns]", "OP TO OP LATENCY [ns]"
 
@@ -89,16 +90,18 @@ class Trace:
 
     def _window(self, rows: list[Row]) -> list[Row]:
         posts = [(place, row.name) for place, row in enumerate(rows) if self._type(row) == "signpost"]
-        start = self._signpost(posts, self._job.start, -1) if self._job.take("start") else -1
-        end = self._signpost(posts, self._job.end, start) if self._job.take("end") else len(rows)
+        first_post, last_post = self._job.take(START), self._job.take(END)
+        start = self._signpost(posts, first_post, -1) if first_post else -1
+        end = self._signpost(posts, last_post, start) if last_post else len(rows)
         window = [row for row in rows[start + 1 : end] if self._type(row) != "signpost"]
         if strays := [f"line {row.line}" for row in window if not self._type(row).startswith(_OP_TYPES)]:
             self._job.note("skipped", f"Left out, for want of a known OP TYPE: {listed(strays)}.")
             window = [row for row in window if self._type(row).startswith(_OP_TYPES)]
-        known = listed([name + f" (x{n})" * (n > 1) for name, n in Counter(name for _, name in posts).items()], 4)
-        if not window and posts and (self._job.start or self._job.end):
+        uses = Counter(name for _, name in posts)
+        known = listed([f"{name} (x{count})" if count > 1 else name for name, count in uses.items()], 4)
+        if not window and posts and (first_post or last_post):
             self._stream.fail(f"no op lies in that window. The signposts are {known}", line=0)
-        if self._job.start or self._job.end:
+        if first_post or last_post:
             self._job.note("window", f"Read {len(window):,} of {plural(len(rows) - len(posts), 'row')}, as asked.")
         elif posts:
             self._job.note("window", f"Read the whole file. Choose a part with --start and --end; signposts: {known}.")
@@ -114,7 +117,8 @@ class Trace:
         if not places:
             names = list(dict.fromkeys(post for _, post in posts))
             hint = did_you_mean(wanted, set(names) - {wanted}) or f"; the file has {listed(names) or 'none'}"
-            self._stream.fail(f"no signpost '{wanted}'{' after the start' * (after >= 0)}{hint}", line=0)
+            where = " after the start" if after >= 0 else ""
+            self._stream.fail(f"no signpost '{wanted}'{where}{hint}", line=0)
         return places[0]
 
     def _timed(self, window: list[Row]) -> list[Row]:

@@ -1,1 +1,18 @@
-"""The TPU compiler's final bundles."""
+"""Reads the TPU compiler's final bundles."""
+
+from stalltree.readers.declaration import Format, TextLine, WholeFolder
+
+KIND = "tpu.kernel"
+
+_BUNDLE = r"(0|0x[0-9a-f]+) +(\w\w)?: +[> ]*\{"
+
+FORMATS = [
+    Format(
+        "TPU bundles",
+        [
+            TextLine(rf"^\W{{0,9}}({_BUNDLE}|control target key start|==> .*final_bundles)", f"{__name__}.dump:read"),
+            WholeFolder(r"-\d+-final_bundles\.txt", f"{__name__}.dump:read_folder", shown=("*-final_bundles.txt",)),
+        ],
+        rank=30,
+    )
+]

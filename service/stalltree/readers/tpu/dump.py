@@ -8,16 +8,16 @@ from itertools import islice
 from pathlib import Path
 
 from stalltree.errors import InputError
-from stalltree.knowledge.chips.detection import ChipChooser
-from stalltree.knowledge.language.scope import Scope
+from stalltree.knowledge.chips.chip import Chip
 from stalltree.readers.job import Job
 from stalltree.readers.source import InputStream, opened
-from stalltree.readers.tpu.kernel import KIND, kernel_subject
+from stalltree.readers.tpu import KIND
+from stalltree.readers.tpu.kernel import kernel_subject
 from stalltree.readers.tpu.listing import FILE_NAME, Listing, listings
 from stalltree.readers.tpu.loops import find_loops, guessed_trips, weights_of
 from stalltree.readers.tpu.machine import Machine
 from stalltree.readers.tpu.transfers import granule_sizes
-from stalltree.v1 import Subject
+from stalltree.v1 import Hardware, Subject
 
 _TABLE = re.compile(r"(\d+)-(.+)-\d+-(pre-delay|final)_hlo-static-per-bundle-utilization\.txt")
 _CALLEE = re.compile(r"%([\w.\-]+) = ")
@@ -52,12 +52,11 @@ def _tables(folder: Path) -> _Tables:
 
 def _subjects(name: str, found: list[Listing], tables: _Tables, job: Job) -> list[Subject]:
     own = [tables.get(match.groups(), {}) if (match := FILE_NAME.search(each.file)) else {} for each in found]
-    pack = job.library.pack(KIND)
     facts, labels = _evidence(found, [path for paths in own for path in paths.values()][:1])
-    chip, _ = ChipChooser(pack.kind, job.library.chips).choose(Scope(facts | labels), job.hardware)
+    chip, assumption = job.choose_chip(KIND, facts | labels, job.hardware)
     if chip is None:
         raise InputError(f"{name}: name the TPU with --hardware")
-    machine = Machine(chip, pack.catalogue)
+    machine = Machine(chip, job.catalogue(KIND))
     modules: list[list[Subject]] = [[]]  # A top-level program is dumped before its kernels.
     calls: dict[str, tuple[int, float]] = {}
     for listing, paths in zip(found, own, strict=True):
@@ -77,8 +76,15 @@ def _subjects(name: str, found: list[Listing], tables: _Tables, job: Job) -> lis
         raise InputError(f"{name}: holds {what}")
     ordered = [s for module in modules for s in sorted(module, key=lambda s: s.metrics.get("call_order", math.inf))]
     for number, subject in enumerate(ordered):
-        subject.id = str(number)
+        subject.id, subject.hardware = str(number), _name_in_library(chip, job.hardware)
+        if assumption:
+            subject.notices.add(code="assumed", message=assumption)
     return ordered
+
+
+def _name_in_library(chip: Chip, given: Hardware) -> str:
+    """Returns the chip's name, or that of the chip under it where the user's own figures were laid over one."""
+    return chip.ancestors[-1] if given.figures or given.texts else chip.name
 
 
 def _evidence(found: list[Listing], tables: list[Path]) -> tuple[dict[str, float], dict[str, str]]:

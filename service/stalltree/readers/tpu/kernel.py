@@ -7,14 +7,12 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from stalltree.figures import listed
-from stalltree.readers.tpu import replay
+from stalltree.readers.tpu import KIND, replay
 from stalltree.readers.tpu.listing import Listing
 from stalltree.readers.tpu.loops import find_loops, guessed_trips, weights_of
-from stalltree.readers.tpu.machine import SUBLANES, Machine
+from stalltree.readers.tpu.machine import Machine
 from stalltree.readers.tpu.transfers import transfer_facts
 from stalltree.v1 import Site, Subject
-
-KIND = "tpu.kernel"
 
 _WAITS = ("mxu", "mxu_busy", "xlu", "eup", "valu", "other")
 _SLOTS = ("valu", "pop", "load", "store", "scalar", "eup", "transpose", "cross_lane", "fill", "spill")
@@ -66,7 +64,8 @@ def _count_ops(subject: Subject, listing: Listing, weights: Sequence[float], mac
     mxus, misc = set(), "load" if machine.figure("misc_is_load") else "none"
     for bundle, weight in zip(listing.bundles, weights, strict=True):
         actions = [machine.action(op.opcode) for op in bundle.ops]
-        work["scalar_only"] += weight * all(action.role in ("scalar", "none", "misc") for action in actions)
+        if all(action.role in ("scalar", "none", "misc") for action in actions):
+            work["scalar_only"] += weight
         for op, action in zip(bundle.ops, actions, strict=True):
             keys = [misc if action.role == "misc" else action.role, f"is.{action.mnemonic}"]
             if action.role == "eup":
@@ -77,8 +76,9 @@ def _count_ops(subject: Subject, listing: Listing, weights: Sequence[float], mac
                 keys.append("fill" if action.role == "load" else "spill")
             elif action.role == "matmul":
                 mxus.add(action.instance)
-                keys += ["masked"] * ("msk" in action.words)
-                work["rows"] += weight * SUBLANES * action.packing
+                if "msk" in action.words:
+                    keys.append("masked")
+                work["rows"] += weight * machine.sublanes * action.packing
             elif action.role == "unknown":
                 unknown[action.mnemonic] += 1
             for key in keys:

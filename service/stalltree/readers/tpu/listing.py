@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from stalltree.readers.pasted import without_borders
 from stalltree.readers.source import InputStream
 
 MAX_COMMENT_DEPTH = 32
@@ -56,7 +57,7 @@ class Listing:
 
 def listings(stream: InputStream) -> Iterator[Listing]:
     listing, last_line = Listing(stream.name), 0
-    for line in _unframed(stream):
+    for line in map(without_borders, stream):
         joined, start = _JOINED.match(line), _BUNDLE.match(line)
         if joined or (start and start[1] == "0" and listing.bundles):
             yield from _finished(stream, listing, last_line)
@@ -75,14 +76,6 @@ def _finished(stream: InputStream, listing: Listing, line: int) -> Iterator[List
         stream.fail("the listing is cut off after this line: it has no exit bundle", line)
     if listing.bundles:
         yield listing
-
-
-def _unframed(stream: InputStream) -> Iterator[str]:
-    """Without the table borders of a page that it was copied from."""
-    for line in stream:
-        if line.startswith("| "):
-            line = line[2:].rstrip().removesuffix("|").rstrip().removesuffix("|")
-        yield line
 
 
 def _ops(stream: InputStream, listing: Listing, line: str) -> list[Op]:
@@ -108,7 +101,7 @@ def _ops(stream: InputStream, listing: Listing, line: str) -> list[Op]:
                 comments += [[] for _ in others]
         if not depth:
             break
-        if (more := next(_unframed(stream), None)) is None or _BUNDLE.match(more):
+        if (more := next(map(without_borders, stream), None)) is None or _BUNDLE.match(more):
             stream.fail("a comment opens here and is never closed", opened)
         line = f"\n{more}"
     texts = ["".join(parts) for parts in codes]

@@ -6,8 +6,6 @@ from typing import NamedTuple
 from stalltree.knowledge.chips.chip import Chip
 from stalltree.knowledge.counters.catalogue import Catalogue
 
-SUBLANES = 8
-
 _INSTANCE = re.compile(r"\.(?:mxu|xlu)\d{1,2}\b")
 
 
@@ -25,6 +23,7 @@ class Machine:
     def __init__(self, chip: Chip, catalogue: Catalogue) -> None:
         self._chip, self._tables = chip, catalogue.tables
         self._actions: dict[str, Action] = {}
+        self.sublanes, self.lanes = self._geometry("sublanes"), self._geometry("lanes")
 
     def figure(self, key: str, default: float = 0.0) -> float:
         value = self._chip.values.get(f"hw.{key}")
@@ -34,6 +33,10 @@ class Machine:
         if opcode not in self._actions:
             self._actions[opcode] = self._looked_up(opcode)
         return self._actions[opcode]
+
+    def _geometry(self, key: str) -> int:
+        default = self._tables["default_geometry"].get(key)
+        return max(1, int(self.figure(key, default if isinstance(default, float) else 1.0)))
 
     def _looked_up(self, opcode: str) -> Action:
         roles, words = self._tables["opcodes"], re.sub(r"\[\w*\]", "", opcode.lower()).split(".")

@@ -5,12 +5,11 @@ from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 
 from stalltree.readers.tpu.listing import Bundle, Op
-from stalltree.readers.tpu.machine import SUBLANES, Action, Machine
+from stalltree.readers.tpu.machine import Action, Machine
 
 _VALUE = re.compile(r"%\w+")
 _HELD = {"matmul": "mxu_busy", "push": "mxu_busy", "transpose": "xlu", "cross_lane": "xlu", "eup": "eup"}
 _WIDTH = re.compile(r", (\d{1,3})\s*$")
-_LANES = 128
 
 Wait = tuple[float, str]  # A cycle or a number of cycles, and what is waited for.
 
@@ -30,7 +29,8 @@ def waits(bundles: Sequence[Bundle], machine: Machine) -> Iterator[Wait]:
 
 class _Replay:
     def __init__(self, machine: Machine) -> None:
-        self._columns = max(1, int(machine.figure("mxu_edge")) // _LANES)
+        self._machine = machine
+        self._columns = max(1, int(machine.figure("mxu_edge")) // machine.lanes)
         self._values: dict[str, Wait] = {}
         self._free: dict[tuple[str, str], float] = {}
         self._results: dict[str, deque[float]] = defaultdict(deque)  # By MXU or XLU, in the order popped.
@@ -54,8 +54,8 @@ class _Replay:
             rows = (ready + action.cost * row / action.packing for row in range(action.packing))
             self._results[action.instance].extend(time for time in rows for _ in range(self._columns))
         elif role == "transpose" and "start" in action.words:
-            width = int(match[1]) if (match := _WIDTH.search(op.operands)) else _LANES
-            pops = range(max(1, width // SUBLANES))
+            width = int(match[1]) if (match := _WIDTH.search(op.operands)) else self._machine.lanes
+            pops = range(max(1, width // self._machine.sublanes))
             self._results[action.instance].extend(ready + pop * action.cost for pop in pops)
         elif action.latency > 1:
             self._values[op.result] = ready, _HELD.get(role, "valu" if role == "valu" else "other")

@@ -1,1 +1,18 @@
-"""Workloads known only by their shapes: MLIR and case lists."""
+"""Reads workloads that are known only by their shapes: MLIR and lists of cases."""
+
+from stalltree.readers.declaration import Format, JsonRecords, Option, TextLine
+
+KIND = "workload.op"
+ASSUME = Option("assume", "--head-dim, --kv-heads and --dtype are for a list of cases")
+
+_MLIR = r'^[\s/]{0,40}((func|util)\.func\b|module\b[^{]{0,200}\{|%[\w.:]+ = "?\w+\.|[!#]\w+ = !?\w+[<.])'
+
+FORMATS = [
+    Format("MLIR", [TextLine(_MLIR, f"{__name__}.mlir:read")], rank=50),
+    Format(
+        "cases",
+        [JsonRecords(("heads", "rows"), f"{__name__}.cases:read", shown="cases with heads, rows, total, count")],
+        options=[ASSUME],
+        rank=60,
+    ),
+]

@@ -1,20 +1,18 @@
 """A list of sparse attention cases, one JSON object each. Every query row attends to its own list of keys."""
 
-from collections.abc import Sequence
 from typing import Any
 
-from stalltree.figures import listed
 from stalltree.readers.job import Job
+from stalltree.readers.json_documents import Document
 from stalltree.readers.source import InputStream
-from stalltree.readers.workload.shapes import KIND, Operand, attention
+from stalltree.readers.workload import ASSUME, KIND
+from stalltree.readers.workload.shapes import Operand, attention
 from stalltree.v1 import Subject
 
 _FIELDS = ("heads", "rows", "total", "count")
 
 
-def read_cases(stream: InputStream, cases: Sequence[tuple[int, Any]], job: Job) -> list[Subject]:
-    if not any(isinstance(case, dict) and case.keys() & {"heads", "rows"} for _, case in cases):
-        stream.fail(f"JSON of no known kind: expected `subjects`, `op_timeline`, or cases with {listed(_FIELDS)}", 0)
+def read(stream: InputStream, cases: list[Document], job: Job) -> list[Subject]:
     return [_case(stream, line, case, str(number), job) for number, (line, case) in enumerate(cases, 1)]
 
 
@@ -22,10 +20,9 @@ def _case(stream: InputStream, line: int, case: Any, id: str, job: Job) -> Subje
     if not isinstance(case, dict):
         stream.fail("a case must be a JSON object", line)
     catalogue = job.catalogue(KIND)
-    assumed = {
-        name: value for name, value in catalogue.tables["assumptions"].items() if name not in (*case, *job.assume)
-    }
-    values = {"batch": 1, **assumed, **job.take("assume"), **case}
+    given = job.take(ASSUME) or {}
+    assumed = {name: value for name, value in catalogue.tables["assumptions"].items() if name not in (*case, *given)}
+    values = {"batch": 1, **assumed, **given, **case}
 
     def size(name: str) -> float:
         value = values.get(name)
@@ -50,7 +47,9 @@ def _case(stream: InputStream, line: int, case: Any, id: str, job: Job) -> Subje
     if layout := _text(case.get("layout", "")):
         subject.labels["layout"] = layout.lower()
     if assumed:
-        subject.assumed.extend([*assumed, "bytes", *["flops", "value_dim"] * ("head_dim" in assumed)])
+        subject.assumed.extend([*assumed, "bytes"])
+        if "head_dim" in assumed:
+            subject.assumed.extend(["flops", "value_dim"])
         flags = [
             f"--{name.replace('_', '-')} {value if name == 'dtype' else f'{value:g}'}"
             for name, value in assumed.items()

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from stalltree.figures import listed
 from stalltree.knowledge.counters.catalogue import Catalogue
+from stalltree.readers.workload import KIND
 from stalltree.v1 import Subject
-
-KIND = "workload.op"
 
 Size = float | None
 

@@ -1,0 +1,66 @@
+# What the reader of an ops CSV sums up from the run's ops, which are too many to send.
+subject: tenstorrent.run
+
+thresholds:
+  gap.one_off: {doc: "A longer gap is a stall, not dispatch. It applies when the file is read.", unit: ns, value: 1e6}
+  gap.traced: {doc: The gap that a trace is taken to leave. It applies when the file is read., unit: ns, value: 6000}
+
+facts:
+  # The reader gives each tally one event for each op, as its `sites`.
+  event.gap: {doc: "For a tally: the gap before an op, less the host ops in it.", unit: ns, optional: true}
+  event.untraced: {doc: "For a tally: whether the op is in no trace.", unit: flag, optional: true}
+  event.within_replay: {doc: "For a tally: whether the op and the one before are in one replay.", unit: flag, optional: true}
+  event.between_replays: {doc: "For a tally: whether they are in two different replays.", unit: flag, optional: true}
+
+  time.gaps:
+    doc: Steady gaps between ops.
+    unit: ns
+    optional: true
+    tally: sum(site.event.gap for site in sites if site.event.gap <= gap.one_off)
+  time.stalls:
+    doc: One-off gaps between ops.
+    unit: ns
+    optional: true
+    tally: sum(site.event.gap for site in sites if site.event.gap > gap.one_off)
+  stalls:
+    doc: One-off gaps.
+    unit: count
+    optional: true
+    tally: sum(1 for site in sites if site.event.gap > gap.one_off)
+  gaps.avoidable:
+    doc: Steady gaps outside traces, beyond what a trace leaves.
+    unit: ns
+    optional: true
+    tally: sum(site.event.gap - gap.traced for site in sites if site.event.untraced and gap.traced < site.event.gap <= gap.one_off)
+  gaps.in_trace:
+    doc: Gaps inside traces.
+    unit: ns
+    optional: true
+    tally: sum(site.event.gap for site in sites if site.event.within_replay and site.event.gap <= gap.one_off)
+  gaps.at_replay:
+    doc: Gaps between one replay and the next.
+    unit: ns
+    optional: true
+    tally: sum(site.event.gap for site in sites if site.event.between_replays)
+  gaps.at_replay_stalls:
+    doc: Gaps between one replay and the next that are long enough to count as one-off gaps.
+    unit: ns
+    optional: true
+    tally: sum(site.event.gap for site in sites if site.event.between_replays and site.event.gap > gap.one_off)
+
+  time.unfused_attention: {doc: "Kernel time in runs of matmul, softmax and matmul.", unit: ns, optional: true}
+  reshard.pairs: {doc: Sharding changes that follow one another., unit: count, optional: true}
+  time.repeated_reshards: {doc: Kernel time in sharding changes that directly follow another., unit: ns, optional: true}
+
+# A table named sequence.* matches each op of the role `op` that has an op of the role `preceded_by` before it and one of
+# the role `followed_by` after it, each at most `within` ops away. Either may be left out. It names the facts that get
+#   count:            the number of matches
+#   time_of_op:       the kernel time of the matched ops
+#   time_of_sequence: the kernel time from the nearest such op before to the nearest after, with no op counted twice
+tables:
+  sequence.unfused_attention:
+    doc: A softmax between two matmuls, with room for a scale and a mask beside it.
+    values: {op: softmax, preceded_by: matmul, followed_by: matmul, within: 3, time_of_sequence: time.unfused_attention}
+  sequence.repeated_reshard:
+    doc: A sharding change that directly follows another.
+    values: {op: reshard, preceded_by: reshard, within: 1, count: reshard.pairs, time_of_op: time.repeated_reshards}

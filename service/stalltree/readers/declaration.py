@@ -1,0 +1,97 @@
+"""Defines what a folder of readers declares, so that its inputs are recognised without importing its readers.
+
+A `reader` names a function as "package.module:function". Only the one that is chosen is imported.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+# A lower rank is tried earlier, and named earlier in messages. A new format needs none unless it must come first.
+DEFAULT_RANK = 100
+
+BETWEEN_CELLS = r'[ "]{0,9}[,;\t|][ "]{0,9}'
+
+
+def cell_pattern(name: str) -> str:
+    """Returns a regular expression that finds a header with this cell."""
+    return rf'(?:[,;\t|][ "]{{0,9}}(?:{name})[ "]{{0,9}}(?:[,;\t|]|$)|^[ "]{{0,9}}(?:{name})[ "]{{0,9}}[,;\t|])'
+
+
+class FirstBytes(NamedTuple):
+    """Matches a binary file that starts with these bytes. The reader is called with (stream, job)."""
+
+    start: bytes
+    reader: str
+
+
+class TextLine(NamedTuple):
+    """Matches a text file with a line that holds the pattern, in any case. The reader is called with (stream, job)."""
+
+    pattern: str
+    reader: str
+
+
+class LogLine(NamedTuple):
+    """Matches a profiler's log, by the prefixes of its lines. The reader is called with (stream, job).
+
+    The program's own output in a log can look like anything. So after such a line only this format's
+    text lines are looked for, and this reader gets the file if none is found.
+    """
+
+    prefixes: tuple[str, ...]
+    reader: str
+
+
+class JsonObject(NamedTuple):
+    """Matches JSON whose first value is an object with the key. The reader is called with (stream, documents, job)."""
+
+    key: str
+    reader: str
+    shown: str = ""  # How a message names it among the kinds of JSON that are expected.
+    rank: int = DEFAULT_RANK
+
+
+class JsonRecords(NamedTuple):
+    """Matches a JSON list or JSON Lines in which an object has one of the keys.
+
+    The reader is called with (stream, records, job).
+    """
+
+    keys: tuple[str, ...]
+    reader: str
+    shown: str = ""
+    rank: int = DEFAULT_RANK
+
+
+class WholeFolder(NamedTuple):
+    """Matches a folder with a file whose name holds the pattern. The reader is called with (folder, job)."""
+
+    pattern: str
+    reader: str
+    shown: tuple[str, ...]
+    rank: int = DEFAULT_RANK
+
+
+class FileInFolder(NamedTuple):
+    """Matches a file whose name holds the pattern, in a folder. It is read as if the user had named it."""
+
+    pattern: str
+    shown: tuple[str, ...]
+    rank: int = DEFAULT_RANK
+
+
+Signature = FirstBytes | TextLine | LogLine | JsonObject | JsonRecords | WholeFolder | FileInFolder
+
+
+class Option(NamedTuple):
+    """Names a keyword of `Local.read` that only some formats have a use for."""
+
+    keyword: str
+    purpose: str  # What the user is told if no reader takes it.
+
+
+class Format(NamedTuple):
+    description: str  # It follows "Stalltree reads".
+    signatures: Sequence[Signature]
+    options: Sequence[Option] = ()
+    rank: int = DEFAULT_RANK

@@ -1,0 +1,89 @@
+"""Tells from a file's content which reader it is for."""
+
+import pkgutil
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from stalltree.decoding import decoded
+from stalltree.readers.declaration import FirstBytes, Format, JsonObject, JsonRecords, LogLine, TextLine
+from stalltree.readers.discovery import known_formats
+from stalltree.readers.job import Job
+from stalltree.readers.json_documents import read_documents, records_in
+from stalltree.readers.source import InputStream
+from stalltree.v1 import Subject
+
+Reader = Callable[[Job], list[Subject]]
+
+_JSON_START = re.compile(r'[\s\d|]{0,40}(\[\s*)?\{\s*("|\}|$)')
+_WINDOW = 2000  # Of a long line, only so much of each end is searched.
+# A file is binary if its first bytes hold more NUL characters than damage to a text would explain.
+_BYTES_SAMPLED, _MOST_NULS = 4096, 4
+
+
+def reader_of(stream: InputStream) -> Reader:
+    """Returns the reader of the stream's format, ready to be called with the job."""
+    formats = known_formats()
+    for format in formats:
+        for signature in format.signatures:
+            if isinstance(signature, FirstBytes) and stream.head.startswith(signature.start):
+                return _loaded(signature.reader, stream)
+    if "".join(decoded([stream.head[:_BYTES_SAMPLED]])).count("\0") > _MOST_NULS:
+        stream.fail(f"a binary file of no known format. {_what_is_read(formats)}", line=0)
+    return _text_reader(stream, formats)
+
+
+def _text_reader(stream: InputStream, formats: Sequence[Format]) -> Reader:
+    """Returns the reader of the first line that has a signature."""
+    logs = [(log, format) for format in formats for log in format.signatures if isinstance(log, LogLine)]
+    signatures = _text_lines(formats)
+    log_reader, has_text, has_json = "", False, False
+    for line in stream.preview():
+        for log, format in logs:
+            if not log_reader and line.startswith(log.prefixes):
+                log_reader, signatures = log.reader, _text_lines([format])
+        searched = line if len(line) <= 2 * _WINDOW else line[:_WINDOW] + line[-_WINDOW:]
+        for signature in signatures:
+            if re.search(signature.pattern, searched, re.IGNORECASE):
+                return _loaded(signature.reader, stream)
+        if _JSON_START.match(searched):
+            has_json = True
+            # A brace below other text may be a program's output, with a table still to come.
+            if not has_text:
+                break
+        has_text = has_text or bool(line.strip())
+    if log_reader:
+        return _loaded(log_reader, stream)
+    if has_json:
+        return _json_reader(stream, formats)
+    stream.fail(f"not a known format. {_what_is_read(formats)}" if has_text else "the file is empty", line=0)
+
+
+def _text_lines(formats: Sequence[Format]) -> list[TextLine]:
+    return [each for format in formats for each in format.signatures if isinstance(each, TextLine)]
+
+
+def _json_reader(stream: InputStream, formats: Sequence[Format]) -> Reader:
+    """Parses the stream, and returns the reader of that kind of JSON."""
+    documents = read_documents(stream)
+    first, records = documents[0].value, records_in(documents)
+    kinds = [each for format in formats for each in format.signatures if isinstance(each, JsonObject | JsonRecords)]
+    # A key of the first object says more than a key of any record, so objects are tried first.
+    kinds.sort(key=lambda kind: (kind.rank, isinstance(kind, JsonRecords)))
+    for kind in kinds:
+        if isinstance(kind, JsonObject):
+            if isinstance(first, dict) and kind.key in first:
+                return _loaded(kind.reader, stream, documents)
+        elif any(isinstance(record.value, dict) and record.value.keys() & kind.keys for record in records):
+            return _loaded(kind.reader, stream, records)
+    *others, last = (kind.shown for kind in kinds if kind.shown)
+    stream.fail(f"JSON of no known kind: expected {', '.join(others)}, or {last}", line=0)
+
+
+def _loaded(reader: str, *content: object) -> Reader:
+    return partial(pkgutil.resolve_name(reader), *content)
+
+
+def _what_is_read(formats: Sequence[Format]) -> str:
+    *others, last = (format.description for format in formats)
+    return f"Stalltree reads {', '.join(others)} or {last}"

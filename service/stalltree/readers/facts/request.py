@@ -1,0 +1,28 @@
+"""Reads one request or several from JSON."""
+
+from typing import NoReturn
+
+from google.protobuf import json_format
+
+from stalltree.readers.job import Job
+from stalltree.readers.json_documents import Document
+from stalltree.readers.source import InputStream
+from stalltree.v1 import DiagnoseRequest, Subject
+
+
+def read(stream: InputStream, documents: list[Document], job: Job) -> list[Subject]:
+    subjects: list[Subject] = []
+    for document in documents:
+        try:
+            request = json_format.ParseDict(document.value, DiagnoseRequest())
+        except (json_format.ParseError, TypeError, ValueError, OverflowError, SystemError) as error:
+            stream.fail(f"not valid facts: {str(error).splitlines()[0][:300]}", line=0)
+        job.notices += request.notices
+        if not job.hardware.ByteSize():
+            job.hardware.CopyFrom(request.hardware)
+        subjects += request.subjects
+    return subjects
+
+
+def refuse_answer(stream: InputStream, documents: list[Document], job: Job) -> NoReturn:
+    stream.fail("this is an answer, not facts. `stalltree facts` prints what `analyze` reads", line=0)

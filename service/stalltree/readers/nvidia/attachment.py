@@ -1,0 +1,46 @@
+"""Hangs the lines of a source page on the kernels that they belong to."""
+
+import re
+from pathlib import Path
+
+from stalltree.figures import shorten
+from stalltree.readers.job import Job
+from stalltree.readers.nvidia import KIND
+from stalltree.readers.nvidia.source_page import sites_by_function
+from stalltree.readers.source import opened
+from stalltree.v1 import Subject
+
+
+def attach_source_page(subjects: list[Subject], path: str | Path, job: Job) -> None:
+    with opened(path) as stream:
+        pages = sites_by_function(stream, job.catalogue(KIND))
+        if not pages:
+            stream.fail("no line has a sample. Collect with: ncu --set full --import-source yes", line=0)
+        for function, sites in pages.items():
+            owners = _kernels_named(function, subjects) if function else [_likeliest(subjects, stream.name, job.select)]
+            for subject in owners:
+                subject.ClearField("sites")
+                subject.sites.extend(sites)
+        if not any(subject.sites for subject in subjects):
+            stream.fail(f"is about {shorten(next(iter(pages)), 80)}, which is not among the kernels read", line=0)
+
+
+def _kernels_named(function: str, subjects: list[Subject]) -> list[Subject]:
+    """Returns the kernels with just that name, or else those that differ from it only in types and arguments."""
+    exact = [subject for subject in subjects if subject.name == function]
+    return exact or [subject for subject in subjects if _stem(subject.name) == _stem(function)]
+
+
+def _likeliest(subjects: list[Subject], page_name: str, select: str) -> Subject:
+    """Returns the kernel for a page that names none, and notes on it where that is a guess."""
+    chosen = next((subject for subject in subjects if select.lower() in subject.name.lower()), subjects[0])
+    if len(subjects) > 1:
+        message = f"{page_name} names no kernel; its lines were given to this one. Choose with --select."
+        chosen.notices.add(code="assumed", message=message)
+    return chosen
+
+
+def _stem(name: str) -> str:
+    """Returns a function's name without its return type, template arguments and parameters."""
+    words = re.split(r"[<(]", name.replace("<unnamed>::", ""))[0].split()
+    return words[-1] if words else ""
