@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from stalltree.errors import InputError
 from stalltree.figures import shorten
@@ -40,6 +40,10 @@ class Numbers:
             elif point := _decimal_point(cell):
                 self.point = point
                 break
+
+    def in_row(self, cells: Sequence[str], names: Sequence[str], line: int) -> Callable[[int], float | None]:
+        """Returns a function that reads the cell at a position. `names` and `line` are for messages."""
+        return lambda position: self.read(cells[position], names[position], line)
 
     def read(self, cell: str, name: str, line: int) -> float | None:
         """The cell's value, or None where the cell says that it has none."""

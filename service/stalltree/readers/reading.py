@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from stalltree.errors import InputError
+from stalltree.ids import UniqueIds
 from stalltree.readers.declaration import WholeFolder
 from stalltree.readers.detection import reader_of
 from stalltree.readers.discovery import known_formats
@@ -33,6 +34,8 @@ def _read_several(paths: Sequence[str], job: Job) -> list[Subject]:
         own = replace(job, select=id if colon and file == str(number) else "")
         for subject in _read_path(path, own):
             subject.id = f"{number}:{subject.id}"
+            if subject.parent:
+                subject.parent = f"{number}:{subject.parent}"
             subject.labels["file"] = Path(path).name
             subjects.append(subject)
     return subjects
@@ -40,7 +43,21 @@ def _read_several(paths: Sequence[str], job: Job) -> list[Subject]:
 
 def _read_path(path: str, job: Job) -> list[Subject]:
     is_folder = path != "-" and Path(path).is_dir()
-    return _read_folder(Path(path), job) if is_folder else _read_file(path, job)
+    subjects = _read_folder(Path(path), job) if is_folder else _read_file(path, job)
+    _make_ids_unique(subjects)
+    return subjects
+
+
+def _make_ids_unique(subjects: list[Subject]) -> None:
+    """Renames each subject whose id is taken. A parent is the nearest subject before it that had that id."""
+    ids = UniqueIds()
+    renamed: dict[str, str] = {}
+    for subject in subjects:
+        if subject.parent:
+            subject.parent = renamed.get(subject.parent, subject.parent)
+        unique = ids.claim(subject.id)
+        renamed[subject.id] = unique
+        subject.id = unique
 
 
 def _read_folder(folder: Path, job: Job) -> list[Subject]:

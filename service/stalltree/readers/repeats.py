@@ -1,12 +1,15 @@
-"""Repeats are one subject, represented by the one of median duration."""
+"""Makes one subject of the repeats of one thing."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from typing import Generic, NamedTuple, TypeVar
 
+from stalltree.ids import UniqueIds
 from stalltree.v1 import Subject
 
 T = TypeVar("T")
+
+MOST_REPEATS = 2**31
 
 
 class Repeat(NamedTuple, Generic[T]):
@@ -14,29 +17,51 @@ class Repeat(NamedTuple, Generic[T]):
     key: Hashable  # Equal for repeats of one thing.
     duration_ns: float | None
     detail: T
-    times: int = 1  # More where the profiler has averaged them already.
+    times: int = 1  # More where the input has summed them up already.
 
 
-def grouped(repeats: Iterable[Repeat[T]], select: str) -> list[tuple[Subject, T]]:
-    """Costliest first: a subject with id, count and times, and its median's detail.
+class Group(list[Repeat[T]]):
+    """Holds the repeats of one thing."""
 
-    If `select` is the id of one repeat, that very one stands alone.
-    """
-    repeats = list(repeats)
-    groups: dict[Hashable, list[Repeat[T]]] = defaultdict(list)
-    for repeat in [repeat for repeat in repeats if repeat.id == select][:1] or repeats:
+    @property
+    def times(self) -> int:
+        return sum(repeat.times for repeat in self)
+
+    @property
+    def total_ns(self) -> float:
+        return sum((repeat.duration_ns or 0.0) * repeat.times for repeat in self)
+
+
+def groups_of(repeats: Iterable[Repeat[T]]) -> list[Group[T]]:
+    """Returns the groups in the order in which they first occur."""
+    groups: dict[Hashable, Group[T]] = defaultdict(Group)
+    for repeat in repeats:
         groups[repeat.key].append(repeat)
-    return sorted(map(_summed_up, groups.values()), key=lambda entry: -entry[0].total_ns)
+    return list(groups.values())
 
 
-def _summed_up(group: list[Repeat[T]]) -> tuple[Subject, T]:
-    timed = sorted((r for r in group if r.duration_ns and r.duration_ns > 0), key=lambda r: r.duration_ns or 0.0)
+def medians(repeats: Iterable[Repeat[T]], select: str) -> list[tuple[Subject, T]]:
+    """Returns a subject for each group, costliest first, with the id and the detail of its repeat of median duration.
+
+    If `select` is the id of one repeat, that very one stands alone. The second repeat with an id is `ID#2`.
+    """
+    ids = UniqueIds()
+    unique = []
+    for repeat in repeats:
+        id = ids.claim(repeat.id)
+        unique.append(repeat if id == repeat.id else repeat._replace(id=id))
+    chosen = [repeat for repeat in unique if repeat.id == select] or unique
+    return sorted(map(_summed_up, groups_of(chosen)), key=lambda entry: -entry[0].total_ns)
+
+
+def _summed_up(group: Group[T]) -> tuple[Subject, T]:
+    timed = Group(repeat for repeat in group if repeat.duration_ns and repeat.duration_ns > 0)
+    timed.sort(key=lambda repeat: repeat.duration_ns or 0.0)
     median = timed[(len(timed) - 1) // 2] if timed else group[0]
-    subject = Subject(id=median.id, count=sum(repeat.times for repeat in group), duration_ns=median.duration_ns)
+    subject = Subject(id=median.id, count=min(MOST_REPEATS, (timed or group).times), duration_ns=median.duration_ns)
     if timed:
-        subject.total_ns = sum((repeat.duration_ns or 0.0) * repeat.times for repeat in timed)
+        subject.total_ns = timed.total_ns
         if len(timed) < len(group):
             untimed = f"{len(group) - len(timed):,} of {len(group):,} repeats have no usable time"
             subject.notices.add(code="untimed", message=f"{untimed}, and are left out.")
-            subject.count = sum(repeat.times for repeat in timed)
     return subject, median.detail

@@ -6,7 +6,10 @@ from stalltree.v1 import Subject
 
 
 def selected(subjects: list[Subject], select: str) -> list[Subject]:
-    """Returns the subject with that id, or else those with that name, or else those whose name holds it."""
+    """Returns the subject with that id, or else those with that name, or else those whose name holds it.
+
+    A subject whose parent is left out no longer names it.
+    """
     if not select:
         return subjects
     found = (
@@ -18,4 +21,8 @@ def selected(subjects: list[Subject], select: str) -> list[Subject]:
         hint = did_you_mean(select, {subject.name for subject in subjects})
         known = listed([f"{subject.id} ({shorten(subject.name, 40)})" for subject in subjects], 4)
         raise InputError(f"nothing has the id or name '{select}'{hint}; the input has {known}")
+    kept = {subject.id for subject in found}
+    for subject in found:
+        if subject.parent not in kept:
+            subject.ClearField("parent")
     return found

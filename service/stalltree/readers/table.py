@@ -1,8 +1,8 @@
-"""Delimited text, read by column name, as tools and spreadsheets save it."""
+"""Reads delimited text by column name, as tools and spreadsheets save it."""
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from stalltree.knowledge.counters.catalogue import counter_key
 from stalltree.readers.declaration import cell_pattern
@@ -12,7 +12,7 @@ _MAX_LINES_IN_CELL = 100
 
 
 def key(name: str) -> str:
-    """Column names match whatever their letter case and spacing."""
+    """Returns the form in which column names are compared, whatever their letter case and spacing."""
     return counter_key(name.lstrip("\ufeff"))
 
 
@@ -29,45 +29,62 @@ def split(stream: InputStream, line: str, delimiter: str) -> list[str]:
 
 
 def refuse_cut_off(stream: InputStream, line: str, short: bool) -> None:
+    """Fails if the input stops in this line, and the line is too short or leaves a quote open."""
     if stream.is_unended and (short or line.count('"') % 2):
         stream.fail("the file is cut off in this line. Copy it again, or delete the line to use the rest")
 
 
+class Columns:
+    """Finds the columns of one header by name. `line` is the line that a message names, or 0 for none."""
+
+    def __init__(self, stream: InputStream, names: Iterable[str], line: int = 0) -> None:
+        self._stream, self._line = stream, line
+        self.names = [name.strip() for name in names]
+        while self.names and not self.names[-1]:
+            self.names.pop()
+        self._places: dict[str, int] = {}
+        for place, name in enumerate(self.names):
+            self._places.setdefault(key(name), place)
+
+    def find(self, *names: str) -> int | None:
+        """Returns the place of the first of these columns that the header has."""
+        return next((self._places[key(name)] for name in names if key(name) in self._places), None)
+
+    def required(self, *names: str) -> int:
+        place = self.find(*names)
+        if place is None:
+            self._stream.fail(f"the column '{names[0]}' is missing", self._line)
+        return place
+
+    def padded(self, row: list[str]) -> list[str]:
+        """Returns the row with a cell for every column."""
+        missing = len(self.names) - len(row)
+        return row + [""] * missing if missing > 0 else row
+
+
 class Table:
-    """The rows under the first line that has the known column, padded to its width."""
+    """Reads a file that is one table. Iterating gives the rows under the first line that has the known column."""
 
     def __init__(self, stream: InputStream, known_column: str) -> None:
-        self.stream, is_header = stream, re.compile(cell_pattern(known_column), re.IGNORECASE).search
-        header = next((line for line in stream if is_header(line)), None)
+        self._stream = stream
+        self._is_header = re.compile(cell_pattern(known_column), re.IGNORECASE).search
+        header = next(filter(self._is_header, stream), None)
         if header is None:
             stream.fail("no table header found", line=0)
         self._delimiter = delimiter_of(header)
-        self.names = [name.strip() for name in split(stream, header, self._delimiter)]
-        while self.names and not self.names[-1]:
-            self.names.pop()
-        self._columns = {key(name): place for place, name in reversed(list(enumerate(self.names)))}
-        self._is_header = is_header
+        self.columns = Columns(stream, split(stream, header, self._delimiter))
         refuse_cut_off(stream, header, short=True)
 
-    def column(self, *names: str) -> int | None:
-        """The place of the first of these columns that the table has."""
-        return next((self._columns[key(name)] for name in names if key(name) in self._columns), None)
-
-    def required(self, *names: str) -> int:
-        place = self.column(*names)
-        if place is None:
-            self.stream.fail(f"the column '{names[0]}' is missing", line=0)
-        return place
-
     def __iter__(self) -> Iterator[list[str]]:
-        stream, width = self.stream, len(self.names)
+        stream, names = self._stream, self.columns.names
         for line in stream:
             row = split(stream, line, self._delimiter)
             for _ in range(_MAX_LINES_IN_CELL):
-                if len(row) >= width or not line.count('"') % 2 or (more := next(stream, None)) is None:
+                if len(row) >= len(names) or not line.count('"') % 2 or (more := next(stream, None)) is None:
                     break
-                row = split(stream, line := f"{line} {more}", self._delimiter)
-            if not any(row) or not line.strip() or (row[0].strip() == self.names[0] and self._is_header(line)):
+                line = f"{line} {more}"
+                row = split(stream, line, self._delimiter)
+            if not any(row) or not line.strip() or (row[0].strip() == names[0] and self._is_header(line)):
                 continue
-            refuse_cut_off(stream, line, short=len(row) < width and sum(map(bool, row)) > 1)
-            yield row if len(row) >= width else row + [""] * (width - len(row))
+            refuse_cut_off(stream, line, short=len(row) < len(names) and sum(map(bool, row)) > 1)
+            yield self.columns.padded(row)

@@ -1,1 +1,1 @@
-"""The facts that a kind knows, and how a profiler's counters become them."""
+"""Describes the facts that a kind knows, and turns a profiler's counters into them."""

@@ -1,13 +1,13 @@
-"""The facts of one subject kind, and how a profiler's counters become them."""
+"""Lists the facts of one subject kind, and matches a profiler's counters to them."""
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 from stalltree.knowledge.counters import units
+from stalltree.knowledge.counters.plan import Plan, Reading
 from stalltree.knowledge.faults import Position
 from stalltree.knowledge.language.expression import Expression
 from stalltree.knowledge.language.scope import Scope, Values
@@ -17,7 +17,7 @@ DURATION = "duration_ns"
 
 @dataclass(frozen=True, slots=True)
 class Fact:
-    """A metric, or a label if the unit is `text`."""
+    """Describes a metric, or a label if the unit is `text`."""
 
     name: str
     at: Position
@@ -37,23 +37,8 @@ class Fact:
         return [name for spelling in self.spellings for name in spelling]
 
 
-class Reading(NamedTuple):
-    """A counter as printed. `factor` is what the catalogue multiplies it by."""
-
-    position: int
-    factor: float
-
-
-class Plan(NamedTuple):
-    """For one list of counters: where each fact can be read, preferred first."""
-
-    metrics: dict[str, list[Reading]]
-    labels: dict[str, int]
-    unknown_units: list[str]
-
-
 def counter_key(name: str) -> str:
-    """Counter names match whatever their letter case and spacing."""
+    """Returns the form in which counter names are compared, whatever their letter case and spacing."""
     return " ".join(name.lower().split())
 
 
@@ -67,7 +52,7 @@ class Catalogue:
 
     @cached_property
     def _claims(self) -> dict[str, list[tuple[Fact, int, int]]]:
-        """By counter: each fact that it gives, with the spelling and its place in the preference."""
+        """Maps each counter to the facts that it gives, with the spelling and its place in the preference."""
         claims = defaultdict(list)
         for fact in self.facts.values():
             for spelling, names in enumerate(fact.spellings):
@@ -104,7 +89,7 @@ class Catalogue:
         return Plan(metrics, labels, [text for name, text in misfits.items() if name not in found])
 
     def _spellings(self, found: Mapping[str, list[tuple[int, int, Reading]]]) -> dict[str, int]:
-        """For each counter set, the first spelling that is about as complete as any.
+        """Returns, for each counter set, the first spelling that is about as complete as any.
 
         Spellings measure in different units, so the facts of a set must not mix them.
         """
@@ -119,10 +104,10 @@ class Catalogue:
         }
 
     def normalize(self, counters: list[tuple[str, float, str]]) -> tuple[dict[str, float], list[str]]:
-        """Facts from (name, value, unit) triples, and the counters whose unit did not fit."""
+        """Returns the facts in (name, value, unit) triples, and the counters whose unit did not fit."""
         usable = [counter for counter in counters if math.isfinite(counter[1])]
         plan = self.plan((name, unit) for name, _, unit in usable)
-        return dict(apply(plan, [value for _, value, _ in usable])), plan.unknown_units
+        return plan.metrics(lambda position: usable[position][1]), plan.unknown_units
 
     def tally(self, events: Sequence[Values]) -> dict[str, float]:
         """Returns the facts that the rule files sum up from events, which are too many to send."""
@@ -131,20 +116,11 @@ class Catalogue:
         return {name: total for name, total in totals.items() if total is not None}
 
     def lookup(self, table: str, text: str) -> float | str | None:
-        """The value of the first key of a table that occurs in the text."""
+        """Returns the value of the first key of a table that occurs in the text."""
         lowered = text.lower()
         return next((value for key, value in self.tables[table].items() if key in lowered), None)
 
 
-def apply(plan: Plan, values: Mapping[int, float | None] | list[float]) -> Iterator[tuple[str, float]]:
-    """Each fact from the first of its counters that has a value."""
-    for name, readings in plan.metrics.items():
-        for position, scale in readings:
-            if (value := values[position]) is not None:
-                yield name, value * scale
-                break
-
-
 def _unit(name: str, printed: str) -> str:
-    """A name that says it is a percentage is one, though some profilers print a noun beside it."""
+    """Returns the counter's unit. A name that says it is a percentage is one, whatever noun is printed beside it."""
     return "%" if ".pct" in name.lower() and printed != "fraction" else printed

@@ -1,4 +1,4 @@
-"""Units as profilers print them, and the factor that brings each to a base unit."""
+"""Converts units as profilers print them to base units."""
 
 from functools import lru_cache
 
@@ -24,7 +24,7 @@ _ACCEPTED_BY_COUNTS = {"": 1.0, "bytes": 1.0, "fraction": 1.0}
 
 @lru_cache(maxsize=1024)
 def factor(printed: str, unit: str) -> float | None:
-    """What to multiply by to get from the printed unit to the base unit; None if they do not fit."""
+    """Returns what to multiply by to get from the printed unit to the base unit, or None if they do not fit."""
     top, _, bottom = printed.strip().lower().partition("/")
     if not top:
         return 1.0

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from stalltree.errors import InputError
 from stalltree.figures import plural
-from stalltree.knowledge.counters.catalogue import Catalogue, apply
+from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.readers.amd import KIND
 from stalltree.readers.amd.devices import read_devices
 from stalltree.readers.amd.dispatches import Dispatch, Dispatches
 from stalltree.readers.job import Job
-from stalltree.readers.repeats import Repeat, grouped
+from stalltree.readers.repeats import Repeat, medians
 from stalltree.readers.source import InputStream, opened
 from stalltree.v1 import Subject
 
@@ -53,7 +53,7 @@ def _subjects(name: str, dispatches: Dispatches, beside: list[Path], job: Job) -
     repeats = [Repeat(d.id, (d.name, *map(d.counters.get, _SHAPE)), d.duration, d) for d in own]
     catalogue = job.catalogue(KIND)
     devices = read_devices(beside, catalogue)
-    return [_filled(subject, dispatch, devices, catalogue) for subject, dispatch in grouped(repeats, job.select)]
+    return [_filled(subject, dispatch, devices, catalogue) for subject, dispatch in medians(repeats, job.select)]
 
 
 def _without_runtime(dispatches: list[Dispatch], job: Job) -> list[Dispatch]:
@@ -68,7 +68,8 @@ def _without_runtime(dispatches: list[Dispatch], job: Job) -> list[Dispatch]:
 def _filled(subject: Subject, dispatch: Dispatch, devices: dict[str, Subject], catalogue: Catalogue) -> Subject:
     subject.kind, subject.name = KIND, dispatch.name
     plan = catalogue.plan((name, "") for name in dispatch.counters)
-    subject.metrics.update(dict(apply(plan, list(dispatch.counters.values()))))
+    values = list(dispatch.counters.values())
+    subject.metrics.update(plan.metrics(values.__getitem__))
     if devices:
         subject.MergeFrom(devices.get(re.sub(r"\D", "", dispatch.agent)) or next(iter(devices.values())))
     return subject

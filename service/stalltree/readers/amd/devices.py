@@ -1,27 +1,35 @@
 """What sysinfo.csv or agent_info.csv says about each GPU."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.readers.numbers import Numbers
-from stalltree.readers.source import opened
+from stalltree.readers.source import InputStream, opened
 from stalltree.readers.table import Table
 from stalltree.v1 import Subject
 
 
 def read_devices(files: list[Path], catalogue: Catalogue) -> dict[str, Subject]:
-    """The facts and labels of each GPU, by its agent's number."""
+    """Returns the facts and labels of each GPU, by its agent's number."""
     devices: dict[str, Subject] = {}
-    for path in (path for path in files if path.name.endswith(("sysinfo.csv", "agent_info.csv"))):
-        with opened(path) as stream:
-            table = Table(stream, "workload_name|gpu_arch|node_id")
-            plan, numbers = catalogue.plan((name, "") for name in table.names), Numbers(stream.name)
-            kind, node = table.column("Agent_Type"), table.column("Logical_Node_Id")
-            places = {name: found[0].position for name, found in plan.metrics.items() if name.startswith("device.")}
-            for row in (row for row in table if kind is None or row[kind].strip().upper() == "GPU"):
-                values = {name: numbers.read(row[place], name, stream.line) for name, place in places.items()}
-                devices["" if node is None else row[node].strip()] = Subject(
-                    metrics={name: value for name, value in values.items() if value},
-                    labels={name: row[place].strip() for name, place in plan.labels.items() if row[place].strip()},
-                )
+    for path in files:
+        if path.name.endswith(("sysinfo.csv", "agent_info.csv")):
+            with opened(path) as stream:
+                devices.update(_devices_in(stream, catalogue))
     return devices
+
+
+def _devices_in(stream: InputStream, catalogue: Catalogue) -> Iterator[tuple[str, Subject]]:
+    table, numbers = Table(stream, "workload_name|gpu_arch|node_id"), Numbers(stream.name)
+    columns = table.columns
+    plan = catalogue.plan((name, "") for name in columns.names)
+    agent_type, node = columns.find("Agent_Type"), columns.find("Logical_Node_Id")
+    about_device = [name for name in plan.readings if name.startswith("device.")]
+    for row in table:
+        if agent_type is not None and row[agent_type].strip().upper() != "GPU":
+            continue
+        metrics = plan.metrics(numbers.in_row(row, columns.names, stream.line), about_device)
+        # The profiler writes 0 for what it could not find out.
+        known = {name: value for name, value in metrics.items() if value}
+        yield "" if node is None else row[node].strip(), Subject(metrics=known, labels=plan.labels(row))

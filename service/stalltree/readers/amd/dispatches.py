@@ -1,9 +1,10 @@
 """Gathers each dispatch's counters from the tables of several passes, wide or long."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from stalltree.ids import UniqueIds
 from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.readers.numbers import Numbers
 from stalltree.readers.source import InputStream
@@ -40,16 +41,19 @@ class Dispatches:
         self._found: dict[tuple[str, str], Dispatch] = {}
 
     def all(self) -> list[Dispatch]:
-        return list(self._found.values())
+        """Returns the dispatches. Where two kernels share an id, the second has `ID#2`."""
+        ids = UniqueIds()
+        return [replace(dispatch, id=ids.claim(dispatch.id)) for dispatch in self._found.values()]
 
     def read(self, stream: InputStream, *, adds: bool = True, prefix: str = "") -> None:
         """Takes what earlier passes did not give. A side file adds no dispatch, and may prefix its counters."""
         table, numbers, knows = Table(stream, "Kernel_?Name"), Numbers(stream.name), self._catalogue.knows
-        id, name = table.required("Dispatch_ID", "Index"), table.required("Kernel_Name", "KernelName")
-        agent, counter = table.column("Agent_Id"), table.column("Counter_Name")
-        value = None if counter is None else table.required("Counter_Value")
-        times = [place for names in _TIMES if (place := table.column(*names)) is not None]
-        known = [(place, key(prefix + column)) for place, column in enumerate(table.names) if knows(prefix + column)]
+        columns = table.columns
+        id, name = columns.required("Dispatch_ID", "Index"), columns.required("Kernel_Name", "KernelName")
+        agent, counter = columns.find("Agent_Id"), columns.find("Counter_Name")
+        value = None if counter is None else columns.required("Counter_Value")
+        times = [place for names in _TIMES if (place := columns.find(*names)) is not None]
+        known = [(place, key(prefix + column)) for place, column in enumerate(columns.names) if knows(prefix + column)]
         cells: list[_Cell] = []
         for row in table:
             identity = re.sub(r"[.,]0$|\D", "", row[id]), _SUFFIX.sub("", row[name].strip())

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from stalltree.figures import listed, plural, shorten
-from stalltree.knowledge.counters.catalogue import DURATION, Plan
+from stalltree.knowledge.counters.catalogue import DURATION
+from stalltree.knowledge.counters.plan import Plan
 from stalltree.readers.job import Job
 from stalltree.readers.numbers import Numbers
 from stalltree.readers.nvidia import KIND, LOG_PREFIXES, SOURCE_PAGE, log
 from stalltree.readers.nvidia.attachment import attach_source_page
-from stalltree.readers.repeats import Repeat, grouped
+from stalltree.readers.repeats import Repeat, medians
 from stalltree.readers.source import InputStream
 from stalltree.v1 import Site, Subject
 
@@ -25,11 +26,18 @@ _SEPARATOR = "\x1f"
 Counters = tuple[tuple[str, str], ...]
 
 
+class _Layout(NamedTuple):
+    """Holds what all launches with the same list of counters share."""
+
+    names: list[str]
+    plan: Plan
+
+
 class _Launch(NamedTuple):
     id: str
     name: str
     line: int
-    counters: Counters
+    layout: _Layout
     # The values as printed, joined: a tenth of the memory of a list. Only a median's are read in full.
     cells: str
     heading: dict[str, float]
@@ -53,7 +61,7 @@ class Launches:
         self.catalogue = job.catalogue(KIND)
         self.numbers = Numbers(stream.name)
         self._launches: list[_Launch] = []
-        self._plans: dict[Counters, tuple[Counters, Plan]] = {}
+        self._layouts: dict[Counters, _Layout] = {}
         self._errors: list[str] = []
         self._damaged: list[tuple[int, str]] = []
 
@@ -79,15 +87,11 @@ class Launches:
 
         `line` is for messages, where the launch stands in one line.
         """
-        if counters not in self._plans:
-            self._plans[counters] = counters, (plan := self.catalogue.plan(counters))
-            if any(not counters[place][1] for place, _ in plan.metrics.get(DURATION, ())):
-                self._stream.fail("the duration has no unit, so the row or column of units is missing")
+        layout = self._layouts.get(counters) or self._new_layout(counters)
         joined = _SEPARATOR.join(cell.replace(_SEPARATOR, " ") for cell in cells)
-        shared = self._plans[counters][0]
         if (times := whole_number(invocations := heading.get("invocations") or "1")) is None:
             self._stream.fail(f"the count of invocations '{shorten(invocations, 30)}' is not a whole number", line)
-        self._launches.append(_Launch(id, name.strip(), line, shared, joined, _heading(heading), times or 1, sites))
+        self._launches.append(_Launch(id, name.strip(), line, layout, joined, _heading(heading), times or 1, sites))
 
     def leave_out(self, reason: str) -> None:
         """For the launch in the current line, whose values cannot be matched to their counters."""
@@ -96,7 +100,7 @@ class Launches:
     def subjects(self) -> list[Subject]:
         repeats = [repeat for launch in self._launches if (repeat := self._repeat(launch))]
         self._report(measured=len(repeats))
-        subjects = [self._fill(subject, launch) for subject, launch in grouped(repeats, self._job.select)]
+        subjects = [self._fill(subject, launch) for subject, launch in medians(repeats, self._job.select)]
         if page := self._job.take(SOURCE_PAGE):
             attach_source_page(subjects, page, self._job)
         return subjects
@@ -119,28 +123,37 @@ class Launches:
         if empty := len(self._launches) - measured:
             self._job.note("untimed", f"Left out, for want of any value: {plural(empty, 'launch', 'launches')}.")
 
-    def _values(self, launch: _Launch, names: Iterable[str]) -> Iterator[tuple[str, float]]:
-        cells, readings = launch.cells.split(_SEPARATOR), self._plans[launch.counters][1].metrics
-        for name in names:
-            for place, scale in readings.get(name, ()):
-                value = self.numbers.read(cells[place], launch.counters[place][0], launch.line)
-                if value is not None:
-                    yield name, float(f"{value * scale:.15g}") if scale != 1 else value
-                    break
+    def _new_layout(self, counters: Counters) -> _Layout:
+        plan = self.catalogue.plan(counters)
+        duration_units = [counters[reading.position][1] for reading in plan.readings.get(DURATION, ())]
+        if not all(duration_units):
+            self._stream.fail("the duration has no unit, so the row or column of units is missing")
+        self._layouts[counters] = _Layout([name for name, _ in counters], plan)
+        return self._layouts[counters]
+
+    def _metrics(self, launch: _Launch, only: Iterable[str] | None = None) -> dict[str, float]:
+        names, plan = launch.layout
+        return plan.metrics(self.numbers.in_row(launch.cells.split(_SEPARATOR), names, launch.line), only)
 
     def _repeat(self, launch: _Launch) -> Repeat[_Launch] | None:
-        values = launch.heading | dict(self._values(launch, (DURATION, *_SHAPE)))
-        readings = self._plans[launch.counters][1].metrics
-        if DURATION not in values and not any(self._values(launch, readings)):
+        """Returns the launch as a repeat of its kernel at its shape, or None if it has no value at all."""
+        values = launch.heading | self._metrics(launch, (DURATION, *_SHAPE))
+        if DURATION not in values and not self._has_value(launch):
             return None
-        return Repeat(launch.id, (launch.name, *map(values.get, _SHAPE)), values.get(DURATION), launch, launch.times)
+        shape = tuple(map(values.get, _SHAPE))
+        return Repeat(launch.id, (launch.name, shape), values.get(DURATION), launch, launch.times)
+
+    def _has_value(self, launch: _Launch) -> bool:
+        names, plan = launch.layout
+        value_at = self.numbers.in_row(launch.cells.split(_SEPARATOR), names, launch.line)
+        return any(plan.metrics(value_at, [name]) for name in plan.readings)
 
     def _fill(self, subject: Subject, launch: _Launch) -> Subject:
-        plan, cells = self._plans[launch.counters][1], launch.cells.split(_SEPARATOR)
+        plan = launch.layout.plan
         subject.kind, subject.name = KIND, launch.name
         subject.metrics.update(launch.heading)
-        subject.metrics.update(dict(self._values(launch, plan.metrics.keys() - {DURATION})))
-        subject.labels.update({name: cells[place].strip() for name, place in plan.labels.items() if cells[place]})
+        subject.metrics.update(self._metrics(launch, [name for name in plan.readings if name != DURATION]))
+        subject.labels.update(plan.labels(launch.cells.split(_SEPARATOR)))
         subject.sites.extend(launch.sites)
         if plan.unknown_units:
             subject.notices.add(code="unknown_unit", message=f"Not read, for its unit: {listed(plan.unknown_units)}.")

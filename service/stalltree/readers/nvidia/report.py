@@ -10,7 +10,6 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from stalltree.errors import InputError
-from stalltree.knowledge.counters.catalogue import apply
 from stalltree.readers.job import Job
 from stalltree.readers.nvidia import SOURCE_PAGE, tables
 from stalltree.readers.nvidia.attachment import attach_source_page
@@ -67,7 +66,7 @@ def _with_package(stream: InputStream, report: Path, folder: Path, job: Job) -> 
     with (folder / "launches").open() as dump:
         for id, launch in enumerate(json.loads(line) for line in dump if line.startswith('{"')):
             plan = catalogue.plan((name, "") for name in launch["line_counters"])
-            lines = (Line(name, text, {k: v for k, v in apply(plan, row) if v}) for name, text, row in launch["lines"])
+            lines = (Line(name, text, plan.metrics(values.__getitem__)) for name, text, values in launch["lines"])
             counters = tuple((name, unit) for name, unit, _ in launch["counters"])
             cells = (str(value) for _, _, value in launch["counters"])
             launches.add(str(id), launch["name"], counters, cells, {}, sites=sites_of(lines))

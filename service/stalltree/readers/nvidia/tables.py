@@ -1,6 +1,10 @@
 """ncu's CSV: wide, with a row for each launch, or long, with a row for each counter."""
 
 import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from operator import itemgetter
+from typing import NamedTuple
 
 from stalltree.figures import shorten
 from stalltree.readers.declaration import cell_pattern
@@ -8,13 +12,15 @@ from stalltree.readers.job import Job
 from stalltree.readers.nvidia.launches import NAME_COLUMNS, Launches, counter_in, whole_number
 from stalltree.readers.nvidia.log import counters_in
 from stalltree.readers.source import InputStream
-from stalltree.readers.table import delimiter_of, key, refuse_cut_off, split
+from stalltree.readers.table import Columns, delimiter_of, key, refuse_cut_off, split
 from stalltree.v1 import Subject
 
 HEADING = ("grid size", "block size", "cc", "invocations")
 
 _HEADER = re.compile(cell_pattern("ID|Invocations"), re.IGNORECASE)
 _SAME_KERNEL = ("process id", *NAME_COLUMNS, "grid size", "block size", "device")
+# A launch can have a metric twice, but not in one place of its report.
+_METRIC_PLACE = ("section name", "body item label")
 _UNIT = re.compile(r"^\s*(%|[num]?s|[num]?second|.?byte|cycle|inst|sector|request|warp|block|thread)\b|%")
 _UNIT_IN_NAME = re.compile(r"(.*?)\s*\[([^\]]*)\]")
 
@@ -28,7 +34,7 @@ def name_and_unit(text: str) -> tuple[str, str]:
 def read(stream: InputStream, job: Job) -> list[Subject]:
     """The program's own output stands before and between the tables."""
     launches = Launches(stream, job)
-    table: _Wide | _Long | None = None
+    table: _Table | None = None
     delimiter = ""
     for line in launches.lines():
         is_header = ("ID" in line or "id" in line) and "name" in line.lower() and bool(_HEADER.search(line))
@@ -36,10 +42,8 @@ def read(stream: InputStream, job: Job) -> list[Subject]:
         if is_header:
             if table:
                 table.finish()
-            header = split(stream, line, delimiter := delimiter_of(line))
-            keys = set(map(key, header))
-            form = _Wide if "metric name" not in keys else _Long if "id" in keys else _Summary
-            table = form(launches, stream, header)
+            delimiter = delimiter_of(line)
+            table = _table_under(split(stream, line, delimiter), launches, stream)
         elif table and (line.count(delimiter) > 1 or stream.is_unended):
             table.take(split(stream, line, delimiter))
     if table:
@@ -47,58 +51,71 @@ def read(stream: InputStream, job: Job) -> list[Subject]:
     return launches.subjects()
 
 
-class _Table:
+def _table_under(header: list[str], launches: Launches, stream: InputStream) -> "_Table":
+    keys = set(map(key, header))
+    if "metric name" not in keys:
+        return _Wide(launches, stream, header)
+    if "id" in keys:
+        return _Long(launches, stream, header)
+    return _Summary(launches, stream, header)
+
+
+class _Table(ABC):
+    """Takes the rows under one header, and adds their launches."""
+
     def __init__(self, launches: Launches, stream: InputStream, header: list[str]) -> None:
         self._launches, self._stream = launches, stream
         self._header = [name_and_unit(text) for text in header]
-        while len(self._header) > 1 and not self._header[-1][0]:
-            self._header.pop()
-        self._places = {key(name): place for place, (name, _) in reversed(list(enumerate(self._header)))}
-        self._id, self._name = self._place("id"), self._place(*NAME_COLUMNS)
-        self._heading = {name: self._places[name] for name in HEADING if name in self._places}
+        self._columns = Columns(stream, (name for name, _ in self._header), stream.line)
+        self._id = self._columns.required("Id")
+        self._name = self._columns.required(*map(str.title, NAME_COLUMNS))
+        self._heading = self._places_of(HEADING)
 
-    def _place(self, *names: str) -> int:
-        place = next((self._places[name] for name in names if name in self._places), None)
-        if place is None:
-            self._stream.fail(f"the column '{names[0].title()}' is missing")
-        return place
+    @abstractmethod
+    def take(self, cells: list[str]) -> None:
+        """Takes the cells of one line, which need not be a row of this table."""
 
-    def _padded(self, row: list[str], least: int) -> list[str] | None:
-        """None for a line that is no row of this table."""
-        if len(row) <= self._id or not row[self._id].strip():
+    @abstractmethod
+    def finish(self) -> None:
+        """Adds the launches that had to wait for the last row."""
+
+    def _places_of(self, names: Iterable[str]) -> dict[str, int]:
+        return {name: place for name in names if (place := self._columns.find(name)) is not None}
+
+    def _row(self, cells: list[str], least: int) -> list[str] | None:
+        """Returns a cell for every column, or None for a line that is no row. A whole row has `least` cells."""
+        if len(cells) <= self._id or not cells[self._id].strip():
             return None
-        if (id := whole_number(row[self._id])) is None:
-            if len(row) >= least and row[self._name].strip():
-                self._stream.fail(f"the ID '{shorten(row[self._id], 30)}' is not a whole number")
+        if (id := whole_number(cells[self._id])) is None:
+            if len(cells) >= max(least, self._name + 1) and cells[self._name].strip():
+                self._stream.fail(f"the ID '{shorten(cells[self._id], 30)}' is not a whole number")
             return None
-        refuse_cut_off(self._stream, "", short=len(row) < least)
-        if len(row) <= self._name:
+        refuse_cut_off(self._stream, "", short=len(cells) < least)
+        if len(cells) <= self._name:
             return None
-        row[self._id] = str(id)
-        return row + [""] * (len(self._header) - len(row))
+        cells[self._id] = str(id)
+        return self._columns.padded(cells)
 
     def _heading_of(self, row: list[str]) -> dict[str, str]:
         return {name: row[place] for name, place in self._heading.items()}
-
-    def finish(self) -> None:
-        """Called after the last row."""
 
 
 class _Wide(_Table):
     def __init__(self, launches: Launches, stream: InputStream, header: list[str]) -> None:
         super().__init__(launches, stream, header)
-        knows = launches.catalogue.knows
-        self._known = [p for p, (name, _) in enumerate(self._header) if knows(name) and key(name) not in HEADING]
+        names, knows = self._columns.names, launches.catalogue.knows
+        self._known = [place for place, name in enumerate(names) if knows(name) and key(name) not in HEADING]
         self._counters = tuple(self._header[place] for place in self._known)
 
     def take(self, cells: list[str]) -> None:
+        names = self._columns.names
         if len(cells) > self._id and not cells[self._id].strip() and any(_UNIT.search(cell) for cell in cells):
             refuse_cut_off(self._stream, "", short=True)
-            cells += [""] * len(self._header)
-            self._counters = tuple((self._header[place][0], cells[place].strip()) for place in self._known)
-        elif row := self._padded(cells, len(self._header)):
-            if any(row[len(self._header) :]) or len(cells) < 0.9 * len(self._header):
-                self._launches.leave_out(f"the row has {len(cells):,} cells, and the header {len(self._header):,}")
+            units = self._columns.padded(cells)
+            self._counters = tuple((names[place], units[place].strip()) for place in self._known)
+        elif row := self._row(cells, len(names)):
+            if any(row[len(names) :]) or len(cells) < 0.9 * len(names):
+                self._launches.leave_out(f"the row has {len(cells):,} cells, and the header {len(names):,}")
                 return
             known = [row[place] for place in self._known]
             self._launches.numbers.observe(known)
@@ -106,44 +123,78 @@ class _Wide(_Table):
                 row[self._id], row[self._name], self._counters, known, self._heading_of(row), self._stream.line
             )
 
+    def finish(self) -> None:
+        """Does nothing, since each launch was added with its row."""
+
+
+class _Gathered(NamedTuple):
+    """Holds what the rows of a long table have said about one launch."""
+
+    id: str
+    name: str
+    heading: dict[str, str]
+    first_metric: tuple[str, ...]
+    values: dict[tuple[str, str], str]  # By the counter's name and unit.
+
 
 class _Long(_Table):
     def __init__(self, launches: Launches, stream: InputStream, header: list[str]) -> None:
         super().__init__(launches, stream, header)
-        self._metric, self._unit, self._value = (self._place(f"metric {part}") for part in ("name", "unit", "value"))
+        self._metric = self._columns.required("Metric Name")
+        self._unit = self._columns.required("Metric Unit")
+        self._value = self._columns.required("Metric Value")
+        self._identity_of = itemgetter(self._id, *self._places_of(["process id"]).values())
+        self._metric_of = itemgetter(self._metric, self._unit, *self._places_of(_METRIC_PLACE).values())
         self._counters: dict[tuple[str, str], tuple[str, str]] = {}  # One copy of each name and unit.
-        self._rows: dict[tuple[str, str], tuple[dict[str, str], dict[tuple[str, str], str]]] = {}
+        self._gathered: list[_Gathered] = []
+        self._latest: dict[tuple[object, str], _Gathered] = {}
 
     def take(self, cells: list[str]) -> None:
         # ncu puts small tables of other shapes between a launch's rows.
-        if not (row := self._padded(cells, self._value + 1)) or len(cells) <= self._metric:
+        if not (row := self._row(cells, self._value + 1)) or len(cells) <= self._metric:
             return
-        if (launch := (row[self._id], row[self._name].strip())) not in self._rows:
-            self._rows[launch] = self._heading_of(row), {}
-        values = self._rows[launch][1]
+        values = self._launch_of(row).values
         self._launches.numbers.observe((row[self._value],))
         counter = counter_in(row[self._metric].strip()), row[self._unit].strip()
         if self._launches.catalogue.knows(counter[0]):
             values.setdefault(self._counters.setdefault(counter, counter), row[self._value])
         elif not row[self._metric]:
-            values |= {counter: value for counter, value in counters_in(" ".join(row)) if counter not in values}
+            for counter, value in counters_in(" ".join(row)):
+                values.setdefault(counter, value)
 
     def finish(self) -> None:
-        for (id, name), (heading, values) in self._rows.items():
+        for id, name, heading, _, values in self._gathered:
             self._launches.add(id, name, tuple(values), values.values(), heading)
+
+    def _launch_of(self, row: list[str]) -> _Gathered:
+        name = row[self._name].strip()
+        identity = self._identity_of(row), name
+        launch = self._latest.get(identity)
+        if launch is None or self._starts_again(launch, row):
+            launch = _Gathered(row[self._id], name, self._heading_of(row), self._metric_of(row), {})
+            self._latest[identity] = launch
+            self._gathered.append(launch)
+        return launch
+
+    def _starts_again(self, launch: _Gathered, row: list[str]) -> bool:
+        """Tells whether the row starts a later run's launch. Runs in containers share even their process id."""
+        return bool(row[self._metric]) and self._metric_of(row) == launch.first_metric
 
 
 class _Summary(_Long):
-    """From `--print-summary`: each kernel's averages. It has no ids, so the kernels are numbered."""
+    """Takes each kernel's averages, from `--print-summary`. They have no ids, so the kernels are numbered."""
 
     def __init__(self, launches: Launches, stream: InputStream, header: list[str]) -> None:
         super().__init__(launches, stream, ["ID", *("Metric Value" if key(h) == "average" else h for h in header)])
-        self._identity = [self._places[name] for name in _SAME_KERNEL if name in self._places]
+        self._same_kernel = list(self._places_of(_SAME_KERNEL).values())
         self._ids: dict[tuple[str, ...], int] = {}
 
     def take(self, cells: list[str]) -> None:
         refuse_cut_off(self._stream, "", short=len(cells) < self._value)
-        row = ["", *cells, *[""] * len(self._header)]
+        row = self._columns.padded(["", *cells])
         if any(map(str.isalpha, row[self._name])) and row[self._metric].strip():
-            kernel = tuple(row[place].strip() for place in self._identity)
+            kernel = tuple(row[place].strip() for place in self._same_kernel)
             super().take([str(self._ids.setdefault(kernel, len(self._ids))), *cells])
+
+    def _starts_again(self, launch: _Gathered, row: list[str]) -> bool:
+        return False

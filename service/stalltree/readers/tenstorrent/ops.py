@@ -6,9 +6,10 @@ import statistics
 from functools import cache
 
 from stalltree.figures import listed
-from stalltree.knowledge.counters.catalogue import Catalogue, Plan
+from stalltree.knowledge.counters.catalogue import Catalogue
+from stalltree.knowledge.counters.plan import Plan
 from stalltree.readers.job import Job
-from stalltree.readers.repeats import Repeat, grouped
+from stalltree.readers.repeats import Repeat, medians
 from stalltree.readers.source import InputStream
 from stalltree.readers.tenstorrent import OP_KIND, work
 from stalltree.readers.tenstorrent.run import run_subject
@@ -37,15 +38,19 @@ def read(stream: InputStream, job: Job) -> list[Subject]:
     plan = catalogue.plan((column, _unit(column)) for column in trace.places)
 
     def subjects(select: str) -> list[Subject]:
-        return [_op(trace, catalogue, plan, role(row.name), subject, row) for subject, row in grouped(repeats, select)]
+        return [_op(trace, catalogue, plan, role(row.name), subject, row) for subject, row in medians(repeats, select)]
 
     ops = subjects("")
-    run, (facts, labels) = run_subject(trace, job, rows, ops, role), _device(trace, ops)
-    found = [run, *(subjects(job.select) if job.select else ops)]
-    for subject in found:
+    run = run_subject(trace, job, rows, ops, role)
+    facts, labels = _device(trace, ops)
+    if job.select:
+        ops = subjects(job.select)
+    for op in ops:
+        op.parent = run.id
+    for subject in (run, *ops):
         subject.metrics.update(facts)
         subject.labels.update(labels)
-    return found
+    return [run, *ops]
 
 
 def _id(trace: Trace, row: Row) -> str:
@@ -79,9 +84,7 @@ def _counted(
         "device.fastest_ns": row.fastest,
         "device.mean_ns": row.mean,
     }
-    for name, readings in plan.metrics.items():
-        value = trace.parse(row.cells[readings[0].position], name, row)
-        facts[name] = value and value * readings[0].factor
+    facts.update(plan.metrics(trace.numbers_in(row)))
     for spelling, fact in catalogue.tables["attributes"].items():
         if (value := work.attribute(settings.get("ATTRIBUTES", ""), spelling)) is not None:
             facts[str(fact)] = value

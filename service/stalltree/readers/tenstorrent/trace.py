@@ -50,10 +50,11 @@ class Trace:
         self._stream, self._job = stream, job
         self._numbers = Numbers(stream.name)
         table = Table(stream, "OP CODE")
-        extra = [name for name in table.names if wanted(name)]
-        self.setting_names = [n for n in _SETTINGS if table.column(n) is not None]
-        self.setting_names += [name.upper() for name in table.names if _TENSOR_COLUMN.match(name)]
-        names = [name for name in (*_OTHERS, *extra) if table.column(name) is not None]
+        extra = [name for name in table.columns.names if wanted(name)]
+        self.setting_names = [n for n in _SETTINGS if table.columns.find(n) is not None]
+        self.setting_names += [name.upper() for name in table.columns.names if _TENSOR_COLUMN.match(name)]
+        names = [name for name in (*_OTHERS, *extra) if table.columns.find(name) is not None]
+        self._names = names
         self.places = {name: place for place, name in enumerate(names)}
         self.host_ops: Counter[str] = Counter()
         self.host_ns = 0.0
@@ -65,14 +66,18 @@ class Trace:
     def number(self, row: Row, column: str) -> float | None:
         return self._numbers.read(self.text(row, column), column, row.line)
 
+    def numbers_in(self, row: Row) -> Callable[[int], float | None]:
+        """Returns a function that reads the row's cell at one of the `places`."""
+        return self._numbers.in_row(row.cells, self._names, row.line)
+
     def parse(self, cell: str, column: str, row: Row) -> float | None:
         return self._numbers.read(cell, column, row.line)
 
     def _read(self, table: Table, names: list[str]) -> list[Row]:
-        code = table.required("OP CODE")
+        code = table.columns.required("OP CODE")
         # The op's code twice more, so that each getter gives a tuple.
-        cells = itemgetter(*map(table.required, names), code, code)
-        settings = itemgetter(*map(table.required, self.setting_names), code, code)
+        cells = itemgetter(*map(table.columns.required, names), code, code)
+        settings = itemgetter(*map(table.columns.required, self.setting_names), code, code)
         shared: dict[tuple[str, ...], tuple[str, ...]] = {}
         rows = []
         for row in table:

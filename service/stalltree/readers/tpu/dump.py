@@ -10,6 +10,7 @@ from pathlib import Path
 from stalltree.errors import InputError
 from stalltree.knowledge.chips.chip import Chip
 from stalltree.readers.job import Job
+from stalltree.readers.repeats import MOST_REPEATS
 from stalltree.readers.source import InputStream, opened
 from stalltree.readers.tpu import KIND
 from stalltree.readers.tpu.kernel import kernel_subject
@@ -69,7 +70,7 @@ def _subjects(name: str, found: list[Listing], tables: _Tables, job: Job) -> lis
             subject.labels.update(labels | {"replayed_on": str(chip.values.get("hw.generation", chip.name))})
             if listing.name in calls:
                 subject.metrics["call_order"], count = calls[listing.name]
-                subject.count = int(min(count, 2**31))
+                subject.count = int(min(count, MOST_REPEATS))
             modules[-1].append(subject)
     if not any(modules):
         what = "only the top-level program; the kernels are in the files beside it" if found else "no bundle"

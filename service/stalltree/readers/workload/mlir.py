@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from stalltree.readers.job import Job
+from stalltree.readers.repeats import MOST_REPEATS, Repeat, groups_of
 from stalltree.readers.source import InputStream
 from stalltree.readers.workload import KIND
 from stalltree.readers.workload.spellings import OP, IncompleteError, is_whole, subject_of
@@ -58,21 +59,25 @@ class _Context:
 
 
 def read(stream: InputStream, job: Job) -> list[Subject]:
-    groups: dict[bytes, list[Subject]] = {}
-    for subject in _ops(stream, job):
-        shape = Subject(
-            name=subject.name, metrics=subject.metrics, labels=subject.labels, id=str(bool(subject.duration_ns))
-        )
-        groups.setdefault(shape.SerializeToString(deterministic=True), []).append(subject)
+    """Returns a subject for each distinct op, in the file's order, with the mean of the times given for it."""
+    groups = groups_of(map(_repeat, _ops(stream, job)))
     if not groups:
         known = "attention in torch, IREE or tm_tensor, and matmuls in torch, linalg, TOSA or StableHLO"
         stream.fail(f"MLIR with no op that Stalltree knows, up to this last line. It reads {known}")
-    for number, (first, *others) in enumerate(groups.values(), 1):
-        count = min(2**31, sum(subject.count for subject in (first, *others)))
-        if first.duration_ns:
-            first.duration_ns = sum(subject.duration_ns * subject.count for subject in (first, *others)) / count
-        first.id, first.count = str(number), count
-    return [group[0] for group in groups.values()]
+    subjects = []
+    for number, group in enumerate(groups, 1):
+        subject = group[0].detail
+        subject.id, subject.count = str(number), min(MOST_REPEATS, group.times)
+        if subject.duration_ns:
+            subject.duration_ns = group.total_ns / group.times
+        subjects.append(subject)
+    return subjects
+
+
+def _repeat(op: Subject) -> Repeat[Subject]:
+    """Returns the op as a repeat of those with the same facts. Ops with a time stay apart from those without."""
+    key = op.name, frozenset(op.metrics.items()), frozenset(op.labels.items()), bool(op.duration_ns)
+    return Repeat("", key, op.duration_ns, op, op.count)
 
 
 def _lines(stream: InputStream) -> Iterator[_Line]:
