@@ -1,4 +1,4 @@
-"""`stalltree profile`: runs ncu on a command, keeps the report, and analyses it."""
+"""Runs ncu on a command for `stalltree profile`, keeps the report, and analyses it."""
 
 import itertools
 import os
@@ -62,14 +62,16 @@ def _command(arguments: Namespace, report: Path) -> list[str]:
         flags["--nvtx-include"] = arguments.nvtx if "/" in arguments.nvtx else f"{arguments.nvtx}/"
     overridden = {word.partition("=")[0] for word in arguments.ncu_arg} - {"--export"}
     words = [word for flag, value in flags.items() if flag not in overridden for word in (flag, value)]
-    return [arguments.ncu, *["--nvtx"] * bool(arguments.nvtx), *arguments.ncu_arg, *words, *arguments.command]
+    switches = ["--nvtx"] if arguments.nvtx else []
+    return [arguments.ncu, *switches, *arguments.ncu_arg, *words, *arguments.command]
 
 
 def _run(command: list[str]) -> tuple[int, str]:
-    """The exit status, and what ncu complained of. Standard output is kept for the answer."""
+    """Returns the exit status, and what ncu complained of. Standard output is kept for the answer."""
     errors = []
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, errors="replace") as process:
         for line in process.stdout or ():
             print(printable(line.rstrip("\n").expandtabs()), file=sys.stderr)
-            errors += [line] * is_complaint(line)
+            if is_complaint(line):
+                errors.append(line)
     return process.returncode, complaint(errors)

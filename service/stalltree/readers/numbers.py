@@ -1,4 +1,4 @@
-"""Numbers as a locale writes them. What `,` and `.` mean is decided once for each file."""
+"""Reads numbers as a locale writes them. What `,` and `.` mean is decided once for each file."""
 
 import math
 import re
@@ -26,7 +26,7 @@ _OTHER = {".": ",", ",": "."}
 
 
 class Numbers:
-    """Show it the file's cells with `observe`, then read them with `read`."""
+    """Learns a file's decimal mark from the cells given to `observe`, and then reads cells with `read`."""
 
     def __init__(self, file: str) -> None:
         self._file = file
@@ -34,7 +34,11 @@ class Numbers:
         self._has_printf = False
 
     def observe(self, cells: Iterable[str]) -> None:
-        for cell in () if self.point else cells:
+        if self.point:
+            return
+        for cell in cells:
+            if "." not in cell and "," not in cell:
+                continue
             if _PRINTF.fullmatch(cell):
                 self._has_printf = True
             elif point := _decimal_point(cell):
@@ -46,7 +50,7 @@ class Numbers:
         return lambda position: self.read(cells[position], names[position], line)
 
     def read(self, cell: str, name: str, line: int) -> float | None:
-        """The cell's value, or None where the cell says that it has none."""
+        """Returns the cell's value, or None where the cell says that it has none."""
         if len(cell) < 300 and ((cell.isdigit() and cell.isascii()) or _PRINTF.fullmatch(cell)):
             return float(cell)
         text = _GROUPING.sub("", _bare(cell))
@@ -67,13 +71,13 @@ class Numbers:
 
 
 def _bare(cell: str) -> str:
-    """Without an instance count such as `{8}`, or a list of instances in brackets."""
+    """Returns the cell without an instance count such as `{8}`, or a list of instances in brackets."""
     text = cell.partition("{")[0].strip().replace("\u2212", "-")
     return text.partition(" (")[0] if text[:1].isdigit() else text
 
 
 def _decimal_point(cell: str) -> str:
-    """The decimal mark of the file, if this cell gives it away."""
+    """Returns the decimal mark of the file, if this cell gives it away."""
     if len(cell) > 60 or ("," not in cell and "." not in cell):
         return ""
     text, groups = _GROUPING.subn("", _bare(cell))

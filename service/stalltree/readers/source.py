@@ -1,4 +1,4 @@
-"""One input as a stream of lines, whatever its compression, encoding and line ends."""
+"""Opens one input as a stream of lines, whatever its compression, encoding and line ends."""
 
 import sys
 import time
@@ -25,7 +25,7 @@ _PROGRESS_AFTER_SECONDS = 1.0
 
 
 class InputStream:
-    """Iterating gives each line once, without its line end. `line` is the number of the last one."""
+    """Gives each line of an input once, without its line end. `line` is the number of the last one given."""
 
     def __init__(self, name: str, file: IO[bytes], path: Path | None = None, compressed: bool = False) -> None:
         self.name, self.path, self.compressed = name, path, compressed
@@ -48,11 +48,11 @@ class InputStream:
 
     @property
     def is_unended(self) -> bool:
-        """Whether the input stops in the current line, with no line end."""
+        """Tells whether the input stops in the current line, with no line end."""
         return self.line == self._unended_line
 
     def preview(self) -> Iterator[str]:
-        """The first lines, which iterating will give again."""
+        """Yields the first lines, which iterating will give again."""
         yield from list(self._ahead)
         size = 0
         for text in self._lines:
@@ -63,7 +63,7 @@ class InputStream:
                 self.fail(f"no known format within the limit of {MAX_PREAMBLE_LINES:,} lines or 64 MiB")
 
     def text(self) -> str:
-        """All that is left, for formats that cannot be read line by line."""
+        """Returns all that is left, for formats that cannot be read line by line."""
         lines, size = [], 0
         for text in self:
             lines.append(text)
@@ -78,7 +78,7 @@ class InputStream:
             chunk = self._read()
 
     def fail(self, message: str, line: int | None = None) -> NoReturn:
-        """Names the current line, unless given another, or 0 for none."""
+        """Raises an error that names the current line, unless it is given another, or 0 for none."""
         line = self.line if line is None else line
         raise InputError(f"{self.name}:{line}: {message}" if line else f"{self.name}: {message}")
 
@@ -93,7 +93,8 @@ class InputStream:
             self.fail(f"cannot be read: {error}", line=0)
         self._size += len(chunk)
         if self._size > (limit := MAX_DECOMPRESSED_BYTES if self.compressed else MAX_BYTES):
-            self.fail(f"over the limit of {limit >> 30} GiB{' decompressed' * self.compressed}", line=0)
+            unit = "GiB decompressed" if self.compressed else "GiB"
+            self.fail(f"over the limit of {limit >> 30} {unit}", line=0)
         if time.monotonic() - self._started > _PROGRESS_AFTER_SECONDS and sys.stderr.isatty():
             self._shown = True
             progress = f"\rReading {printable(self.name)[-50:]}: {figure(self._size, 'bytes')}\x1b[K"
@@ -115,7 +116,7 @@ class InputStream:
 
 @contextmanager
 def opened(name: str | Path) -> Iterator[InputStream]:
-    """A file, or standard input for `-`."""
+    """Opens a file, or standard input for `-`."""
     path = None if name == "-" else Path(name)
     with ExitStack() as stack:
         try:

@@ -1,4 +1,4 @@
-"""A counter table alone, or a workload folder with its passes and side files."""
+"""Reads a counter table alone, or a workload folder with its passes and side files."""
 
 import re
 from pathlib import Path
@@ -57,7 +57,7 @@ def _subjects(name: str, dispatches: Dispatches, beside: list[Path], job: Job) -
 
 
 def _without_runtime(dispatches: list[Dispatch], job: Job) -> list[Dispatch]:
-    """The runtime's kernels stay only if they are selected, or are all that there is."""
+    """Leaves out the runtime's kernels, unless they are selected or are all that there is."""
     own = [d for d in dispatches if not d.name.startswith(_RUNTIME) or d.id == job.select] or dispatches
     if skipped := len(dispatches) - len(own):
         count = plural(skipped, "dispatch", "dispatches")

@@ -1,4 +1,4 @@
-"""What sysinfo.csv or agent_info.csv says about each GPU."""
+"""Reads what sysinfo.csv or agent_info.csv says about each GPU."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -25,7 +25,7 @@ class Dispatch:
 
 
 class _Cell(NamedTuple):
-    """Kept as text until the whole table has shown how it writes numbers."""
+    """Keeps a value as text, until the whole table has shown how it writes numbers."""
 
     dispatch: Dispatch
     counter: str
@@ -71,7 +71,7 @@ class Dispatches:
 
 
 def _store(cells: list[_Cell], numbers: Numbers, *, sums: bool) -> None:
-    """A long table can give a counter once for each instance of its unit, all in one pass."""
+    """Gives each dispatch its values. With `sums`, it adds up those that one pass gives for each instance of a unit."""
     passes: dict[tuple[Dispatch, str], list[str]] = {}
     for dispatch, counter, text, line, stamps in cells:
         if (value := numbers.read(text, counter, line)) is None:

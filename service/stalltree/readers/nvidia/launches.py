@@ -1,4 +1,4 @@
-"""Kernel launches as any form gives them, and how they become subjects."""
+"""Collects kernel launches from any form of report, and makes subjects of them."""
 
 import math
 import re
@@ -46,12 +46,12 @@ class _Launch(NamedTuple):
 
 
 def whole_number(text: str) -> int | None:
-    """An id or a count, which a spreadsheet may have grouped or given zeros after a point."""
+    """Reads an id or a count, which a spreadsheet may have grouped or given zeros after a point."""
     return int(re.sub(r"\D", "", match[1])) if (match := _WHOLE.fullmatch(text)) else None
 
 
 def counter_in(text: str) -> str:
-    """With `--print-metric-name label-name`, ncu writes `Label (counter)`."""
+    """Returns the counter's name. With `--print-metric-name label-name`, ncu writes `Label (counter)`."""
     return match[1] if text.endswith(")") and (match := _AFTER_LABEL.search(text[-200:])) else text
 
 
@@ -66,7 +66,7 @@ class Launches:
         self._damaged: list[tuple[int, str]] = []
 
     def lines(self) -> Iterator[str]:
-        """The lines of the input that are not ncu's own log."""
+        """Yields the lines of the input that are not ncu's own log."""
         for line in self._stream:
             if not line.startswith(LOG_PREFIXES):
                 yield line
@@ -83,7 +83,7 @@ class Launches:
         line: int = 0,
         sites: Sequence[Site] = (),
     ) -> None:
-        """`heading` holds what ncu prints beside the kernel's name: grid size, block size, cc and invocations.
+        """Adds a launch. `heading` holds what ncu prints beside its name: grid size, block size, cc and invocations.
 
         `line` is for messages, where the launch stands in one line.
         """
@@ -94,7 +94,7 @@ class Launches:
         self._launches.append(_Launch(id, name.strip(), line, layout, joined, _heading(heading), times or 1, sites))
 
     def leave_out(self, reason: str) -> None:
-        """For the launch in the current line, whose values cannot be matched to their counters."""
+        """Notes that the values of the launch in the current line cannot be matched to their counters."""
         self._damaged.append((self._stream.line, reason))
 
     def subjects(self) -> list[Subject]:

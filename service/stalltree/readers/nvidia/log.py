@@ -1,4 +1,4 @@
-"""What ncu says in words: its errors, and the figures that the details page gives only in its advice."""
+"""Reads what ncu says in words: its errors, and the figures that the details page gives only in its advice."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -17,7 +17,7 @@ _EXCESS_COUNTERS = {"sectors": "memory_l2_theoretical_sectors_global", "wavefron
 
 
 def counters_in(advice: str) -> Iterator[tuple[tuple[str, str], str]]:
-    """Each counter's name and unit, with its value."""
+    """Yields the name and unit of each counter that the advice quotes, with its value."""
     for excess, noun, total in _EXCESS.findall(advice) if "excessive" in advice else ():
         yield (_EXCESS_COUNTERS[noun], ""), total
         yield (f"derived__{_EXCESS_COUNTERS[noun]}_excessive", ""), excess
@@ -30,7 +30,7 @@ def is_complaint(line: str) -> bool:
 
 
 def complaint(lines: Iterable[str]) -> str:
-    """ncu's first errors, with the remedy where one is known."""
+    """Returns ncu's first errors, with the remedy where one is known."""
     errors = list(dict.fromkeys(line.split("==", 2)[2].strip(" .,;\n")[:300] for line in lines if is_complaint(line)))
     remedy = next((text for error, text in _REMEDIES.items() if error in " ".join(errors)), "")
     return f"ncu reported: {'; '.join(errors[:2])}. {remedy}".strip() if errors else ""

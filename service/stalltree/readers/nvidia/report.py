@@ -1,4 +1,4 @@
-"""A binary .ncu-rep. NVIDIA's code reads it in another process, so that a crash there is only an error here."""
+"""Reads a binary .ncu-rep. NVIDIA's code runs in another process, so that a crash there is only an error here."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""A script that prints a binary report as JSON Lines, one launch each.
+"""Prints a binary report as JSON Lines, one launch each, when it is run as a script.
 
 It takes the report's path as its argument, and the names of the counters on standard input.
 """
@@ -33,7 +33,7 @@ def main() -> None:
 
 
 def _lines(action: Any, metrics: list[Any]) -> list[tuple[str, str, list[float]]]:
-    """Each source line with its text and counters; each instruction, where the report has no lines."""
+    """Returns each line of code with its text and counters, or each instruction where the report has no lines."""
     by_address: dict[int, list[float]] = defaultdict(lambda: [0.0] * len(metrics))
     for place, metric in enumerate(metrics):
         addresses = metric.correlation_ids() if metric.has_correlation_ids() else None

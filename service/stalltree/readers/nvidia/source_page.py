@@ -1,4 +1,4 @@
-"""ncu's source page as CSV, from the GUI or the command line: counters for each line."""
+"""Reads the counters of each line from ncu's source page, as the GUI or the command line saves it in CSV."""
 
 import re
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""ncu's CSV: wide, with a row for each launch, or long, with a row for each counter."""
+"""Reads ncu's CSV: wide, with a row for each launch, or long, with a row for each counter."""
 
 import re
 from abc import ABC, abstractmethod
@@ -26,13 +26,13 @@ _UNIT_IN_NAME = re.compile(r"(.*?)\s*\[([^\]]*)\]")
 
 
 def name_and_unit(text: str) -> tuple[str, str]:
-    """The GUI writes `name [unit]`."""
+    """Splits a column's title, which the GUI writes as `name [unit]`."""
     match = _UNIT_IN_NAME.fullmatch(text.strip()) if len(text) < 500 else None
     return (match[1], match[2]) if match else (text.strip(), "")
 
 
 def read(stream: InputStream, job: Job) -> list[Subject]:
-    """The program's own output stands before and between the tables."""
+    """Reads every table, and skips the program's own output before and between them."""
     launches = Launches(stream, job)
     table: _Table | None = None
     delimiter = ""

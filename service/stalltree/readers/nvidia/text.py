@@ -1,4 +1,4 @@
-"""What ncu prints on a terminal: a line for each launch, then tables between rulers."""
+"""Reads what ncu prints on a terminal: a line for each launch, then tables between rulers."""
 
 import re
 from dataclasses import dataclass, field
@@ -80,7 +80,8 @@ def _take(launches: Launches, launch: _Launch, line: str, columns: list[tuple[in
         ends = (n for n in range(min(len(words) - 1, 12), 0, -1) if launches.catalogue.knows(" ".join(words[:n])))
         end = next(ends, 0)
         has_unit = len(words) > end + 1 and not words[end][0].isdigit() and words[end] not in ("(!)", "no")
-        row = [" ".join(words[:end]), words[end] if has_unit else "", " ".join(words[end + has_unit :])]
+        unit, value = (words[end], words[end + 1 :]) if has_unit else ("", words[end:])
+        row = [" ".join(words[:end]), unit, " ".join(value)]
         if not end or not re.match(r"[-\d]", row[2]):
             return
     launches.numbers.observe(row[2:])

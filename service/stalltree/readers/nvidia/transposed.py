@@ -1,4 +1,4 @@
-"""The GUI's CSV with a row for each counter and a column for each launch."""
+"""Reads the GUI's CSV that has a row for each counter and a column for each launch."""
 
 import re
 
@@ -37,7 +37,11 @@ def read(stream: InputStream, job: Job) -> list[Subject]:
 def _add(launches: Launches, about: dict[str, list[str]], counters: dict[tuple[str, str], list[str]]) -> None:
     for place, id in enumerate(about.get("id", ())):
         if id.strip():
-            heading = {name: "".join(cells[place : place + 1]) for name, cells in about.items()}
+            heading = {name: _cell(cells, place) for name, cells in about.items()}
             name = next((heading[column] for column in NAME_COLUMNS if heading.get(column)), "")
-            cells = ["".join(cells[place : place + 1]) for cells in counters.values()]
+            cells = [_cell(cells, place) for cells in counters.values()]
             launches.add(id.strip(), name, tuple(counters), cells, heading)
+
+
+def _cell(cells: list[str], place: int) -> str:
+    return cells[place] if place < len(cells) else ""

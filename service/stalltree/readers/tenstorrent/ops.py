@@ -1,4 +1,4 @@
-"""ops_perf_results CSV: one subject for the run, and one for each distinct op."""
+"""Reads an ops_perf_results CSV into one subject for the run, and one for each distinct op."""
 
 import math
 import re
@@ -61,9 +61,8 @@ def _id(trace: Trace, row: Row) -> str:
 def _op(trace: Trace, catalogue: Catalogue, plan: Plan, role: str, subject: Subject, row: Row) -> Subject:
     settings = dict(zip(trace.setting_names, row.settings, strict=False))
     tensors, attributes = work.tensors_of(settings), settings.get("ATTRIBUTES", "")
-    shapes = [
-        str(tensors[name]) for name in ("input_0", "input_1")[: 1 + (role in ("matmul", "conv"))] if name in tensors
-    ]
+    shown = ("input_0", "input_1") if role in ("matmul", "conv") else ("input_0",)
+    shapes = [str(tensors[name]) for name in shown if name in tensors]
     subject.kind, subject.name = OP_KIND, f"{_SUFFIX.sub('', row.name)} {' @ '.join(shapes)}".strip()
     facts = _counted(trace, catalogue, plan, row, settings) | _output_shape(tensors)
     facts["flops"] = work.count_flops(role, tensors, attributes)
@@ -77,7 +76,7 @@ def _op(trace: Trace, catalogue: Catalogue, plan: Plan, role: str, subject: Subj
 def _counted(
     trace: Trace, catalogue: Catalogue, plan: Plan, row: Row, settings: dict[str, str]
 ) -> dict[str, float | None]:
-    """What the row's own columns and attributes say."""
+    """Returns the facts that the row's own columns and attributes give."""
     facts = {
         "cores": trace.parse(settings.get("CORE COUNT", ""), "CORE COUNT", row),
         "cores.available": trace.parse(settings.get("AVAILABLE WORKER CORE COUNT", ""), "AVAILABLE CORE COUNT", row),
@@ -119,7 +118,7 @@ def _unit(column: str) -> str:
 
 
 def _device(trace: Trace, ops: list[Subject]) -> tuple[dict[str, float], dict[str, str]]:
-    """The architecture, the clock and the widest op, which tell the chip and its budget of cores."""
+    """Returns the architecture, the clock and the widest op, which tell the chip and its budget of cores."""
     clocks = []
     for row in trace.rows[:200]:
         start, end, time = (trace.number(row, f"DEVICE FW {n}") for n in ("START CYCLE", "END CYCLE", "DURATION [ns]"))

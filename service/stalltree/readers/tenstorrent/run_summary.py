@@ -1,4 +1,4 @@
-"""A run summary in JSON: a timeline of ops with their cores, and a few figures on the device."""
+"""Reads a run summary in JSON: a timeline of ops with their cores, and a few figures on the device."""
 
 from collections import defaultdict
 from typing import Any

@@ -1,4 +1,4 @@
-"""The rows of an ops CSV: its window between signposts, its corrupt timings, and its devices merged."""
+"""Reads the rows of an ops CSV between two signposts, drops corrupt timings, and merges the devices."""
 
 import re
 import statistics
@@ -35,6 +35,7 @@ class Row:
     name: str
     cells: tuple[str, ...]
     settings: tuple[str, ...]  # Equal for repeats of an op.
+    type: str = ""
     duration: float | None = None
     gap: float | None = None
     host_before: float = 0.0  # The time of host ops since the last device op.
@@ -83,25 +84,29 @@ class Trace:
         for row in table:
             if name := row[code].strip():
                 own = tuple(map(str.strip, settings(row)))
-                rows.append(Row(self._stream.line, name, cells(row), shared.setdefault(own, own)))
-                self._numbers.observe(rows[-1].cells)
+                op = Row(self._stream.line, name, cells(row), shared.setdefault(own, own))
+                op.type = self._type(op)
+                self._numbers.observe(op.cells)
+                rows.append(op)
         return rows
 
     def _type(self, row: Row) -> str:
-        guess = (
-            "python_fallback" if "(torch)" in row.name else "tt_dnn_device" if any(row.settings[:-2]) else "signpost"
-        )
-        return self.text(row, "OP TYPE").lower() if "OP TYPE" in self.places else guess
+        """Returns the row's OP TYPE, or the likeliest one where the file lacks that column."""
+        if "OP TYPE" in self.places:
+            return self.text(row, "OP TYPE").lower()
+        if "(torch)" in row.name:
+            return "python_fallback"
+        return "tt_dnn_device" if any(row.settings[: len(self.setting_names)]) else "signpost"
 
     def _window(self, rows: list[Row]) -> list[Row]:
-        posts = [(place, row.name) for place, row in enumerate(rows) if self._type(row) == "signpost"]
+        posts = [(place, row.name) for place, row in enumerate(rows) if row.type == "signpost"]
         first_post, last_post = self._job.take(START), self._job.take(END)
         start = self._signpost(posts, first_post, -1) if first_post else -1
         end = self._signpost(posts, last_post, start) if last_post else len(rows)
-        window = [row for row in rows[start + 1 : end] if self._type(row) != "signpost"]
-        if strays := [f"line {row.line}" for row in window if not self._type(row).startswith(_OP_TYPES)]:
+        window = [row for row in rows[start + 1 : end] if row.type != "signpost"]
+        if strays := [f"line {row.line}" for row in window if not row.type.startswith(_OP_TYPES)]:
             self._job.note("skipped", f"Left out, for want of a known OP TYPE: {listed(strays)}.")
-            window = [row for row in window if self._type(row).startswith(_OP_TYPES)]
+            window = [row for row in window if row.type.startswith(_OP_TYPES)]
         uses = Counter(name for _, name in posts)
         known = listed([f"{name} (x{count})" if count > 1 else name for name, count in uses.items()], 4)
         if not window and posts and (first_post or last_post):
@@ -113,7 +118,7 @@ class Trace:
         return window
 
     def _signpost(self, posts: list[tuple[int, str]], wanted: str, after: int) -> int:
-        """The first of that name after a place, or its Nth use in the file for NAME#N."""
+        """Returns the place of the first signpost of that name after a place, or of its Nth use for NAME#N."""
         name, _, use = wanted.rpartition("#")
         if any(post == wanted for _, post in posts) or not (use.isascii() and use.isdigit() and len(use) < 9):
             places = [place for place, post in posts if post == wanted and place > after]
@@ -130,15 +135,17 @@ class Trace:
         ops, host, corrupt = [], 0.0, 0
         trusted: dict[str, bool] = {}  # By device: whether the last op's end is known.
         for row in window:
-            if self._type(row) in ("python_fallback", "tt_dnn_cpu"):
+            if row.type in ("python_fallback", "tt_dnn_cpu"):
                 self.host_ops[row.name] += 1
-                host += (spent := max(0.0, self.number(row, "HOST DURATION [ns]") or 0.0))
+                spent = max(0.0, self.number(row, "HOST DURATION [ns]") or 0.0)
+                host += spent
                 self.host_ns += spent
                 continue
             duration, gap, device = (self.number(row, DURATION), self.number(row, GAP), self.text(row, "DEVICE ID"))
             lost = duration is not None and (duration < 0 or (gap or 0.0) < -max(_LOST_MARKER_NS, duration / 2))
-            corrupt += lost
-            if not lost:
+            if lost:
+                corrupt += 1
+            else:
                 row.duration, row.host_before, host = duration or None, host, 0.0
                 row.gap = max(0.0, gap) if gap is not None and trusted.get(device) else None
                 ops.append(row)
@@ -150,15 +157,17 @@ class Trace:
         return ops
 
     def merged(self, is_collective: Callable[[str], bool]) -> list[Row]:
-        """One row for each op: that of the slowest device, with the mean time for a collective."""
+        """Returns one row for each op: that of the slowest device, with the mean time for a collective."""
         seen: Counter[tuple[str, str]] = Counter()
         copies: dict[tuple[str, int], list[Row]] = defaultdict(list)
         for row in self.rows:
-            seen[key := (row.name, self.text(row, "DEVICE ID"))] += 1
-            copies[row.name, seen[key]].append(row)
+            on_device = row.name, self.text(row, "DEVICE ID")
+            seen[on_device] += 1
+            copies[row.name, seen[on_device]].append(row)
         merged = []
         for rows in copies.values():
-            merged.append(slowest := max(rows, key=lambda row: row.duration or 0.0))
+            slowest = max(rows, key=lambda row: row.duration or 0.0)
+            merged.append(slowest)
             if len(times := [row.duration for row in rows if row.duration]) > 1:
                 slowest.fastest, slowest.mean = min(times), statistics.fmean(times)
                 slowest.duration = slowest.mean if is_collective(slowest.name) else slowest.duration

@@ -1,4 +1,4 @@
-"""The work of one op, counted from its tensors and attributes."""
+"""Counts the work of one op from its tensors and attributes."""
 
 import math
 import re
@@ -30,7 +30,7 @@ class PaddedTensor(NamedTuple):
 
 
 def tensors_of(settings: Mapping[str, str]) -> dict[str, PaddedTensor]:
-    """By name, such as input_0."""
+    """Returns the op's tensors by name, such as input_0."""
     tensors = {}
     for prefix in dict.fromkeys(match[0] for name in settings if (match := re.match(r"(IN|OUT)PUT_\d+", name))):
         cells = (
@@ -47,13 +47,13 @@ def tensors_of(settings: Mapping[str, str]) -> dict[str, PaddedTensor]:
 
 
 def attribute(attributes: str, name: str) -> float | None:
-    """A whole number or truth value from the attribute text, at any depth."""
+    """Returns a whole number or truth value from the attribute text, at any depth."""
     match = re.search(rf"\b{name}(?:': '|=)([0-9]{{1,12}}|true|false)\b", attributes.lower())
     return float({"true": 1, "false": 0}.get(match[1], match[1])) if match else None
 
 
 def count_bytes(subject: Subject, tensors: Mapping[str, PaddedTensor], code: str, catalogue: Catalogue) -> None:
-    """Each tensor once. An op that touches only a part of its tensors is bounded by the one that it moves whole."""
+    """Counts each tensor once. An op that touches only a part of its tensors is bounded by one that it moves whole."""
     bound, widths = catalogue.lookup("bounded_by", code), catalogue.tables["element_bytes"]
     if not tensors or (bound and bound not in tensors):
         return
@@ -73,7 +73,7 @@ def count_bytes(subject: Subject, tensors: Mapping[str, PaddedTensor], code: str
 
 
 def count_flops(role: str, tensors: Mapping[str, PaddedTensor], attributes: str) -> float | None:
-    """On padded shapes, which is what the matrix engine runs."""
+    """Counts on padded shapes, which are what the matrix engine runs."""
     if not {"input_0", "input_1", "output_0"} <= tensors.keys():
         return None
     first, second, output = (tensors[name].padded for name in ("input_0", "input_1", "output_0"))

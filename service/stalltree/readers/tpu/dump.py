@@ -1,4 +1,4 @@
-"""A TPU dump: one listing, several joined, or the compiler's whole folder."""
+"""Reads a TPU dump: one listing, several joined, or the compiler's whole folder."""
 
 import math
 import re
@@ -39,7 +39,10 @@ def read_folder(folder: Path, job: Job) -> list[Subject]:
     for path in sorted(folder.iterdir()):
         if (name := FILE_NAME.match(path.name)) and not name[2].startswith("<") and path.is_file():
             with opened(path) as stream:
-                found += list(listings(stream)) or stream.fail("holds no bundle", line=0)
+                in_file = list(listings(stream))
+                if not in_file:
+                    stream.fail("holds no bundle", line=0)
+                found += in_file
     return _subjects(str(folder), found, _tables(folder), job)
 
 
@@ -89,7 +92,7 @@ def _name_in_library(chip: Chip, given: Hardware) -> str:
 
 
 def _evidence(found: list[Listing], tables: list[Path]) -> tuple[dict[str, float], dict[str, str]]:
-    """What tells the generation, over the whole dump."""
+    """Returns the facts and labels that tell the generation, gathered over the whole dump."""
     opcodes = {op.opcode for listing in found for bundle in listing.bundles for op in bundle.ops}
     words = sorted({word for opcode in opcodes for word in re.findall(r"[a-z]+\d?", opcode)})
     facts = {}
@@ -104,7 +107,7 @@ def _evidence(found: list[Listing], tables: list[Path]) -> tuple[dict[str, float
 
 
 def _compiler_cycles(path: Path | None, listing: Listing, job: Job) -> int | None:
-    """The pre-delay table has a row for each cycle that the compiler modelled."""
+    """Counts the rows of the pre-delay table, which has one for each cycle that the compiler modelled."""
     if path is None:
         return None
     with opened(path) as stream:
@@ -116,7 +119,7 @@ def _compiler_cycles(path: Path | None, listing: Listing, job: Job) -> int | Non
 
 
 def _calls(program: Listing, machine: Machine, job: Job) -> dict[str, tuple[int, float]]:
-    """By kernel: its place in the top-level program's order, and how often it is called."""
+    """Returns each kernel's place in the top-level program's order, and how often it is called."""
     loops = find_loops(program.bundles, int(machine.figure("delay_slots")))
     calls: dict[str, tuple[int, float]] = {}
     for bundle, weight in zip(program.bundles, weights_of(loops, len(program.bundles)), strict=True):

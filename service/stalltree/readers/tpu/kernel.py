@@ -40,13 +40,15 @@ def kernel_subject(listing: Listing, machine: Machine, compiler_cycles: int | No
     )
     _count_ops(subject, listing, weights, machine)
     known = "compiler" if compiler_cycles else "replay" if machine.figure("cost.matmul") else "bundles"
-    subject.labels.update({"cycles.source": known} | ({"hlo": listing.hlo_kind} if listing.hlo_kind else {}))
+    subject.labels["cycles.source"] = known
+    if listing.hlo_kind:
+        subject.labels["hlo"] = listing.hlo_kind
     subject.notices.extend(guessed_trips(loops))
     return subject
 
 
 def _waits(listing: Listing, machine: Machine, compiler_cycles: int | None) -> list[replay.Wait]:
-    """The replay's waits, scaled to the compiler's total where there is one."""
+    """Returns the replay's waits, scaled to the compiler's total where there is one."""
     count = len(listing.bundles)
     waits = list(replay.waits(listing.bundles, machine)) if machine.figure("cost.matmul") else [(0.0, "")] * count
     if not compiler_cycles:
@@ -56,7 +58,7 @@ def _waits(listing: Listing, machine: Machine, compiler_cycles: int | None) -> l
 
 
 def _count_ops(subject: Subject, listing: Listing, weights: Sequence[float], machine: Machine) -> None:
-    """`ops.*` counts one pass over the listing, and `work.*` weights it by trips."""
+    """Counts the ops of each unit: `ops.*` over one pass of the listing, and `work.*` weighted by trips."""
     static: Counter[str] = Counter()
     work: dict[str, float] = defaultdict(float)
     valu: dict[str, float] = defaultdict(float)
@@ -119,9 +121,14 @@ def _operands(listing: Listing, subject: Subject, machine: Machine) -> dict[str,
 
 
 def _sites(listing: Listing, weights: Sequence[float], waits: Sequence[replay.Wait]) -> Iterator[Site]:
-    """Stretches of equal weight, with those outside loops cut into a few ranges."""
+    """Yields the stretches of bundles that run equally often. Those outside loops are cut into a few ranges."""
     bundles, size = listing.bundles, max(16, math.ceil(len(listing.bundles) / _RANGES))
-    stretches = groupby(range(len(bundles)), lambda place: (weights[place], place // size * (weights[place] == 1)))
+
+    def stretch_of(place: int) -> tuple[float, int]:
+        is_in_loop = weights[place] != 1
+        return weights[place], 0 if is_in_loop else place // size
+
+    stretches = groupby(range(len(bundles)), stretch_of)
     parts = [(weight, list(places)) for (weight, _), places in stretches]
     for weight, places in sorted(parts, key=lambda part: -part[0] * len(part[1]))[:_MOST_SITES]:
         site = Site(name=f"bundles {bundles[places[0]].address}-{bundles[places[-1]].address}", kind="range")

@@ -79,7 +79,7 @@ def _finished(stream: InputStream, listing: Listing, line: int) -> Iterator[List
 
 
 def _ops(stream: InputStream, listing: Listing, line: str) -> list[Op]:
-    """The ops of the bundle that starts in this line. Its comments may take further lines."""
+    """Returns the ops of the bundle that starts in this line. Its comments may take further lines."""
     first = stream.line
     codes: list[list[str]] = [[]]
     comments: list[list[str]] = [[]]

@@ -30,29 +30,31 @@ class Loop:
 
 
 def bounds(comment: str, name: str) -> list[int]:
-    """A tuple from a DMA's comment."""
+    """Returns the tuple of that name in a DMA's comment."""
     match = re.search(rf"\b{name}: \(([\d, ]{{1,80}})\)", comment)
     return [int(side) for side in re.findall(r"\d{1,12}", match[1])] if match else []
 
 
 def find_loops(bundles: Sequence[Bundle], delay_slots: int) -> list[Loop]:
-    """Outer loops first. Empty bundles and the closing branch carry no depth mark, yet belong to the loop."""
+    """Returns the loops, outer first. Empty bundles and the closing branch have no depth mark, yet belong to one."""
     loops: list[Loop] = []
     inside: list[Loop] = []
     for place, bundle in enumerate(bundles):
         branches = any(op.opcode.startswith("sbr") for op in bundle.ops)
         depth = max(1, bundle.depth) - 1 if bundle.starts_loop else bundle.depth
         closing = branches and not bundle.starts_loop and inside and inside[-1].last >= place - delay_slots - 1
-        while inside and inside[-1].depth > depth + bool(closing) and place > inside[-1].last and bundle.ops:
+        deepest_open = depth + 1 if closing else depth
+        while inside and inside[-1].depth > deepest_open and place > inside[-1].last and bundle.ops:
             inside.pop()
         if bundle.starts_loop:
             loops.append(Loop(place, depth + 1, place))
             inside.append(loops[-1])
         if inside and bundle.ops:
             _read_tests(inside[-1], bundle)
-            reach = place + delay_slots * branches if branches or bundle.depth >= inside[-1].depth else 0
-            for loop in inside[-8:]:
-                loop.last = min(len(bundles) - 1, max(loop.last, reach))
+            if branches or bundle.depth >= inside[-1].depth:
+                reach = place + delay_slots if branches else place
+                for loop in inside[-8:]:
+                    loop.last = min(len(bundles) - 1, max(loop.last, reach))
     return loops
 
 

@@ -1,4 +1,4 @@
-"""What an opcode does on one generation, looked up in the opcode tables and the hardware description."""
+"""Looks up what an opcode does on one generation, in the opcode tables and the hardware description."""
 
 import re
 from typing import NamedTuple

@@ -15,7 +15,7 @@ Wait = tuple[float, str]  # A cycle or a number of cycles, and what is waited fo
 
 
 def waits(bundles: Sequence[Bundle], machine: Machine) -> Iterator[Wait]:
-    """For each bundle, how long it waits before it issues."""
+    """Yields how long each bundle waits before it issues, and for what."""
     replay, now = _Replay(machine), 0.0
     for bundle in bundles:
         ops = [(op, machine.action(op.opcode)) for op in bundle.ops]
@@ -62,5 +62,5 @@ class _Replay:
 
 
 def _unit(action: Action) -> tuple[str, str]:
-    """Weights are pushed while a product runs, but an XLU does one thing at a time."""
+    """Returns what the op holds. Weights are pushed while a product runs, but an XLU does one thing at a time."""
     return "xlu" if _HELD[action.role] == "xlu" else action.role, action.instance

@@ -1,4 +1,4 @@
-"""The DMAs between HBM and the core: their bytes, and the waits that nothing covers."""
+"""Counts the bytes of the DMAs between HBM and the core, and the waits for them that nothing covers."""
 
 import math
 import re
@@ -25,7 +25,7 @@ def _window_bytes(op: Op) -> int | None:
 
 
 def granule_sizes(bundles: Sequence[Bundle]) -> Iterator[float]:
-    """The bytes per granule that each DMA implies, which tells old generations from new."""
+    """Yields the bytes per granule that each DMA implies, which tells old generations from new."""
     for bundle in bundles:
         for op in bundle.ops:
             if "_to_" in op.opcode and (granules := _granules(op)) and (size := _window_bytes(op)):
@@ -33,7 +33,7 @@ def granule_sizes(bundles: Sequence[Bundle]) -> Iterator[float]:
 
 
 def _repeats(op: Op, weight: float) -> float:
-    """A block of the output is written once, and an input that is one block is read once."""
+    """Returns how often a DMA runs. An output's block is written once, and an input of one block is read once."""
     whole, window = bounds(op.comment, "base_bounds"), bounds(op.comment, "window_bounds")
     if not whole or len(whole) != len(window) or not all(window):
         return weight
@@ -44,8 +44,9 @@ def _repeats(op: Op, weight: float) -> float:
 def transfer_facts(
     bundles: Sequence[Bundle], weights: Sequence[float], cycles: Sequence[float], machine: Machine
 ) -> dict[str, float]:
-    """A wait is exposed if it names the flag of a DMA that the cycles since its start cannot have finished.
+    """Returns the counts and bytes of the DMAs, and of those whose wait is exposed.
 
+    A wait is exposed if it names the flag of a DMA that the cycles since its start cannot have finished.
     Double-buffered DMAs keep their flags in registers, and count as covered.
     """
     facts = dict.fromkeys(("dma.starts", "dma.bytes", "dma.unsized", "dma.exposed", "dma.exposed_bytes"), 0.0)
@@ -61,7 +62,8 @@ def transfer_facts(
                 size = granules * machine.figure("dma_granule") if granules else _window_bytes(op) or 0.0
                 facts["dma.starts"] += repeats
                 facts["dma.bytes"] += size * repeats
-                facts["dma.unsized"] += not size
+                if not size:
+                    facts["dma.unsized"] += 1
                 if flag:
                     busy_until = max(now, busy_until) + size / per_cycle
                     pending[flag] = busy_until, size, repeats

@@ -1,4 +1,4 @@
-"""A list of sparse attention cases, one JSON object each. Every query row attends to its own list of keys."""
+"""Reads sparse attention cases, one JSON object each. Every query row attends to its own list of keys."""
 
 from typing import Any
 

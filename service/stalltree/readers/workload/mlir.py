@@ -54,7 +54,7 @@ class _Context:
             self.time, self.device = float(time[1].replace(",", ".")) * _NANOSECONDS[time[2]], time[3] or ""
 
     def expanded(self, text: str) -> str:
-        """Within bounds, since aliases of aliases can grow without end."""
+        """Replaces aliases by their text, within bounds, since aliases of aliases can grow without end."""
         return re.sub(r"[!#][\w.]+", lambda name: self.aliases.get(name[0], name[0])[:1000], text, count=200)
 
 
@@ -113,7 +113,7 @@ def _ops(stream: InputStream, job: Job) -> Iterator[Subject]:
 
 
 def _give_up(stream: InputStream, line: _Line, why: str) -> None:
-    """Comments often name an op without being one."""
+    """Fails, unless the op is in a comment: comments often name an op without being one."""
     if not line.is_commented:
         stream.fail(f"cannot read this op: {why}", line.number)
 

@@ -1,4 +1,4 @@
-"""Attention and matmul ops as subjects. A size of None is dynamic, and leaves all that rests on it unknown."""
+"""Makes subjects of attention and matmul ops. A size of None is dynamic, so all that rests on it is unknown."""
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -30,7 +30,7 @@ def product(sizes: Iterable[Size]) -> Size:
 def attention(
     sizes: Mapping[str, Size], tensors: list[Operand], catalogue: Catalogue, *, causal: bool | None
 ) -> Subject:
-    """`tensors` are all that is read or written, the query first."""
+    """Returns the subject of an attention op. `tensors` are all that is read or written, the query first."""
     queries, keys, depth, width = (sizes[name] for name in ("queries", "keys", "head_dim", "value_dim"))
     scores = product((queries, keys))
     if causal and queries and keys:
@@ -38,7 +38,9 @@ def attention(
         scores = queries * keys - (min(queries, keys) * (2 * keys - min(queries, keys) - 1)) / 2
     per_score = None if depth is None or width is None else 2 * (depth + width)
     name = f"attention {_shown(sizes, 'batch', 'heads', 'queries', 'keys')} d{_shown(sizes, 'head_dim')}"
-    subject = _subject("attention", name + " causal" * bool(causal), sizes, tensors, catalogue)
+    if causal:
+        name += " causal"
+    subject = _subject("attention", name, sizes, tensors, catalogue)
     _set(subject, flops=product((sizes["batch"], sizes["heads"], scores, per_score)), causal=causal)
     return subject
 

@@ -1,4 +1,4 @@
-"""The sizes of one MLIR op, in each dialect's spelling."""
+"""Reads the sizes of one MLIR op, in each dialect's spelling."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -53,7 +53,8 @@ def subject_of(text: str, constants: Mapping[str, str], catalogue: Catalogue) ->
     masks = [tensor for tensor in inputs[3:] if len(tensor.sides) > 1]
     subject = attention(sizes, [*inputs[:3], *masks, outputs[0]], catalogue, causal=causal)
     subject.metrics["masked"] = bool(masks)
-    subject.name += " masked" * bool(masks)
+    if masks:
+        subject.name += " masked"
     return subject
 
 
@@ -73,7 +74,7 @@ def _is_causal(name: str, text: str, constants: Mapping[str, str]) -> bool | Non
 
 
 def _sizes_by_place(query: Operand, key: Operand, value: Operand) -> dict[str, Size]:
-    """Rank 3 merges batch and heads."""
+    """Takes each size from its usual axis. Rank 3 merges batch and heads."""
     return {
         "batch": product(query.sides[:-3]),
         "heads": product(query.sides[-3:-2]),
@@ -123,14 +124,15 @@ def _matmul(maps: Sequence[Axes], tensors: list[Operand], catalogue: Catalogue) 
 
 
 def _matmul_axes(name: str, text: str, left: Operand, right: Operand) -> list[Axes]:
-    """Names for the axes of both operands and the result."""
+    """Returns names for the axes of both operands and of the result."""
     a, b = [f"a{n}" for n in range(len(left.sides))], [f"b{n}" for n in range(len(right.sides))]
     if "dot_general" in name:
         batching, contracting = _dimension_pairs(text, "batching"), _dimension_pairs(text, "contracting")
     else:
         batching = list(zip(range(len(a) - 3, -1, -1), range(len(b) - 3, -1, -1), strict=False))
-        is_transposed = name.endswith(("transpose_b", "linear"))
-        contracting = [(len(a) - 1 - name.endswith("transpose_a"), max(0, len(b) - 2 + is_transposed))]
+        left_depth = len(a) - 2 if name.endswith("transpose_a") else len(a) - 1
+        right_depth = len(b) - 1 if name.endswith(("transpose_b", "linear")) else len(b) - 2
+        contracting = [(left_depth, max(0, right_depth))]
     for mine, theirs in batching + contracting:
         if not (0 <= mine < len(a) and theirs < len(b)):
             raise IncompleteError("it names a dimension that its operands do not have")
