@@ -200,6 +200,59 @@ def test_source_lines_from_the_command_line_with_bare_quotes_and_carriage_return
         analyze(TRANSPOSE, source=write("s.csv", page.replace(NAME, "other()")))
 
 
+def test_lines_beyond_the_largest_are_summed_into_one_site(write):
+    page = as_csv([["#", "Source", "stall_mio"], *([line, "x = y;", line] for line in range(1, 21))])
+    subject = HERE.read(write("s.csv", page)).subjects[0]
+    samples = {(site.kind, site.name): sum(site.metrics.values()) for site in subject.sites}
+    assert samples == {("line", str(line)): line for line in range(9, 21)} | {("rest", "other lines"): sum(range(9))}
+    assert list(subject.metrics.values()) == [sum(range(21))]
+
+
+def launch_rows(name, duration, *, process=1, grid=64, block=128):
+    counters = [("gpu__time_duration.sum", "ns", duration), ("launch__waves_per_multiprocessor", "", duration)]
+    return [[0, process, name, f"({grid}, 1, 1)", f"({block}, 1, 1)", "Section", *counter] for counter in counters]
+
+
+LONG_HEADER = ["ID", "Process ID", "Kernel Name", "Grid Size", "Block Size", "Section Name"]
+LONG_HEADER += ["Metric Name", "Metric Unit", "Metric Value"]
+
+
+def timed(path, **options):
+    return [(s.id, s.count, s.total_ns) for s in HERE.read(path, **options).subjects]
+
+
+@pytest.mark.parametrize("other", [{"grid": 32}, {"block": 256}], ids=["grid", "block"])
+def test_launches_of_one_kernel_are_repeats_only_at_one_shape(other, write):
+    rows = [*launch_rows("k", 900), *launch_rows("k", 50, process=2, **other), *launch_rows("k", 800, process=3)]
+    assert timed(write("a", as_csv([LONG_HEADER, *rows]))) == [("0#3", 2, 1700), ("0#2", 1, 50)]
+
+
+def test_kernels_of_two_runs_get_two_ids(write):
+    path = write("a", as_csv([LONG_HEADER, *launch_rows("big", 900), LONG_HEADER, *launch_rows("small", 100)]))
+    assert timed(path) == [("0", 1, 900), ("0#2", 1, 100)]
+
+
+@pytest.mark.parametrize("process", [1, 2], ids=["one process id", "two process ids"])
+@pytest.mark.parametrize("between", [[], [LONG_HEADER]], ids=["one header", "two headers"])
+def test_a_second_runs_launch_with_the_same_id_and_name_is_kept(between, process, write):
+    path = write("a", as_csv([LONG_HEADER, *launch_rows("k", 900), *between, *launch_rows("k", 100, process=process)]))
+    assert timed(path) == [("0#2", 2, 1000)]
+    for id, value in (("0", 900), ("0#2", 100)):
+        (subject,) = HERE.read(path, select=id).subjects
+        assert (subject.id, subject.duration_ns, subject.metrics["launch.waves"]) == (id, value, value)
+
+
+def test_a_metric_in_two_sections_is_still_one_launch(write):
+    rows = launch_rows("k", 900)
+    again = [*rows[0][:5], "Another section", *rows[0][6:]]
+    assert timed(write("a", as_csv([LONG_HEADER, *rows, again]))) == [("0", 1, 900)]
+
+
+def test_a_repeated_id_in_the_wide_form_can_be_selected(write):
+    path = write("a", launches({"ID": 0}, {"ID": 0, "launch__registers_per_thread": 99}))
+    assert HERE.read(path, select="0#2").subjects[0].metrics["launch.registers"] == 99
+
+
 @pytest.fixture
 def without_package(monkeypatch, tmp_path):
     monkeypatch.setattr("stalltree.readers.nvidia.report.find_spec", lambda _: None)

@@ -1,0 +1,51 @@
+"""The TPU reader chooses the chip, once, and takes its geometry from the hardware file."""
+
+import pytest
+
+import stalltree
+from helpers import EXAMPLES, FIXTURES, HERE, ROOT, first
+
+V5E = next((EXAMPLES / "tpu").glob("*-fusion.5-*-final_bundles.txt"))
+V6E = FIXTURES / "tpu/v6e-matmul_narrow"
+
+
+def assumptions(answer):
+    return [notice.message for notice in answer.notices if notice.code == "assumed"]
+
+
+def test_the_reader_names_the_chip_and_its_assumption_is_said_once():
+    subject, diagnosis = HERE.read(V5E).subjects[0], first(V5E)
+    assert subject.hardware == diagnosis.hardware == "tpu_v5e"
+    said = ["Assumed TPU v5e. A v5p dump looks the same. Choose with --hardware."]
+    assert assumptions(subject) == assumptions(diagnosis) == said
+
+
+def test_a_named_chip_is_not_assumed():
+    diagnosis = first(V5E, hardware="v5p")
+    assert HERE.read(V5E, hardware="v5p").subjects[0].hardware == diagnosis.hardware == "tpu_v5p"
+    assert assumptions(diagnosis) == []
+
+
+@pytest.mark.parametrize("name", ["mine", "tpu_v4"])
+def test_own_figures_lie_over_the_chip_that_was_found_whatever_their_file_is_called(name, write):
+    figures = write(f"{name}.ini", "[figures]\nclock = 1e9\n")
+    assert HERE.read(V6E, hardware=figures).subjects[0].hardware == "tpu_v6e"
+    assert first(V6E, hardware=figures).hardware == name
+
+
+def test_geometry_comes_from_the_hardware_file(write):
+    def facts(figures):
+        alone = write("listing", V5E.read_text())
+        return HERE.read(alone, hardware=write("mine.ini", f"[figures]\n{figures}\n")).subjects[0].metrics
+
+    usual = facts("sublanes = 8\nlanes = 128")
+    assert facts("sublanes = 16")["mxu.flops"] == 2 * usual["mxu.flops"]
+    assert facts("lanes = 32")["cycles"] != usual["cycles"]
+
+
+def test_a_hardware_file_without_geometry_gets_the_usual_one(write):
+    lines = (ROOT / "hwconfigs/tpu_v5e.ini").read_text().splitlines()
+    own = "\n".join(line for line in lines if not line.startswith(("sublanes", "lanes", "guess")))
+    here, alone = stalltree.Local(hwconfigs=[write("chips/mine.ini", own).parent]), write("a", V5E.read_text())
+    subject = here.read(alone, hardware="mine").subjects[0]
+    assert (subject.hardware, dict(subject.metrics)) == ("mine", dict(HERE.read(alone).subjects[0].metrics))
