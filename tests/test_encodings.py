@@ -52,7 +52,7 @@ def test_gzip_on_standard_input(save, monkeypatch):
 
 
 @each_encoding
-@pytest.mark.parametrize("text", ["a: \u00b5s\n", "x = Caf\u00e9", "12\u00a0345", "plain"])
+@pytest.mark.parametrize("text", ["a: \u00b5s\n", "x = Caf\u00e9", "12\u00a0345", "Caf\u00e9", "plain"])
 def test_a_tiny_file(save, text, write):
     assert read_text(write("a", save(text))) == text
 
@@ -65,8 +65,9 @@ def test_a_chunk_can_end_inside_a_character_or_a_line_end(encoding, cut):
     assert "".join(decoded([content[:cut], content[cut:]])) == text.replace("\r\n", "\n")
 
 
-def test_a_log_with_a_progress_bar_is_text(write):
-    assert name_in(write("a", "1/9 [>...]" + "\b" * 2000 + "\n" + REPORT)) == NAME
+@pytest.mark.parametrize("output", ["1/9 [>...]" + "\b" * 2000, "\x1b(B\x1b[m"], ids=["progress bar", "colour reset"])
+def test_a_log_with_a_terminals_codes_is_text(output, write):
+    assert name_in(write("a", f"{output}\n{REPORT}")) == NAME
 
 
 @pytest.mark.parametrize("content", [bytes(range(256)) * 20, b"\x7fELF" + bytes(500)], ids=["every byte", "a program"])

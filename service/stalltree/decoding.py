@@ -18,7 +18,8 @@ def decoded(chunks: Iterable[bytes]) -> Iterator[str]:
     for block in _blocks(chunks):
         # A file can be plain ASCII for gigabytes before its first accent.
         if encoding == "ascii":
-            found = bytesense.from_bytes(block, cp_isolation=_ENCODINGS, encoding_hint="cp1252")
+            # Without the hint, a terminal's escape codes would rule out UTF-8.
+            found = bytesense.from_bytes(block, cp_isolation=_ENCODINGS, encoding_hint="utf_8")
             encoding = found.encoding or "utf_8_sig"
             decoder = codecs.getincrementaldecoder(encoding)(errors="replace")
         yield newlines.decode(decoder.decode(block))
@@ -27,12 +28,12 @@ def decoded(chunks: Iterable[bytes]) -> Iterator[str]:
 
 def _blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:
     """Cuts the chunks anew between characters, since half a character rules out its own encoding."""
-    rest = b""
+    block = b""
     for chunk in chunks:
-        block = rest + chunk
         # In all the encodings, a character ends after an aligned pair of bytes below 128.
         even_ends = range(len(block) // 2 * 2, 0, -2)
         end = next((end for end in even_ends if block[end - 2 : end].isascii()), len(block))
-        yield block[:end]
-        rest = block[end:]
-    yield rest
+        if end:
+            yield block[:end]
+        block = block[end:] + chunk
+    yield block
