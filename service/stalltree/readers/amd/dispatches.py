@@ -1,12 +1,13 @@
 """Gathers each dispatch's counters from the tables of several passes, wide or long."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from stalltree.ids import UniqueIds
 from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.readers.numbers import Numbers
-from stalltree.readers.source import Source
+from stalltree.readers.source import InputStream
 from stalltree.readers.table import Table, key
 
 _SUFFIX = re.compile(r"( \[clone \.kd\]| \(\.kd\)|\.kd)$")
@@ -24,7 +25,7 @@ class Dispatch:
 
 
 class _Cell(NamedTuple):
-    """Kept as text until the whole table has shown how it writes numbers."""
+    """Keeps a value as text, until the whole table has shown how it writes numbers."""
 
     dispatch: Dispatch
     counter: str
@@ -40,16 +41,19 @@ class Dispatches:
         self._found: dict[tuple[str, str], Dispatch] = {}
 
     def all(self) -> list[Dispatch]:
-        return list(self._found.values())
+        """Returns the dispatches. Where two kernels share an id, the second has `ID#2`."""
+        ids = UniqueIds()
+        return [replace(dispatch, id=ids.claim(dispatch.id)) for dispatch in self._found.values()]
 
-    def read(self, source: Source, *, adds: bool = True, prefix: str = "") -> None:
+    def read(self, stream: InputStream, *, adds: bool = True, prefix: str = "") -> None:
         """Takes what earlier passes did not give. A side file adds no dispatch, and may prefix its counters."""
-        table, numbers, knows = Table(source, "Kernel_?Name"), Numbers(source.name), self._catalogue.knows
-        id, name = table.required("Dispatch_ID", "Index"), table.required("Kernel_Name", "KernelName")
-        agent, counter = table.column("Agent_Id"), table.column("Counter_Name")
-        value = None if counter is None else table.required("Counter_Value")
-        times = [place for names in _TIMES if (place := table.column(*names)) is not None]
-        known = [(place, key(prefix + column)) for place, column in enumerate(table.names) if knows(prefix + column)]
+        table, numbers, knows = Table(stream, "Kernel_?Name"), Numbers(stream.name), self._catalogue.knows
+        columns = table.columns
+        id, name = columns.required("Dispatch_ID", "Index"), columns.required("Kernel_Name", "KernelName")
+        agent, counter = columns.find("Agent_Id"), columns.find("Counter_Name")
+        value = None if counter is None else columns.required("Counter_Value")
+        times = [place for names in _TIMES if (place := columns.find(*names)) is not None]
+        known = [(place, key(prefix + column)) for place, column in enumerate(columns.names) if knows(prefix + column)]
         cells: list[_Cell] = []
         for row in table:
             identity = re.sub(r"[.,]0$|\D", "", row[id]), _SUFFIX.sub("", row[name].strip())
@@ -59,15 +63,15 @@ class Dispatches:
             dispatch = self._found.setdefault(identity, Dispatch(*identity, "" if agent is None else row[agent]))
             stamps = [row[place].strip() for place in times]
             if is_new or counter is None:
-                cells += [_Cell(dispatch, column, row[place], source.line, stamps) for place, column in known]
+                cells += [_Cell(dispatch, column, row[place], stream.line, stamps) for place, column in known]
             if counter is not None and value is not None and knows(prefix + row[counter]):
-                cells.append(_Cell(dispatch, key(prefix + row[counter]), row[value], source.line, stamps))
+                cells.append(_Cell(dispatch, key(prefix + row[counter]), row[value], stream.line, stamps))
         numbers.observe(text for cell in cells for text in (cell.text, *cell.stamps))
         _store(cells, numbers, sums=counter is not None)
 
 
 def _store(cells: list[_Cell], numbers: Numbers, *, sums: bool) -> None:
-    """A long table can give a counter once for each instance of its unit, all in one pass."""
+    """Gives each dispatch its values. With `sums`, it adds up those that one pass gives for each instance of a unit."""
     passes: dict[tuple[Dispatch, str], list[str]] = {}
     for dispatch, counter, text, line, stamps in cells:
         if (value := numbers.read(text, counter, line)) is None:

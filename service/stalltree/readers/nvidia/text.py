@@ -1,4 +1,4 @@
-"""What ncu prints on a terminal: a line for each launch, then tables between rulers."""
+"""Reads what ncu prints on a terminal: a line for each launch, then tables between rulers."""
 
 import re
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from stalltree.readers.job import Job
 from stalltree.readers.nvidia.launches import Launches, counter_in
 from stalltree.readers.nvidia.log import counters_in
-from stalltree.readers.source import Source
+from stalltree.readers.source import InputStream
 from stalltree.readers.table import refuse_cut_off
 from stalltree.v1 import Subject
 
@@ -30,8 +30,8 @@ class _Launch:
     advice: list[str] = field(default_factory=list)
 
 
-def read(source: Source, job: Job) -> list[Subject]:
-    launches = Launches(source, job)
+def read(stream: InputStream, job: Job) -> list[Subject]:
+    launches = Launches(stream, job)
     launch, count = None, 0
     columns: list[tuple[int, int]] = []
     for line in launches.lines():
@@ -45,7 +45,7 @@ def read(source: Source, job: Job) -> list[Subject]:
             if line.lstrip().startswith(("Section:", "OPT ", "INF ", "WRN ", "ERR ")):
                 columns = []
             else:
-                refuse_cut_off(source, "", short=len(line) < columns[-1][1] and "  " in line.strip())
+                refuse_cut_off(stream, "", short=len(line) < columns[-1][1] and "  " in line.strip())
                 _take(launches, launch, line, columns)
         if launch and not columns and len(launch.advice) < _MOST_ADVICE_LINES:
             launch.advice.append(line.strip())
@@ -80,7 +80,8 @@ def _take(launches: Launches, launch: _Launch, line: str, columns: list[tuple[in
         ends = (n for n in range(min(len(words) - 1, 12), 0, -1) if launches.catalogue.knows(" ".join(words[:n])))
         end = next(ends, 0)
         has_unit = len(words) > end + 1 and not words[end][0].isdigit() and words[end] not in ("(!)", "no")
-        row = [" ".join(words[:end]), words[end] if has_unit else "", " ".join(words[end + has_unit :])]
+        unit, value = (words[end], words[end + 1 :]) if has_unit else ("", words[end:])
+        row = [" ".join(words[:end]), unit, " ".join(value)]
         if not end or not re.match(r"[-\d]", row[2]):
             return
     launches.numbers.observe(row[2:])

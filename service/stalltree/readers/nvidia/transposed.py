@@ -1,19 +1,19 @@
-"""The GUI's CSV with a row for each counter and a column for each launch."""
+"""Reads the GUI's CSV that has a row for each counter and a column for each launch."""
 
 import re
 
 from stalltree.readers.job import Job
 from stalltree.readers.nvidia.launches import NAME_COLUMNS, Launches
 from stalltree.readers.nvidia.tables import HEADING, name_and_unit
-from stalltree.readers.source import Source
+from stalltree.readers.source import InputStream
 from stalltree.readers.table import delimiter_of, key, refuse_cut_off, split
 from stalltree.v1 import Subject
 
 _IDS = re.compile(r'\W*ID"?\s*[,;\t|]\s*"?\d', re.IGNORECASE)
 
 
-def read(source: Source, job: Job) -> list[Subject]:
-    launches = Launches(source, job)
+def read(stream: InputStream, job: Job) -> list[Subject]:
+    launches = Launches(stream, job)
     about: dict[str, list[str]] = {}
     counters: dict[tuple[str, str], list[str]] = {}
     delimiter = ""
@@ -21,9 +21,9 @@ def read(source: Source, job: Job) -> list[Subject]:
         if _IDS.match(line):
             _add(launches, about, counters)
             delimiter, about, counters = delimiter_of(line), {}, {}
-        if not delimiter or not (row := split(source, line, delimiter)):
+        if not delimiter or not (row := split(stream, line, delimiter)):
             continue
-        refuse_cut_off(source, line, short=len(row) < 2)
+        refuse_cut_off(stream, line, short=len(row) < 2)
         name, unit = name_and_unit(row[0])
         if key(name) in ("id", *NAME_COLUMNS, *HEADING):
             about[key(name)] = row[1:]
@@ -37,7 +37,11 @@ def read(source: Source, job: Job) -> list[Subject]:
 def _add(launches: Launches, about: dict[str, list[str]], counters: dict[tuple[str, str], list[str]]) -> None:
     for place, id in enumerate(about.get("id", ())):
         if id.strip():
-            heading = {name: "".join(cells[place : place + 1]) for name, cells in about.items()}
+            heading = {name: _cell(cells, place) for name, cells in about.items()}
             name = next((heading[column] for column in NAME_COLUMNS if heading.get(column)), "")
-            cells = ["".join(cells[place : place + 1]) for cells in counters.values()]
+            cells = [_cell(cells, place) for cells in counters.values()]
             launches.add(id.strip(), name, tuple(counters), cells, heading)
+
+
+def _cell(cells: list[str], place: int) -> str:
+    return cells[place] if place < len(cells) else ""

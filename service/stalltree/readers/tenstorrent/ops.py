@@ -1,4 +1,4 @@
-"""ops_perf_results CSV: one subject for the run, and one for each distinct op."""
+"""Reads an ops_perf_results CSV into one subject for the run, and one for each distinct op."""
 
 import math
 import re
@@ -6,26 +6,25 @@ import statistics
 from functools import cache
 
 from stalltree.figures import listed
-from stalltree.knowledge.counters.catalogue import Catalogue, Plan
+from stalltree.knowledge.counters.catalogue import Catalogue
+from stalltree.knowledge.counters.plan import Plan
 from stalltree.readers.job import Job
-from stalltree.readers.repeats import Repeat, grouped
-from stalltree.readers.source import Source
-from stalltree.readers.tenstorrent import work
+from stalltree.readers.repeats import Repeat, medians
+from stalltree.readers.source import InputStream
+from stalltree.readers.tenstorrent import OP_KIND, work
 from stalltree.readers.tenstorrent.run import run_subject
 from stalltree.readers.tenstorrent.trace import DURATION, GAP, Row, Trace
 from stalltree.v1 import Subject
-
-KIND = "tenstorrent.op"
 
 _NEEDED = (DURATION, GAP, "CORE COUNT", "MATH FIDELITY", "ATTRIBUTES", "INPUT_0_DATATYPE", "INPUT_0_MEMORY")
 _SUFFIX = re.compile(r"(?<=.)(Device)?Operation$")
 
 
-def read(source: Source, job: Job) -> list[Subject]:
-    catalogue = job.catalogue(KIND)
-    trace = Trace(source, job, catalogue.knows)
+def read(stream: InputStream, job: Job) -> list[Subject]:
+    catalogue = job.catalogue(OP_KIND)
+    trace = Trace(stream, job, catalogue.knows)
     if not trace.rows and not trace.host_ops:
-        source.fail("holds no op with a usable timing or shape", line=0)
+        stream.fail("holds no op with a usable timing or shape", line=0)
     if absent := [name for name in _NEEDED if name not in (*trace.places, *trace.setting_names)]:
         job.note("missing_facts", f"The file has no column {listed(absent)}, so what rests on it is left out.")
 
@@ -39,15 +38,19 @@ def read(source: Source, job: Job) -> list[Subject]:
     plan = catalogue.plan((column, _unit(column)) for column in trace.places)
 
     def subjects(select: str) -> list[Subject]:
-        return [_op(trace, catalogue, plan, role(row.name), subject, row) for subject, row in grouped(repeats, select)]
+        return [_op(trace, catalogue, plan, role(row.name), subject, row) for subject, row in medians(repeats, select)]
 
     ops = subjects("")
-    run, (facts, labels) = run_subject(trace, job, rows, ops, role), _device(trace, ops)
-    found = [run, *(subjects(job.select) if job.select else ops)]
-    for subject in found:
+    run = run_subject(trace, job, rows, ops, role)
+    facts, labels = _device(trace, ops)
+    if job.select:
+        ops = subjects(job.select)
+    for op in ops:
+        op.parent = run.id
+    for subject in (run, *ops):
         subject.metrics.update(facts)
         subject.labels.update(labels)
-    return found
+    return [run, *ops]
 
 
 def _id(trace: Trace, row: Row) -> str:
@@ -58,10 +61,9 @@ def _id(trace: Trace, row: Row) -> str:
 def _op(trace: Trace, catalogue: Catalogue, plan: Plan, role: str, subject: Subject, row: Row) -> Subject:
     settings = dict(zip(trace.setting_names, row.settings, strict=False))
     tensors, attributes = work.tensors_of(settings), settings.get("ATTRIBUTES", "")
-    shapes = [
-        str(tensors[name]) for name in ("input_0", "input_1")[: 1 + (role in ("matmul", "conv"))] if name in tensors
-    ]
-    subject.kind, subject.name = KIND, f"{_SUFFIX.sub('', row.name)} {' @ '.join(shapes)}".strip()
+    shown = ("input_0", "input_1") if role in ("matmul", "conv") else ("input_0",)
+    shapes = [str(tensors[name]) for name in shown if name in tensors]
+    subject.kind, subject.name = OP_KIND, f"{_SUFFIX.sub('', row.name)} {' @ '.join(shapes)}".strip()
     facts = _counted(trace, catalogue, plan, row, settings) | _output_shape(tensors)
     facts["flops"] = work.count_flops(role, tensors, attributes)
     work.count_bytes(subject, tensors, row.name, catalogue)
@@ -74,23 +76,21 @@ def _op(trace: Trace, catalogue: Catalogue, plan: Plan, role: str, subject: Subj
 def _counted(
     trace: Trace, catalogue: Catalogue, plan: Plan, row: Row, settings: dict[str, str]
 ) -> dict[str, float | None]:
-    """What the row's own columns and attributes say."""
+    """Returns the facts that the row's own columns and attributes give."""
     facts = {
         "cores": trace.parse(settings.get("CORE COUNT", ""), "CORE COUNT", row),
         "cores.available": trace.parse(settings.get("AVAILABLE WORKER CORE COUNT", ""), "AVAILABLE CORE COUNT", row),
         "device.fastest_ns": row.fastest,
         "device.mean_ns": row.mean,
     }
-    for name, readings in plan.metrics.items():
-        value = trace.parse(row.cells[readings[0].position], name, row)
-        facts[name] = value and value * readings[0].factor
+    facts.update(plan.metrics(trace.numbers_in(row)))
     for spelling, fact in catalogue.tables["attributes"].items():
         if (value := work.attribute(settings.get("ATTRIBUTES", ""), spelling)) is not None:
             facts[str(fact)] = value
     return facts
 
 
-def _output_shape(tensors: dict[str, work.Tensor]) -> dict[str, float | None]:
+def _output_shape(tensors: dict[str, work.PaddedTensor]) -> dict[str, float | None]:
     if not ((output := tensors.get("output_0")) and (first := tensors.get("input_0"))):
         return {}
     return {
@@ -102,7 +102,7 @@ def _output_shape(tensors: dict[str, work.Tensor]) -> dict[str, float | None]:
     }
 
 
-def _labels(settings: dict[str, str], tensors: dict[str, work.Tensor]) -> dict[str, str]:
+def _labels(settings: dict[str, str], tensors: dict[str, work.PaddedTensor]) -> dict[str, str]:
     labels = {"fidelity": settings.get("MATH FIDELITY", "").strip()}
     if attributes := settings.get("ATTRIBUTES"):
         config = re.search(r"\b(\w*Matmul\w*Config)\(", attributes)
@@ -118,7 +118,7 @@ def _unit(column: str) -> str:
 
 
 def _device(trace: Trace, ops: list[Subject]) -> tuple[dict[str, float], dict[str, str]]:
-    """The architecture, the clock and the widest op, which tell the chip and its budget of cores."""
+    """Returns the architecture, the clock and the widest op, which tell the chip and its budget of cores."""
     clocks = []
     for row in trace.rows[:200]:
         start, end, time = (trace.number(row, f"DEVICE FW {n}") for n in ("START CYCLE", "END CYCLE", "DURATION [ns]"))

@@ -1,4 +1,4 @@
-"""The rows of an ops CSV: its window between signposts, its corrupt timings, and its devices merged."""
+"""Reads the rows of an ops CSV between two signposts, drops corrupt timings, and merges the devices."""
 
 import re
 import statistics
@@ -11,8 +11,9 @@ from stalltree.errors import did_you_mean
 from stalltree.figures import listed, plural
 from stalltree.readers.job import Job
 from stalltree.readers.numbers import Numbers
-from stalltree.readers.source import Source
+from stalltree.readers.source import InputStream
 from stalltree.readers.table import Table
+from stalltree.readers.tenstorrent import END, START
 
 DURATION, GAP = "DEVICE KERNEL DURATION [ns]", "OP TO OP LATENCY [ns]"
 
@@ -34,6 +35,7 @@ class Row:
     name: str
     cells: tuple[str, ...]
     settings: tuple[str, ...]  # Equal for repeats of an op.
+    type: str = ""
     duration: float | None = None
     gap: float | None = None
     host_before: float = 0.0  # The time of host ops since the last device op.
@@ -45,14 +47,15 @@ class Row:
 class Trace:
     """Reads the file, and keeps the device ops of the window in file order: replays carry stale host times."""
 
-    def __init__(self, source: Source, job: Job, wanted: Callable[[str], bool]) -> None:
-        self._source, self._job = source, job
-        self._numbers = Numbers(source.name)
-        table = Table(source, "OP CODE")
-        extra = [name for name in table.names if wanted(name)]
-        self.setting_names = [n for n in _SETTINGS if table.column(n) is not None]
-        self.setting_names += [name.upper() for name in table.names if _TENSOR_COLUMN.match(name)]
-        names = [name for name in (*_OTHERS, *extra) if table.column(name) is not None]
+    def __init__(self, stream: InputStream, job: Job, wanted: Callable[[str], bool]) -> None:
+        self._stream, self._job = stream, job
+        self._numbers = Numbers(stream.name)
+        table = Table(stream, "OP CODE")
+        extra = [name for name in table.columns.names if wanted(name)]
+        self.setting_names = [n for n in _SETTINGS if table.columns.find(n) is not None]
+        self.setting_names += [name.upper() for name in table.columns.names if _TENSOR_COLUMN.match(name)]
+        names = [name for name in (*_OTHERS, *extra) if table.columns.find(name) is not None]
+        self._names = names
         self.places = {name: place for place, name in enumerate(names)}
         self.host_ops: Counter[str] = Counter()
         self.host_ns = 0.0
@@ -64,48 +67,58 @@ class Trace:
     def number(self, row: Row, column: str) -> float | None:
         return self._numbers.read(self.text(row, column), column, row.line)
 
+    def numbers_in(self, row: Row) -> Callable[[int], float | None]:
+        """Returns a function that reads the row's cell at one of the `places`."""
+        return self._numbers.in_row(row.cells, self._names, row.line)
+
     def parse(self, cell: str, column: str, row: Row) -> float | None:
         return self._numbers.read(cell, column, row.line)
 
     def _read(self, table: Table, names: list[str]) -> list[Row]:
-        code = table.required("OP CODE")
+        code = table.columns.required("OP CODE")
         # The op's code twice more, so that each getter gives a tuple.
-        cells = itemgetter(*map(table.required, names), code, code)
-        settings = itemgetter(*map(table.required, self.setting_names), code, code)
+        cells = itemgetter(*map(table.columns.required, names), code, code)
+        settings = itemgetter(*map(table.columns.required, self.setting_names), code, code)
         shared: dict[tuple[str, ...], tuple[str, ...]] = {}
         rows = []
         for row in table:
             if name := row[code].strip():
                 own = tuple(map(str.strip, settings(row)))
-                rows.append(Row(self._source.line, name, cells(row), shared.setdefault(own, own)))
-                self._numbers.observe(rows[-1].cells)
+                op = Row(self._stream.line, name, cells(row), shared.setdefault(own, own))
+                op.type = self._type(op)
+                self._numbers.observe(op.cells)
+                rows.append(op)
         return rows
 
     def _type(self, row: Row) -> str:
-        guess = (
-            "python_fallback" if "(torch)" in row.name else "tt_dnn_device" if any(row.settings[:-2]) else "signpost"
-        )
-        return self.text(row, "OP TYPE").lower() if "OP TYPE" in self.places else guess
+        """Returns the row's OP TYPE, or the likeliest one where the file lacks that column."""
+        if "OP TYPE" in self.places:
+            return self.text(row, "OP TYPE").lower()
+        if "(torch)" in row.name:
+            return "python_fallback"
+        return "tt_dnn_device" if any(row.settings[: len(self.setting_names)]) else "signpost"
 
     def _window(self, rows: list[Row]) -> list[Row]:
-        posts = [(place, row.name) for place, row in enumerate(rows) if self._type(row) == "signpost"]
-        start = self._signpost(posts, self._job.start, -1) if self._job.take("start") else -1
-        end = self._signpost(posts, self._job.end, start) if self._job.take("end") else len(rows)
-        window = [row for row in rows[start + 1 : end] if self._type(row) != "signpost"]
-        if strays := [f"line {row.line}" for row in window if not self._type(row).startswith(_OP_TYPES)]:
+        posts = [(place, row.name) for place, row in enumerate(rows) if row.type == "signpost"]
+        first_post, last_post = self._job.take(START), self._job.take(END)
+        start = self._signpost(posts, first_post, -1) if first_post else -1
+        end = self._signpost(posts, last_post, start) if last_post else len(rows)
+        window = [row for row in rows[start + 1 : end] if row.type != "signpost"]
+        if strays := [f"line {row.line}" for row in window if not row.type.startswith(_OP_TYPES)]:
             self._job.note("skipped", f"Left out, for want of a known OP TYPE: {listed(strays)}.")
-            window = [row for row in window if self._type(row).startswith(_OP_TYPES)]
-        known = listed([name + f" (x{n})" * (n > 1) for name, n in Counter(name for _, name in posts).items()], 4)
-        if not window and posts and (self._job.start or self._job.end):
-            self._source.fail(f"no op lies in that window. The signposts are {known}", line=0)
-        if self._job.start or self._job.end:
+            window = [row for row in window if row.type.startswith(_OP_TYPES)]
+        uses = Counter(name for _, name in posts)
+        known = listed([f"{name} (x{count})" if count > 1 else name for name, count in uses.items()], 4)
+        if not window and posts and (first_post or last_post):
+            self._stream.fail(f"no op lies in that window. The signposts are {known}", line=0)
+        if first_post or last_post:
             self._job.note("window", f"Read {len(window):,} of {plural(len(rows) - len(posts), 'row')}, as asked.")
         elif posts:
             self._job.note("window", f"Read the whole file. Choose a part with --start and --end; signposts: {known}.")
         return window
 
     def _signpost(self, posts: list[tuple[int, str]], wanted: str, after: int) -> int:
-        """The first of that name after a place, or its Nth use in the file for NAME#N."""
+        """Returns the place of the first signpost of that name after a place, or of its Nth use for NAME#N."""
         name, _, use = wanted.rpartition("#")
         if any(post == wanted for _, post in posts) or not (use.isascii() and use.isdigit() and len(use) < 9):
             places = [place for place, post in posts if post == wanted and place > after]
@@ -114,22 +127,25 @@ class Trace:
         if not places:
             names = list(dict.fromkeys(post for _, post in posts))
             hint = did_you_mean(wanted, set(names) - {wanted}) or f"; the file has {listed(names) or 'none'}"
-            self._source.fail(f"no signpost '{wanted}'{' after the start' * (after >= 0)}{hint}", line=0)
+            where = " after the start" if after >= 0 else ""
+            self._stream.fail(f"no signpost '{wanted}'{where}{hint}", line=0)
         return places[0]
 
     def _timed(self, window: list[Row]) -> list[Row]:
         ops, host, corrupt = [], 0.0, 0
         trusted: dict[str, bool] = {}  # By device: whether the last op's end is known.
         for row in window:
-            if self._type(row) in ("python_fallback", "tt_dnn_cpu"):
+            if row.type in ("python_fallback", "tt_dnn_cpu"):
                 self.host_ops[row.name] += 1
-                host += (spent := max(0.0, self.number(row, "HOST DURATION [ns]") or 0.0))
+                spent = max(0.0, self.number(row, "HOST DURATION [ns]") or 0.0)
+                host += spent
                 self.host_ns += spent
                 continue
             duration, gap, device = (self.number(row, DURATION), self.number(row, GAP), self.text(row, "DEVICE ID"))
             lost = duration is not None and (duration < 0 or (gap or 0.0) < -max(_LOST_MARKER_NS, duration / 2))
-            corrupt += lost
-            if not lost:
+            if lost:
+                corrupt += 1
+            else:
                 row.duration, row.host_before, host = duration or None, host, 0.0
                 row.gap = max(0.0, gap) if gap is not None and trusted.get(device) else None
                 ops.append(row)
@@ -141,15 +157,17 @@ class Trace:
         return ops
 
     def merged(self, is_collective: Callable[[str], bool]) -> list[Row]:
-        """One row for each op: that of the slowest device, with the mean time for a collective."""
+        """Returns one row for each op: that of the slowest device, with the mean time for a collective."""
         seen: Counter[tuple[str, str]] = Counter()
         copies: dict[tuple[str, int], list[Row]] = defaultdict(list)
         for row in self.rows:
-            seen[key := (row.name, self.text(row, "DEVICE ID"))] += 1
-            copies[row.name, seen[key]].append(row)
+            on_device = row.name, self.text(row, "DEVICE ID")
+            seen[on_device] += 1
+            copies[row.name, seen[on_device]].append(row)
         merged = []
         for rows in copies.values():
-            merged.append(slowest := max(rows, key=lambda row: row.duration or 0.0))
+            slowest = max(rows, key=lambda row: row.duration or 0.0)
+            merged.append(slowest)
             if len(times := [row.duration for row in rows if row.duration]) > 1:
                 slowest.fastest, slowest.mean = min(times), statistics.fmean(times)
                 slowest.duration = slowest.mean if is_collective(slowest.name) else slowest.duration

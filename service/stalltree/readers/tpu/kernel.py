@@ -7,14 +7,12 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from stalltree.figures import listed
-from stalltree.readers.tpu import replay
+from stalltree.readers.tpu import KIND, replay
 from stalltree.readers.tpu.listing import Listing
 from stalltree.readers.tpu.loops import find_loops, guessed_trips, weights_of
-from stalltree.readers.tpu.machine import SUBLANES, Machine
+from stalltree.readers.tpu.machine import Machine
 from stalltree.readers.tpu.transfers import transfer_facts
 from stalltree.v1 import Site, Subject
-
-KIND = "tpu.kernel"
 
 _WAITS = ("mxu", "mxu_busy", "xlu", "eup", "valu", "other")
 _SLOTS = ("valu", "pop", "load", "store", "scalar", "eup", "transpose", "cross_lane", "fill", "spill")
@@ -42,13 +40,15 @@ def kernel_subject(listing: Listing, machine: Machine, compiler_cycles: int | No
     )
     _count_ops(subject, listing, weights, machine)
     known = "compiler" if compiler_cycles else "replay" if machine.figure("cost.matmul") else "bundles"
-    subject.labels.update({"cycles.source": known} | ({"hlo": listing.hlo_kind} if listing.hlo_kind else {}))
+    subject.labels["cycles.source"] = known
+    if listing.hlo_kind:
+        subject.labels["hlo"] = listing.hlo_kind
     subject.notices.extend(guessed_trips(loops))
     return subject
 
 
 def _waits(listing: Listing, machine: Machine, compiler_cycles: int | None) -> list[replay.Wait]:
-    """The replay's waits, scaled to the compiler's total where there is one."""
+    """Returns the replay's waits, scaled to the compiler's total where there is one."""
     count = len(listing.bundles)
     waits = list(replay.waits(listing.bundles, machine)) if machine.figure("cost.matmul") else [(0.0, "")] * count
     if not compiler_cycles:
@@ -58,7 +58,7 @@ def _waits(listing: Listing, machine: Machine, compiler_cycles: int | None) -> l
 
 
 def _count_ops(subject: Subject, listing: Listing, weights: Sequence[float], machine: Machine) -> None:
-    """`ops.*` counts one pass over the listing, and `work.*` weights it by trips."""
+    """Counts the ops of each unit: `ops.*` over one pass of the listing, and `work.*` weighted by trips."""
     static: Counter[str] = Counter()
     work: dict[str, float] = defaultdict(float)
     valu: dict[str, float] = defaultdict(float)
@@ -66,7 +66,8 @@ def _count_ops(subject: Subject, listing: Listing, weights: Sequence[float], mac
     mxus, misc = set(), "load" if machine.figure("misc_is_load") else "none"
     for bundle, weight in zip(listing.bundles, weights, strict=True):
         actions = [machine.action(op.opcode) for op in bundle.ops]
-        work["scalar_only"] += weight * all(action.role in ("scalar", "none", "misc") for action in actions)
+        if all(action.role in ("scalar", "none", "misc") for action in actions):
+            work["scalar_only"] += weight
         for op, action in zip(bundle.ops, actions, strict=True):
             keys = [misc if action.role == "misc" else action.role, f"is.{action.mnemonic}"]
             if action.role == "eup":
@@ -77,8 +78,9 @@ def _count_ops(subject: Subject, listing: Listing, weights: Sequence[float], mac
                 keys.append("fill" if action.role == "load" else "spill")
             elif action.role == "matmul":
                 mxus.add(action.instance)
-                keys += ["masked"] * ("msk" in action.words)
-                work["rows"] += weight * SUBLANES * action.packing
+                if "msk" in action.words:
+                    keys.append("masked")
+                work["rows"] += weight * machine.sublanes * action.packing
             elif action.role == "unknown":
                 unknown[action.mnemonic] += 1
             for key in keys:
@@ -119,9 +121,14 @@ def _operands(listing: Listing, subject: Subject, machine: Machine) -> dict[str,
 
 
 def _sites(listing: Listing, weights: Sequence[float], waits: Sequence[replay.Wait]) -> Iterator[Site]:
-    """Stretches of equal weight, with those outside loops cut into a few ranges."""
+    """Yields the stretches of bundles that run equally often. Those outside loops are cut into a few ranges."""
     bundles, size = listing.bundles, max(16, math.ceil(len(listing.bundles) / _RANGES))
-    stretches = groupby(range(len(bundles)), lambda place: (weights[place], place // size * (weights[place] == 1)))
+
+    def stretch_of(place: int) -> tuple[float, int]:
+        is_in_loop = weights[place] != 1
+        return weights[place], 0 if is_in_loop else place // size
+
+    stretches = groupby(range(len(bundles)), stretch_of)
     parts = [(weight, list(places)) for (weight, _), places in stretches]
     for weight, places in sorted(parts, key=lambda part: -part[0] * len(part[1]))[:_MOST_SITES]:
         site = Site(name=f"bundles {bundles[places[0]].address}-{bundles[places[-1]].address}", kind="range")

@@ -1,18 +1,19 @@
-"""Attention and matmul ops as subjects. A size of None is dynamic, and leaves all that rests on it unknown."""
+"""Makes subjects of attention and matmul ops. A size of None is dynamic, so all that rests on it is unknown."""
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from stalltree.figures import listed
 from stalltree.knowledge.counters.catalogue import Catalogue
+from stalltree.readers.workload import KIND
 from stalltree.v1 import Subject
-
-KIND = "workload.op"
 
 Size = float | None
 
 
-class Tensor(NamedTuple):
+class Operand(NamedTuple):
+    """Describes a tensor that an op reads or writes."""
+
     sides: tuple[Size, ...]
     dtype: str
 
@@ -27,9 +28,9 @@ def product(sizes: Iterable[Size]) -> Size:
 
 
 def attention(
-    sizes: Mapping[str, Size], tensors: list[Tensor], catalogue: Catalogue, *, causal: bool | None
+    sizes: Mapping[str, Size], tensors: list[Operand], catalogue: Catalogue, *, causal: bool | None
 ) -> Subject:
-    """`tensors` are all that is read or written, the query first."""
+    """Returns the subject of an attention op. `tensors` are all that is read or written, the query first."""
     queries, keys, depth, width = (sizes[name] for name in ("queries", "keys", "head_dim", "value_dim"))
     scores = product((queries, keys))
     if causal and queries and keys:
@@ -37,12 +38,14 @@ def attention(
         scores = queries * keys - (min(queries, keys) * (2 * keys - min(queries, keys) - 1)) / 2
     per_score = None if depth is None or width is None else 2 * (depth + width)
     name = f"attention {_shown(sizes, 'batch', 'heads', 'queries', 'keys')} d{_shown(sizes, 'head_dim')}"
-    subject = _subject("attention", name + " causal" * bool(causal), sizes, tensors, catalogue)
+    if causal:
+        name += " causal"
+    subject = _subject("attention", name, sizes, tensors, catalogue)
     _set(subject, flops=product((sizes["batch"], sizes["heads"], scores, per_score)), causal=causal)
     return subject
 
 
-def matmul(sizes: Mapping[str, Size], tensors: list[Tensor], catalogue: Catalogue) -> Subject:
+def matmul(sizes: Mapping[str, Size], tensors: list[Operand], catalogue: Catalogue) -> Subject:
     sides = ("m", "n", "k") if sizes["batch"] == 1 else ("batch", "m", "n", "k")
     subject = _subject("matmul", f"matmul {_shown(sizes, *sides)}", sizes, tensors, catalogue)
     _set(subject, flops=product((2, *sizes.values())))
@@ -57,7 +60,7 @@ def _set(subject: Subject, **facts: Size) -> None:
     subject.metrics.update({name: float(value) for name, value in facts.items() if value is not None})
 
 
-def _subject(op: str, name: str, sizes: Mapping[str, Size], tensors: list[Tensor], catalogue: Catalogue) -> Subject:
+def _subject(op: str, name: str, sizes: Mapping[str, Size], tensors: list[Operand], catalogue: Catalogue) -> Subject:
     dtypes = [str(catalogue.lookup("dtypes", f" {tensor.dtype}") or tensor.dtype) for tensor in tensors]
     subject = Subject(kind=KIND, name=f"{name} {tensors[0].dtype}", count=1, labels={"op": op, "dtype": dtypes[0]})
     widths = catalogue.tables["element_bytes"]

@@ -1,10 +1,10 @@
-"""The sizes of one MLIR op, in each dialect's spelling."""
+"""Reads the sizes of one MLIR op, in each dialect's spelling."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from stalltree.knowledge.counters.catalogue import Catalogue
-from stalltree.readers.workload.shapes import Size, Tensor, attention, matmul, product
+from stalltree.readers.workload.shapes import Operand, Size, attention, matmul, product
 from stalltree.v1 import Subject
 
 OP = re.compile(
@@ -53,13 +53,14 @@ def subject_of(text: str, constants: Mapping[str, str], catalogue: Catalogue) ->
     masks = [tensor for tensor in inputs[3:] if len(tensor.sides) > 1]
     subject = attention(sizes, [*inputs[:3], *masks, outputs[0]], catalogue, causal=causal)
     subject.metrics["masked"] = bool(masks)
-    subject.name += " masked" * bool(masks)
+    if masks:
+        subject.name += " masked"
     return subject
 
 
-def _tensors(text: str) -> list[Tensor]:
+def _tensors(text: str) -> list[Operand]:
     return [
-        Tensor(
+        Operand(
             tuple(float(s) if s.isdigit() else None for s in re.findall(r"-?\d{1,15}|\?", listed or crossed)), a or b
         )
         for listed, a, crossed, b in _TYPE.findall(text)
@@ -72,8 +73,8 @@ def _is_causal(name: str, text: str, constants: Mapping[str, str]) -> bool | Non
     return {"true": True, "false": False}.get(constants.get("".join(operands[place : place + 1]), ""))
 
 
-def _sizes_by_place(query: Tensor, key: Tensor, value: Tensor) -> dict[str, Size]:
-    """Rank 3 merges batch and heads."""
+def _sizes_by_place(query: Operand, key: Operand, value: Operand) -> dict[str, Size]:
+    """Takes each size from its usual axis. Rank 3 merges batch and heads."""
     return {
         "batch": product(query.sides[:-3]),
         "heads": product(query.sides[-3:-2]),
@@ -85,7 +86,7 @@ def _sizes_by_place(query: Tensor, key: Tensor, value: Tensor) -> dict[str, Size
     }
 
 
-def _extents(maps: Sequence[Axes], tensors: Sequence[Tensor]) -> dict[str, Size]:
+def _extents(maps: Sequence[Axes], tensors: Sequence[Operand]) -> dict[str, Size]:
     extents: dict[str, Size] = {}
     for axes, tensor in zip(maps, tensors, strict=False):
         if len(axes) != len(tensor.sides):
@@ -101,7 +102,7 @@ def _size(extents: Mapping[str, Size], axes: Iterable[str]) -> Size:
     return product(extents.get(axis) for axis in sorted(axes))
 
 
-def _sizes_by_map(maps: Sequence[Axes], inputs: Sequence[Tensor]) -> dict[str, Size]:
+def _sizes_by_map(maps: Sequence[Axes], inputs: Sequence[Operand]) -> dict[str, Size]:
     extents, (query, key, value) = _extents(maps[:3], inputs), map(set, maps[:3])
     shared, rows = query & key & value, [axis for axis in maps[0] if axis not in key]
     return {
@@ -116,21 +117,22 @@ def _sizes_by_map(maps: Sequence[Axes], inputs: Sequence[Tensor]) -> dict[str, S
     }
 
 
-def _matmul(maps: Sequence[Axes], tensors: list[Tensor], catalogue: Catalogue) -> Subject:
+def _matmul(maps: Sequence[Axes], tensors: list[Operand], catalogue: Catalogue) -> Subject:
     extents, (left, right, result) = _extents(maps[:2], tensors), map(set, maps)
     groups = {"batch": left & right & result, "m": left - right, "n": right - left, "k": (left & right) - result}
     return matmul({name: _size(extents, axes) for name, axes in groups.items()}, tensors, catalogue)
 
 
-def _matmul_axes(name: str, text: str, left: Tensor, right: Tensor) -> list[Axes]:
-    """Names for the axes of both operands and the result."""
+def _matmul_axes(name: str, text: str, left: Operand, right: Operand) -> list[Axes]:
+    """Returns names for the axes of both operands and of the result."""
     a, b = [f"a{n}" for n in range(len(left.sides))], [f"b{n}" for n in range(len(right.sides))]
     if "dot_general" in name:
         batching, contracting = _dimension_pairs(text, "batching"), _dimension_pairs(text, "contracting")
     else:
         batching = list(zip(range(len(a) - 3, -1, -1), range(len(b) - 3, -1, -1), strict=False))
-        is_transposed = name.endswith(("transpose_b", "linear"))
-        contracting = [(len(a) - 1 - name.endswith("transpose_a"), max(0, len(b) - 2 + is_transposed))]
+        left_depth = len(a) - 2 if name.endswith("transpose_a") else len(a) - 1
+        right_depth = len(b) - 1 if name.endswith(("transpose_b", "linear")) else len(b) - 2
+        contracting = [(left_depth, max(0, right_depth))]
     for mine, theirs in batching + contracting:
         if not (0 <= mine < len(a) and theirs < len(b)):
             raise IncompleteError("it names a dimension that its operands do not have")
