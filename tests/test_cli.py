@@ -132,7 +132,7 @@ def test_colour_on_a_terminal(no_color, coloured):
 
 
 def test_a_long_read_shows_progress_on_a_terminal(cli, monkeypatch):
-    monkeypatch.setattr("stalltree.readers.source._PROGRESS_AFTER_SECONDS", -1)
+    monkeypatch.setattr("stalltree.readers.stream._PROGRESS_AFTER_SECONDS", -1)
     assert cli("analyze", TRANSPOSE).err == ""
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True, raising=False)
     assert re.search(r"Reading .*transpose.csv: [\d.]+ kB", cli("analyze", TRANSPOSE).err)

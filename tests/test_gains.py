@@ -235,11 +235,13 @@ def test_no_plan_drives_a_unit_past_its_peak(factors):
     assert [step.rule for step in answer.diagnoses[0].plan if step.then_busy > 0.9 + 1e-9] == []
 
 
-@pytest.mark.parametrize(("before", "after", "rule"), [("pallas_spill", "pallas_no_spill", "tpu.spills")])
-def test_the_compilers_own_figure_for_a_fix_lies_in_its_range(before, after, rule):
-    old, new = (first(FIXTURES / f"tpu/v5e-{name}") for name in (before, after))
+def test_the_compilers_own_figure_for_removing_spills_lies_in_the_range():
+    old, new = (first(FIXTURES / f"tpu/v5e-pallas_{name}") for name in ("spill", "no_spill"))
     finding = old.findings[0]
-    assert (finding.rule, finding.speedup_low < old.time_ns / new.time_ns < finding.speedup_high) == (rule, True)
+    assert (finding.rule, finding.speedup_low < old.time_ns / new.time_ns < finding.speedup_high) == (
+        "tpu.spills",
+        True,
+    )
 
 
 def without(rule, write):

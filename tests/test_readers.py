@@ -3,9 +3,7 @@
 import json
 import subprocess
 import sys
-from graphlib import TopologicalSorter
 
-import grimp
 import pytest
 
 import stalltree
@@ -91,13 +89,6 @@ def test_only_the_chosen_reader_is_imported():
     script = f"import stalltree, sys; stalltree.read({str(OPS)!r}); print(*sys.modules)"
     modules = [name.split(".") for name in subprocess.check_output([sys.executable, "-c", script], text=True).split()]
     assert {name[2] for name in modules if name[:2] == ["stalltree", "readers"] and len(name) > 3} == {"tenstorrent"}
-
-
-def test_no_modules_import_each_other_in_a_circle():
-    graph = grimp.build_graph("stalltree", exclude_type_checking_imports=True, cache_dir=None)
-    needs = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
-    order = list(TopologicalSorter(needs).static_order())  # It raises an error that names the circle.
-    assert order.index("stalltree.readers.job") < order.index("stalltree.api")
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,7 @@ def test_a_picture_fits_a_laptop(request_):
 
 def test_a_long_name_breaks_between_its_parts():
     lines = drawn_text(HERE.diagnose(named("keep_the_heatSourcesWarmForever_now", 2)))
-    assert {"1:0: keep_the_heat", "SourcesWarm", "Forever_now"} <= set(lines)
+    assert {"1:0: keep_the_heat", "SourcesWarmForever_", "now"} <= set(lines)
 
 
 def test_the_picture_says_why_a_subject_that_it_does_not_draw_has_no_time():

@@ -1,6 +1,7 @@
 import json
 import re
 import statistics
+from itertools import product
 
 import pytest
 from pytest import approx
@@ -137,6 +138,30 @@ def test_the_replay_against_the_compiler(generation, most, write):
     ]
     print(f"{generation}: {len(errors)} kernels, median {statistics.median(errors):.1%}, worst {max(errors):.1%}")
     assert statistics.median(errors) <= most
+
+
+PAIRS = {
+    "tpu.spills": ("pallas_spill", "pallas_no_spill"),
+    "tpu.small_blocks": ("pallas_matmul_small_block", "pallas_matmul_big_block"),
+    "tpu.exact_divide": ("pallas_divide", "pallas_reciprocal"),
+    "tpu.cross_lane": ("pallas_reduce_lanes", "pallas_reduce_sublanes"),
+    "tpu.f32_traffic": ("matmul_f32", "matmul_bf16"),
+}
+
+
+@needs_corpus
+def test_gains_against_the_compilers_schedule_of_the_fixed_kernel():
+    """These are the figures of docs/accuracy-and-speed.md."""
+    outside, judged = [], 0
+    for generation, (rule, names) in product(("v5e", "v6e"), PAIRS.items()):
+        before, after = (first(CORPUS / "tpu" / generation / name) for name in names)
+        for finding in (finding for finding in before.findings if finding.rule == rule):
+            speedup, judged = before.time_ns / after.time_ns, judged + 1
+            print(f"{generation} {rule}: {finding.speedup:.2f}x promised, {speedup:.2f}x compiled")
+            assert speedup > finding.speedup_low
+            if speedup > 1.01 * finding.speedup_high:
+                outside.append(rule)
+    assert (judged, outside) == (9, ["tpu.small_blocks", "tpu.cross_lane"] * 2)
 
 
 @needs_corpus

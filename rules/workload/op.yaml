@@ -23,6 +23,7 @@ kind:
     waits: [of_time.idle, of_time.padding, of_time.unexplained]
     floor: launch.least_ns / time.expected
     elapsed: [time.expected]
+    time: total_ns if timed else floor.tiled * count if not known(duration_ns) else unknown
 
 facts:
   flops: {doc: FLOPs., unit: flops}
@@ -152,8 +153,8 @@ notices:
     code: untimed
     when: [not known(duration_ns), known(floor)]
     say: >-
-      Without a timing, the time and share shown are of the floor, the least that this chip could take. Gains are of
-      that floor with the usual tiles.
+      Without a timing, the time and share shown are of the floor, the least that this chip could take. Gains and savings
+      are of the longer time that the usual tiles would take.
     tests:
       - {facts: {flops: 1, bytes: 1e8, dtype: f16}, fires: true}
 

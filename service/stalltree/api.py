@@ -6,10 +6,8 @@ from functools import cache
 
 from stalltree import answers
 from stalltree.engine.engine import Engine
-from stalltree.knowledge.chips.chip import Chip
-from stalltree.knowledge.chips.detection import ChipChooser
 from stalltree.knowledge.chips.option import hardware_of
-from stalltree.knowledge.language.scope import Scope, Values
+from stalltree.knowledge.language.scope import Scope
 from stalltree.knowledge.library import Library
 from stalltree.knowledge.snapshot import Folder, snapshot
 from stalltree.readers.job import Job
@@ -49,13 +47,9 @@ class Local:
         assume: Mapping[str, float | str] | None = None,
     ) -> DiagnoseRequest:
         """Returns the facts in a profiler's output. The keywords are the command line's flags."""
-
-        def choose_chip(kind: str, facts: Values, given: Hardware) -> tuple[Chip | None, str]:
-            return ChipChooser(self._library.pack(kind).kind, self._library.chips).choose(Scope(facts), given)
-
         job = Job(
             catalogue=lambda kind: self._library.pack(kind).catalogue,
-            choose_chip=choose_chip,
+            choose_chip=lambda kind, facts, given: self._library.chip_chooser(kind).choose(Scope(facts), given),
             hardware=hardware_of(os.fspath(hardware)) if hardware else Hardware(),
             select=select or "",
             options={"source": os.fspath(source or ""), "start": start, "end": end, "assume": assume},
@@ -85,7 +79,7 @@ def _builtin() -> Local:
 
 
 def read(*paths: File, hardware: File | None = None, select: str | None = None) -> DiagnoseRequest:
-    """The facts in a profiler's output, ready to send. `Local.read` has more options."""
+    """Returns the facts in a profiler's output, ready to send. `Local.read` has more options."""
     return _builtin().read(*paths, hardware=hardware, select=select)
 
 

@@ -9,6 +9,7 @@ class UniqueIds:
     def __init__(self) -> None:
         self._taken: set[str] = set()
         self._uses: Counter[str] = Counter()
+        self._latest: dict[str, str] = {}
 
     def claim(self, wanted: str) -> str:
         wanted = wanted or str(len(self._taken))
@@ -17,4 +18,9 @@ class UniqueIds:
             self._uses[wanted] += 1
             id = f"{wanted}#{self._uses[wanted] + 1}"
         self._taken.add(id)
+        self._latest[wanted] = id
         return id
+
+    def latest(self, wanted: str) -> str:
+        """Returns what the latest use of an id became. A parent is the nearest subject before that had its id."""
+        return self._latest.get(wanted, wanted)

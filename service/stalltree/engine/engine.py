@@ -24,7 +24,7 @@ class Engine:
 
     def evaluator(self, kind: str) -> Evaluator:
         if kind not in self._evaluators:
-            self._evaluators[kind] = Evaluator(self.library.pack(kind), self.library.chips)
+            self._evaluators[kind] = Evaluator(self.library.pack(kind), self.library.chip_chooser(kind))
         return self._evaluators[kind]
 
     def analyze(self, subject: Subject, hardware: Hardware) -> Analysis:

@@ -8,7 +8,6 @@ from stalltree.engine.facts import read_facts
 from stalltree.engine.gains import Gain, GainModel
 from stalltree.engine.matcher import Matcher
 from stalltree.engine.provenance import Provenance
-from stalltree.knowledge.chips.chip import Chips
 from stalltree.knowledge.chips.detection import ChipChooser
 from stalltree.knowledge.language.operations import Value
 from stalltree.knowledge.language.scope import Scope
@@ -19,10 +18,10 @@ from stalltree.v1 import Hardware, Notice, Subject
 class Evaluator:
     """A pack made ready for matching."""
 
-    def __init__(self, pack: Pack, chips: Chips) -> None:
+    def __init__(self, pack: Pack, chooser: ChipChooser) -> None:
         self.pack = pack
         self.model = GainModel(pack)
-        self._chooser = ChipChooser(pack.kind, chips)
+        self._chooser = chooser
         self._matcher = Matcher(pack.rules.values())
         self._provenance = Provenance(pack)
         self._chained_on = {id for rule in pack.rules.values() for test in rule.when for id in test.expression.rules}

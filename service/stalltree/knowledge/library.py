@@ -5,6 +5,7 @@ from functools import cached_property, lru_cache
 
 from stalltree.errors import InputError, did_you_mean
 from stalltree.knowledge.chips.chip import Chips
+from stalltree.knowledge.chips.detection import ChipChooser
 from stalltree.knowledge.chips.inheritance import load_chips
 from stalltree.knowledge.faults import Faults
 from stalltree.knowledge.packs import checks, document
@@ -47,6 +48,10 @@ class Library:
             faults.raise_if_any()
             self._packs[kind] = pack
         return self._packs[kind]
+
+    def chip_chooser(self, kind: str) -> ChipChooser:
+        declared = self.pack(kind).kind
+        return ChipChooser(self.chips, kind, declared.hardware, declared.default_hardware)
 
     def check(self, *, require_tests: bool = False) -> None:
         """Builds every pack, and raises one error with all the faults of all the files."""

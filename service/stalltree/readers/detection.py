@@ -10,7 +10,7 @@ from stalltree.readers.declaration import FirstBytes, Format, JsonObject, JsonRe
 from stalltree.readers.discovery import known_formats
 from stalltree.readers.job import Job
 from stalltree.readers.json_documents import read_documents, records_in
-from stalltree.readers.source import InputStream
+from stalltree.readers.stream import InputStream
 from stalltree.v1 import Subject
 
 Reader = Callable[[Job], list[Subject]]

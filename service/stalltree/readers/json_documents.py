@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from stalltree.readers.pasted import without_borders
-from stalltree.readers.source import InputStream
+from stalltree.readers.stream import InputStream
 
 MAX_NESTING = 32
 

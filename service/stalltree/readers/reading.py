@@ -13,7 +13,7 @@ from stalltree.readers.discovery import known_formats
 from stalltree.readers.folders import profile_in
 from stalltree.readers.job import Job
 from stalltree.readers.selection import selected
-from stalltree.readers.source import opened
+from stalltree.readers.stream import opened
 from stalltree.v1 import DiagnoseRequest, Subject
 
 
@@ -49,15 +49,10 @@ def _read_path(path: str, job: Job) -> list[Subject]:
 
 
 def _make_ids_unique(subjects: list[Subject]) -> None:
-    """Renames each subject whose id is taken. A parent is the nearest subject before it that had that id."""
     ids = UniqueIds()
-    renamed: dict[str, str] = {}
     for subject in subjects:
-        if subject.parent:
-            subject.parent = renamed.get(subject.parent, subject.parent)
-        unique = ids.claim(subject.id)
-        renamed[subject.id] = unique
-        subject.id = unique
+        subject.parent = ids.latest(subject.parent)
+        subject.id = ids.claim(subject.id)
 
 
 def _read_folder(folder: Path, job: Job) -> list[Subject]:

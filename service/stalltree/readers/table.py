@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from stalltree.knowledge.counters.catalogue import counter_key
 from stalltree.readers.declaration import cell_pattern
-from stalltree.readers.source import InputStream
+from stalltree.readers.stream import InputStream
 
 _MAX_LINES_IN_CELL = 100
 

@@ -11,16 +11,14 @@ class Batch:
     def __init__(self, engine: Engine, hardware: Hardware) -> None:
         self._engine, self._hardware = engine, hardware
         self._ids = UniqueIds()
-        self._latest: dict[str, str] = {}  # By id as given: what its latest use became.
         self._with_trees: list[Analysis] = []
         self.analyses: list[Analysis] = []
 
     def add(self, subject: Subject) -> Diagnosis:
         analysis = self._engine.analyze(subject, self._hardware)
         reference = analysis.diagnosis.subject
-        if subject.parent:
-            reference.parent = self._latest.get(subject.parent, subject.parent)
-        reference.id = self._latest[subject.id] = self._ids.claim(subject.id)
+        reference.parent = self._ids.latest(subject.parent)
+        reference.id = self._ids.claim(subject.id)
         self.analyses.append(analysis)
         self._with_trees.append(analysis)
         return analysis.diagnosis

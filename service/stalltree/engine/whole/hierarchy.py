@@ -19,7 +19,9 @@ class Hierarchy:
         self._by_id = {analysis.id: analysis for analysis in analyses}
         named = {a: self._by_id.get(a.diagnosis.subject.parent) for a in analyses if a.diagnosis.subject.parent}
         self._strays = [analysis.id for analysis, parent in named.items() if parent is None]
-        self._parents = {child: parent for child, parent in named.items() if parent} if named else _adopted(analyses)
+        files_with_parents = {analysis.file for analysis in named}
+        self._parents = _adopted([analysis for analysis in analyses if analysis.file not in files_with_parents])
+        self._parents |= {child: parent for child, parent in named.items() if parent}
         self._parts: dict[Analysis | None, list[Analysis]] = defaultdict(list)
         for analysis in self.by_cost:
             self._parts[self.parent(analysis)].append(analysis)
@@ -70,7 +72,7 @@ class Hierarchy:
 
 
 def _adopted(analyses: Sequence[Analysis]) -> dict[Analysis, Analysis]:
-    """Finds parents where no subject names one: each belongs to the run before it in its file, or else the next."""
+    """Finds parents in files where no subject names one: each belongs to the run before it, or else the next."""
     runs = {run.file: run for run in reversed(analyses) if run.is_run}
     parents = {}
     for analysis in analyses:

@@ -1,17 +1,18 @@
 """Chooses the chip for a subject: the one asked for, else the one that its facts point to."""
 
+from collections.abc import Collection
+
 from stalltree.errors import InputError
 from stalltree.knowledge.chips.chip import Chip, Chips
 from stalltree.knowledge.language.operations import truth
 from stalltree.knowledge.language.scope import Scope
-from stalltree.knowledge.packs.model import Kind
 from stalltree.v1 import Hardware
 
 
 class ChipChooser:
-    def __init__(self, kind: Kind, chips: Chips) -> None:
-        self._kind, self._chips = kind, chips
-        fitting = [chip for chip in chips.values() if chip.family in kind.hardware]
+    def __init__(self, chips: Chips, kind: str, families: Collection[str], default: str) -> None:
+        self._chips, self._kind, self._families, self._default = chips, kind, families, default
+        fitting = [chip for chip in chips.values() if chip.family in families]
         specific_first = sorted(fitting, key=lambda chip: -len(chip.ancestors))
         self._tests = {
             key: [(condition, chip) for chip in specific_first if (condition := chip.condition(key))]
@@ -27,7 +28,7 @@ class ChipChooser:
             return self._resolved(given, self._chips[chosen_by_reader]), ""
         certain = self._first("detect", facts)
         guessed = None if certain else self._first("guess", facts)
-        found = certain or guessed or self._chips.get(self._kind.default_hardware)
+        found = certain or guessed or self._chips.get(self._default)
         chip = self._resolved(given, found)
         if chip is None:
             return None, ""
@@ -41,8 +42,8 @@ class ChipChooser:
 
     def _resolved(self, given: Hardware, found: Chip | None) -> Chip | None:
         chip = self._chips.resolve(given, found)
-        if chip and chip.family and self._kind.hardware and chip.family not in self._kind.hardware:
-            raise InputError(f"hardware '{chip.name}' is of the family {chip.family}: not for {self._kind.name}")
+        if chip and chip.family and self._families and chip.family not in self._families:
+            raise InputError(f"hardware '{chip.name}' is of the family {chip.family}: not for {self._kind}")
         return chip
 
     def _first(self, key: str, facts: Scope) -> Chip | None:

@@ -11,7 +11,7 @@ from stalltree.readers.amd.devices import read_devices
 from stalltree.readers.amd.dispatches import Dispatch, Dispatches
 from stalltree.readers.job import Job
 from stalltree.readers.repeats import Repeat, medians
-from stalltree.readers.source import InputStream, opened
+from stalltree.readers.stream import InputStream, opened
 from stalltree.v1 import Subject
 
 _MAIN = re.compile(r"(pmc_perf(_\d+)?|counter_collection)\.csv(\.gz)?$")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.readers.numbers import Numbers
-from stalltree.readers.source import InputStream, opened
+from stalltree.readers.stream import InputStream, opened
 from stalltree.readers.table import Table
 from stalltree.v1 import Subject
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from stalltree.ids import UniqueIds
 from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.readers.numbers import Numbers
-from stalltree.readers.source import InputStream
+from stalltree.readers.stream import InputStream
 from stalltree.readers.table import Table, key
 
 _SUFFIX = re.compile(r"( \[clone \.kd\]| \(\.kd\)|\.kd)$")

@@ -6,7 +6,7 @@ from google.protobuf import json_format
 
 from stalltree.readers.job import Job
 from stalltree.readers.json_documents import Document
-from stalltree.readers.source import InputStream
+from stalltree.readers.stream import InputStream
 from stalltree.v1 import DiagnoseRequest, Subject
 
 

@@ -7,7 +7,7 @@ from stalltree.figures import shorten
 from stalltree.readers.job import Job
 from stalltree.readers.nvidia import KIND
 from stalltree.readers.nvidia.source_page import sites_by_function
-from stalltree.readers.source import opened
+from stalltree.readers.stream import opened
 from stalltree.v1 import Subject
 
 

@@ -13,7 +13,7 @@ from stalltree.readers.numbers import Numbers
 from stalltree.readers.nvidia import KIND, LOG_PREFIXES, SOURCE_PAGE, log
 from stalltree.readers.nvidia.attachment import attach_source_page
 from stalltree.readers.repeats import Repeat, medians
-from stalltree.readers.source import InputStream
+from stalltree.readers.stream import InputStream
 from stalltree.v1 import Site, Subject
 
 NAME_COLUMNS = ("kernel name", "demangled name", "function name", "mangled name")

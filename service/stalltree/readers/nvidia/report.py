@@ -15,7 +15,7 @@ from stalltree.readers.nvidia import SOURCE_PAGE, tables
 from stalltree.readers.nvidia.attachment import attach_source_page
 from stalltree.readers.nvidia.launches import Launches
 from stalltree.readers.nvidia.source_page import Line, sites_of
-from stalltree.readers.source import InputStream, opened
+from stalltree.readers.stream import InputStream, opened
 from stalltree.v1 import Subject
 
 _TIME_LIMIT_SECONDS = 1800

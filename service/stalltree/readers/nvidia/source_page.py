@@ -11,7 +11,7 @@ from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.readers.job import Job
 from stalltree.readers.numbers import Numbers
 from stalltree.readers.nvidia import KIND
-from stalltree.readers.source import InputStream
+from stalltree.readers.stream import InputStream
 from stalltree.readers.table import Columns, delimiter_of, key, refuse_cut_off, split
 from stalltree.v1 import Site, Subject
 

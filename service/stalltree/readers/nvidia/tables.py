@@ -11,7 +11,7 @@ from stalltree.readers.declaration import cell_pattern
 from stalltree.readers.job import Job
 from stalltree.readers.nvidia.launches import NAME_COLUMNS, Launches, counter_in, whole_number
 from stalltree.readers.nvidia.log import counters_in
-from stalltree.readers.source import InputStream
+from stalltree.readers.stream import InputStream
 from stalltree.readers.table import Columns, delimiter_of, key, refuse_cut_off, split
 from stalltree.v1 import Subject
 

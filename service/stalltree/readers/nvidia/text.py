@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from stalltree.readers.job import Job
 from stalltree.readers.nvidia.launches import Launches, counter_in
 from stalltree.readers.nvidia.log import counters_in
-from stalltree.readers.source import InputStream
+from stalltree.readers.stream import InputStream
 from stalltree.readers.table import refuse_cut_off
 from stalltree.v1 import Subject
 

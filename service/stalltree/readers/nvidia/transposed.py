@@ -5,7 +5,7 @@ import re
 from stalltree.readers.job import Job
 from stalltree.readers.nvidia.launches import NAME_COLUMNS, Launches
 from stalltree.readers.nvidia.tables import HEADING, name_and_unit
-from stalltree.readers.source import InputStream
+from stalltree.readers.stream import InputStream
 from stalltree.readers.table import delimiter_of, key, refuse_cut_off, split
 from stalltree.v1 import Subject
 

@@ -10,7 +10,7 @@ from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.knowledge.counters.plan import Plan
 from stalltree.readers.job import Job
 from stalltree.readers.repeats import Repeat, medians
-from stalltree.readers.source import InputStream
+from stalltree.readers.stream import InputStream
 from stalltree.readers.tenstorrent import OP_KIND, work
 from stalltree.readers.tenstorrent.run import run_subject
 from stalltree.readers.tenstorrent.trace import DURATION, GAP, Row, Trace

@@ -5,7 +5,7 @@ from typing import Any
 
 from stalltree.readers.job import Job
 from stalltree.readers.json_documents import Document
-from stalltree.readers.source import InputStream
+from stalltree.readers.stream import InputStream
 from stalltree.readers.tenstorrent import RUN_KIND
 from stalltree.v1 import Subject
 

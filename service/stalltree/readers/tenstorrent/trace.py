@@ -11,7 +11,7 @@ from stalltree.errors import did_you_mean
 from stalltree.figures import listed, plural
 from stalltree.readers.job import Job
 from stalltree.readers.numbers import Numbers
-from stalltree.readers.source import InputStream
+from stalltree.readers.stream import InputStream
 from stalltree.readers.table import Table
 from stalltree.readers.tenstorrent import END, START
 

@@ -11,7 +11,7 @@ from stalltree.errors import InputError
 from stalltree.knowledge.chips.chip import Chip
 from stalltree.readers.job import Job
 from stalltree.readers.repeats import MOST_REPEATS
-from stalltree.readers.source import InputStream, opened
+from stalltree.readers.stream import InputStream, opened
 from stalltree.readers.tpu import KIND
 from stalltree.readers.tpu.kernel import kernel_subject
 from stalltree.readers.tpu.listing import FILE_NAME, Listing, listings

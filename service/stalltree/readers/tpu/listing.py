@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from stalltree.readers.pasted import without_borders
-from stalltree.readers.source import InputStream
+from stalltree.readers.stream import InputStream
 
 MAX_COMMENT_DEPTH = 32
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from stalltree.readers.job import Job
 from stalltree.readers.json_documents import Document
-from stalltree.readers.source import InputStream
+from stalltree.readers.stream import InputStream
 from stalltree.readers.workload import ASSUME, KIND
 from stalltree.readers.workload.shapes import Operand, attention
 from stalltree.v1 import Subject

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from stalltree.readers.job import Job
 from stalltree.readers.repeats import MOST_REPEATS, Repeat, groups_of
-from stalltree.readers.source import InputStream
+from stalltree.readers.stream import InputStream
 from stalltree.readers.workload import KIND
 from stalltree.readers.workload.spellings import OP, IncompleteError, is_whole, subject_of
 from stalltree.v1 import Subject
