@@ -100,7 +100,7 @@ def against_drgpu(report, checkout, python, folder):
 
 def against_tt_perf_report(report, peer, folder):
     ours, theirs = processes(folder, [STALLTREE, "analyze", report], [peer, report])
-    row(f"{report.name}, whole process", ours[0], "tt-perf-report", theirs[0], "at most 0.5")
+    row(f"{report.name}, whole process", ours[0], "tt-perf-report", theirs[0], "at most 0.25")
     row("The same, peak memory", ours[1], "tt-perf-report", theirs[1], "under 1", "MB")
 
 

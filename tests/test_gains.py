@@ -115,7 +115,8 @@ def test_the_high_end_allows_for_better_overlap(toy):
 
 
 def test_two_assumptions_widen_the_range_together(toy):
-    both = "suggestions: [{id: toy.both, cause: fp64, when: 'true', say: x, after: {memory.busy: memory.tiled * hiding.part}}]"
+    both = "suggestions: [{id: toy.both, cause: fp64, when: 'true', say: x,"
+    both += " after: {memory.busy: memory.tiled * hiding.part}}]"
     finding = toy(memory=0.9, math=0, more=both).findings[0]
     assert (finding.speedup_low, finding.speedup_high) == approx((1 / (1 - 0.7 * (1 - 0.75**2)), 1 / (0.25 * 0.1)))
 

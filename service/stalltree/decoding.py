@@ -4,26 +4,26 @@ import codecs
 import io
 from collections.abc import Iterable, Iterator
 
-_ENCODINGS = ["ascii", "utf_8", "utf_8_sig", "cp1252", "latin_1", "utf_16", "utf_16_le", "utf_16_be"]
+_ENCODINGS = ["utf_8", "utf_8_sig", "cp1252", "latin_1", "utf_16", "utf_16_le", "utf_16_be"]
 
 
 def decoded(chunks: Iterable[bytes]) -> Iterator[str]:
     """Yields the text piece by piece, with every line end as a newline. Bytes that are not text become U+FFFD."""
-    # Commands that read no file of the user's do not wait for this import.
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    decoder = None
+    for block in _blocks(chunks):
+        # A file can be plain ASCII for gigabytes before its first accent. Most are to the end, and need no library.
+        if decoder is None and (not block.isascii() or b"\0" in block):
+            decoder = codecs.getincrementaldecoder(_encoding_of(block))(errors="replace")
+        yield newlines.decode(decoder.decode(block) if decoder else block.decode())
+    yield newlines.decode(decoder.decode(b"", final=True) if decoder else "", final=True)
+
+
+def _encoding_of(block: bytes) -> str:
     import bytesense
 
-    newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    encoding = "ascii"
-    decoder = codecs.getincrementaldecoder(encoding)()
-    for block in _blocks(chunks):
-        # A file can be plain ASCII for gigabytes before its first accent.
-        if encoding == "ascii":
-            # Without the hint, a terminal's escape codes would rule out UTF-8.
-            found = bytesense.from_bytes(block, cp_isolation=_ENCODINGS, encoding_hint="utf_8")
-            encoding = found.encoding or "utf_8_sig"
-            decoder = codecs.getincrementaldecoder(encoding)(errors="replace")
-        yield newlines.decode(decoder.decode(block))
-    yield newlines.decode(decoder.decode(b"", final=True), final=True)
+    # Without the hint, a terminal's escape codes would rule out UTF-8.
+    return bytesense.from_bytes(block, cp_isolation=_ENCODINGS, encoding_hint="utf_8").encoding or "utf_8_sig"
 
 
 def _blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:

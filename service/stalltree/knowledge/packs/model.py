@@ -29,8 +29,7 @@ class Cause(NamedTuple):
     healthy: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Threshold:
+class Threshold(NamedTuple):
     name: str
     at: Position
     doc: str
@@ -38,8 +37,7 @@ class Threshold:
     value: float
 
 
-@dataclass(frozen=True, slots=True)
-class Assumption:
+class Assumption(NamedTuple):
     """Something that counters cannot tell. Expressions read its likely value, and a gain's range tries the others."""
 
     name: str
@@ -64,8 +62,7 @@ class Fix:
         return [self.speedup] if self.speedup else list(self.after.values())
 
 
-@dataclass(frozen=True, slots=True)
-class Derived:
+class Derived(NamedTuple):
     name: str
     at: Position
     doc: str
@@ -131,8 +128,7 @@ class Unit(NamedTuple):
     reach: Expression
 
 
-@dataclass(frozen=True, slots=True)
-class Limits:
+class Limits(NamedTuple):
     """What the gain model needs to know of a kind. The schema describes each field."""
 
     units: tuple[Unit, ...]
@@ -151,8 +147,7 @@ class Limits:
         return [*(unit.load for unit in self.units), *self.waits, *read]
 
 
-@dataclass(frozen=True, slots=True)
-class Kind:
+class Kind(NamedTuple):
     name: str
     doc: str
     hardware: tuple[str, ...]
