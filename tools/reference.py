@@ -18,10 +18,28 @@ def table(title, columns, rows):
     return ["", f"## {title}", "", f"| {' | '.join(columns)} |", "|---" * len(columns) + "|", *lines] if lines else []
 
 
+def conditions(rule):
+    lines = [cell(text, True) for text in rule.when]
+    if rule.explained_by:
+        lines.append(f"Unless explained by {cell(', '.join(rule.explained_by), True)}")
+    return "<br>".join(lines)
+
+
+def changes(rule):
+    lines = [cell(change, True) for change in rule.formula.split("; ")]
+    if rule.tried_after:
+        lines.append(f"Tried after {cell(', '.join(rule.tried_after), True)}")
+    return "<br>".join(lines)
+
+
+def assumed(assumption):
+    return *(f"{value:g}" for value in (assumption.low, assumption.likely, assumption.high)), cell(assumption.source)
+
+
 def page(kind):
     def rules(role):
         found = [rule for rule in kind.rules if rule.role == role]
-        return [(r, cell(r.id, True), "<br>".join(cell(text, True) for text in r.when)) for r in found]
+        return [(r, cell(r.id, True), conditions(r)) for r in found]
 
     def facts(*roles):
         return [(f, cell(f.name, True), f.unit, cell(f.doc)) for f in kind.facts if f.role in roles]
@@ -32,11 +50,19 @@ def page(kind):
         f"{kind.doc} `make generate` writes this page from the rules.",
         *table(
             "Suggestions",
-            ("Id", "Cause", "Title", "When", "Speedup"),
-            [
-                (id, cell(r.cause, True), cell(r.title), when, cell(r.formula, True))
-                for r, id, when in rules("suggestion")
-            ],
+            ("Id", "Cause", "Title", "When", "After the fix"),
+            [(id, cell(r.cause, True), cell(r.title), when, changes(r)) for r, id, when in rules("suggestion")],
+        ),
+        *table(
+            "Units and waits",
+            ("Unit", "Value"),
+            [(cell(unit.name), cell(unit.load, True)) for unit in kind.units]
+            + [("A wait", cell(wait, True)) for wait in kind.waits],
+        ),
+        *table(
+            "Assumptions",
+            ("Name", "Unit", "Meaning", "Low", "Likely", "High", "Source"),
+            [(*row, *assumed(f.assumption)) for f, *row in facts("assumption")],
         ),
         *table("Notices", ("Id", "Code", "When"), [(id, cell(r.cause, True), when) for r, id, when in rules("notice")]),
         *table(

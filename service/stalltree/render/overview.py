@@ -47,7 +47,7 @@ class _Cutter:
         has_shares = is_open or any(child.part and child.id in self._keep for child in node.children)
         for child in outline.children(node, self._keep, _SHARES_LISTED if is_open else 0):
             # A subject's root stands below it as its only child.
-            goes_on = is_open and len(node.children) == 1
+            goes_on = is_open and bool(node.subject_id) and len(node.children) == 1
             if child.id in self._keep or goes_on or (child.part and has_shares):
                 shown.children.append(self._inside_subject(child, is_open=goes_on))
         return shown
