@@ -3,20 +3,15 @@
 from collections.abc import Callable, Iterable
 
 from stalltree.engine.engine import Engine
-from stalltree.engine.whole.batch import Batch
-from stalltree.engine.whole.hierarchy import Hierarchy
-from stalltree.engine.whole.summary import summarize
+from stalltree.engine.summary.batch import Batch
+from stalltree.engine.summary.hierarchy import Hierarchy
+from stalltree.engine.summary.summarize import summarize
 from stalltree.errors import InputError
-from stalltree.render.overview import DEFAULT_TOP
+from stalltree.render.overview import subjects_opened
 from stalltree.v1 import DiagnoseRequest, DiagnoseResponse, Diagnosis, DiffRequest, DiffResponse, Notice, Subject
 
-MAX_TOP = 50
 # A stream frees the trees that it no longer needs after this many subjects.
 _TREES_HELD = 64
-
-
-def _top(request: DiagnoseRequest) -> int:
-    return min(request.top or DEFAULT_TOP, MAX_TOP)
 
 
 class Run:
@@ -25,6 +20,7 @@ class Run:
     def __init__(self, engine: Engine, options: DiagnoseRequest, *, is_stream: bool = False) -> None:
         self._engine, self._options, self._is_stream = engine, options, is_stream
         self._batch = Batch(engine, options.hardware)
+        self._top = subjects_opened(options.top)
 
     def diagnose(self, subject: Subject) -> Diagnosis:
         diagnosis = self._batch.add(subject)
@@ -33,7 +29,7 @@ class Run:
 
             diagnosis.dot = subject_dot(diagnosis)
         if self._is_stream and len(self._batch.analyses) % _TREES_HELD == 0:
-            self._batch.forget_cheap_trees(_top(self._options))
+            self._batch.forget_cheap_trees(self._top)
         return diagnosis
 
     def end(self, notices: Iterable[Notice]) -> DiagnoseResponse:
@@ -47,11 +43,11 @@ class Run:
             diagnoses=None if self._is_stream else diagnoses,
         )
         if len(diagnoses) > 1:
-            response.summary.CopyFrom(summarize(hierarchy, self._batch.unfolded(_top(self._options))))
+            response.summary.CopyFrom(summarize(hierarchy, self._batch.unfolded(self._top)))
             if not self._options.omit_dot:
                 from stalltree.render.dot import summary_dot
 
-                response.summary.dot = summary_dot(response.summary, diagnoses, response.notices, _top(self._options))
+                response.summary.dot = summary_dot(response.summary, diagnoses, response.notices, self._top)
         return response
 
 
@@ -84,5 +80,5 @@ def diff(engine: Engine, request: DiffRequest, check: Callable[[], None] = lambd
     response.notices.extend(request.before.notices)
     response.notices.extend(notice for notice in request.after.notices if notice not in request.before.notices)
     if not request.before.omit_dot:
-        response.dot = diff_dot(response, _top(request.before))
+        response.dot = diff_dot(response, request.before.top)
     return response

@@ -12,7 +12,7 @@ class InputError(StalltreeError):
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
-    """A hint to append to a message, or nothing if no known name is close."""
+    """Returns a hint to append to a message, or nothing if no known name is close."""
     from difflib import get_close_matches
 
     close = get_close_matches(name[:100], sorted(known), n=1)

@@ -163,7 +163,7 @@ def _profile(commands: Any) -> None:
 
 
 def _lookup(actions: Any, name: str, run: str, summary: str, example: str) -> ArgumentParser:
-    """A command that shows what is in force, here or on a server."""
+    """Adds a command that shows what is in force, here or on a server."""
     parser = _command(actions, name, run, summary, example)
     _packs(parser)
     _remote(parser)

@@ -31,5 +31,5 @@ class Analysis:
 
 
 def cost_order(diagnosis: Diagnosis) -> tuple[bool, float]:
-    """A sort key that puts runs first, and then the costliest subjects."""
+    """Returns a sort key that puts runs first, and then the costliest subjects."""
     return not diagnosis.whole, -diagnosis.time_ns

@@ -42,7 +42,7 @@ def run_cases(engine: Engine) -> CaseResults:
 
 
 def _subject(pack: Pack, case: Record) -> tuple[Subject, dict[str, Value]]:
-    """What the catalogue knows goes in as a request would. Other values are stated outright."""
+    """Returns a case's facts as a subject, and apart from it the other values that the case states outright."""
     subject, given = Subject(kind=pack.kind.name), case.get("facts", {})
     _fill(pack, subject, {name: text for name, text in given.items() if name in pack.catalogue.facts})
     for facts in case.get("sites", ()):

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from stalltree.engine.whole.hierarchy import Hierarchy
+from stalltree.engine.summary.hierarchy import Hierarchy
 from stalltree.figures import figure, gain, plural, shorten
 from stalltree.v1 import BranchChange, Comparison, Diagnosis, DiffResponse, Node, Notice
 
@@ -113,7 +113,7 @@ def _change(old: float, new: float) -> str:
 
 
 def _differences(pairs: list[_Pair]) -> Iterator[str]:
-    """Conditions are compared only in subjects that matter: a short one's clock reading is mostly noise."""
+    """Yields how hardware and clocks differ. Short subjects are passed over: their clock readings are noise."""
     reported, longest = set(), max((old.time_ns for old, _ in pairs), default=0.0)
     for old, new in pairs:
         if old.hardware != new.hardware:

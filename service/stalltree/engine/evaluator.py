@@ -27,7 +27,7 @@ class Evaluator:
         self._chained_on = {id for rule in pack.rules.values() for test in rule.when for id in test.expression.rules}
 
     def evaluate(self, subject: Subject, hardware: Hardware, stated: Mapping[str, Value] = {}) -> Evaluation:
-        """`stated` lets a rule's test give a derived value outright."""
+        """Reads, derives and matches one subject. `stated` lets a rule's test give a derived value outright."""
         notices = list(subject.notices)
         facts = read_facts(self.pack, subject, notices)
         chip, assumption = self._chooser.choose(facts, hardware, subject.hardware)
@@ -38,7 +38,7 @@ class Evaluator:
         return Evaluation(self.pack, self.model, self._provenance, match, chip, frozenset(subject.assumed), notices)
 
     def match(self, state: State, applied: Collection[str] = ()) -> Match:
-        """The fixes of the `applied` rules have been made, so they gain nothing more and explain nothing."""
+        """Matches the rules on a state. The `applied` ones have been followed, so they gain and explain nothing more."""
         scope = state.scope._replace(fired=self._matcher.match(state.scope))
         gains = self._gains(scope, applied)
         worthwhile = self._worthwhile_causes(gains, scope)
@@ -57,7 +57,7 @@ class Evaluator:
         return {rule.id: gain for rule in open_rules if rule.fix and (gain := self.model.gain(rule.fix, scope))}
 
     def _worthwhile_causes(self, gains: Mapping[str, Gain], scope: Scope) -> frozenset[str]:
-        """A rule that itself gives way to other causes does not count, so no two rules can silence each other."""
+        """Returns the causes with a worthwhile fix. Rules that give way do not count, lest two silence each other."""
         least = scope.number("worthwhile") or 1.0
         return frozenset(
             rule.cause

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from stalltree.figures import gain, plural
 from stalltree.render import labels, outline, words
-from stalltree.render.overview import DEFAULT_TOP, overview
+from stalltree.render.overview import overview, subjects_opened
 from stalltree.render.picture import Picture
 from stalltree.v1 import Comparison, Diagnosis, DiffResponse, Finding, Notice, PlanStep, Summary
 
@@ -33,7 +33,7 @@ def summary_dot(summary: Summary, diagnoses: Sequence[Diagnosis], notices: Seque
 
 
 def _plan_line(plan: Sequence[PlanStep]) -> str:
-    """A plan of one step would only repeat the first finding."""
+    """Returns the plan as a sentence, unless it has one step and would only repeat a finding."""
     steps = "; ".join(f"{step.title}, to {gain(step.speedup)}" for step in plan)
     return f"Plan: {steps}." if len(plan) > 1 else ""
 
@@ -42,7 +42,7 @@ def diff_dot(response: DiffResponse, top: int | None) -> str:
     unmatched = len(response.only_before) + len(response.only_after)
     footnote = f"{plural(unmatched, 'subject')} had no match." if unmatched else ""
     picture = Picture(labels.heading(response.verdict, (), outline.brief(response.notices, _NOTICES_SHOWN), footnote))
-    for comparison in reversed(response.comparisons[: top or DEFAULT_TOP]):
+    for comparison in reversed(response.comparisons[: subjects_opened(top)]):
         _draw_comparison(picture, comparison)
     return picture.text()
 

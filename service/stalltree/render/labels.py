@@ -41,7 +41,7 @@ def tooltip(text: str) -> str:
 
 
 def _wrapped(text: str, chars: int) -> list[str]:
-    """A name too long for a line breaks between its pieces."""
+    """Returns the text as lines. A name too long for a line breaks between its pieces."""
     lines = [""]
     for word in re.findall(r"\S+ *", text):
         for part in [word] if len(word.rstrip()) <= chars else _PIECE_OF_NAME.findall(word):

@@ -3,15 +3,19 @@
 from stalltree.render import outline
 from stalltree.v1 import Node, Summary
 
-DEFAULT_TOP = 3
-
+_DEFAULT_TOP, _MAX_TOP = 3, 50
 _SUBJECTS_LISTED = 6
 _SHARES_LISTED = 2  # Where many nodes of one level each have shares of their own.
 
 
+def subjects_opened(top: int | None) -> int:
+    """Returns how many of the costliest subjects show their own shares, for the `top` that was asked for."""
+    return min(top or _DEFAULT_TOP, _MAX_TOP)
+
+
 def overview(summary: Summary, top: int | None) -> Node:
     """Returns one tree. The `top` costliest subjects show their largest shares even without a finding."""
-    return _Cutter(summary, DEFAULT_TOP if top is None else top).cut()
+    return _Cutter(summary, subjects_opened(top)).cut()
 
 
 class _Cutter:

@@ -40,7 +40,7 @@ class _Axis:
 
 
 def plot(diagnoses: Sequence[Diagnosis]) -> Plot | None:
-    """The subjects that share the roofs of the first one with any. One that was not timed sits on its roof."""
+    """Plots the subjects that have the same roofs as the first with any. One that was not timed sits on its roof."""
     known = [
         d for d in diagnoses if d.HasField("roofline") and all(1e-30 < v < 1e30 for _, v in d.roofline.ListFields())
     ]

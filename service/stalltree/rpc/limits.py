@@ -24,7 +24,7 @@ def check_request(request: DiagnoseRequest, field: str = "") -> None:
 
 
 def check_envelope(request: DiagnoseRequest, field: str = "") -> None:
-    """All but the subjects themselves."""
+    """Checks all of a request but its subjects' contents."""
     _count(f"{field}subjects", request.subjects, SUBJECTS_PER_MESSAGE)
     _count(f"{field}notices", request.notices, NOTICES)
     _count(f"{field}hardware.figures", request.hardware.figures, FACTS)

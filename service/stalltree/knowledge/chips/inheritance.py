@@ -11,7 +11,7 @@ from stalltree.knowledge.snapshot import KnowledgeFile
 
 
 def load_chips(files: Iterable[KnowledgeFile], faults: Faults) -> Chips:
-    """A file named like one from an earlier folder adds to that chip."""
+    """Returns all chips by name. A file named like one from an earlier folder adds to that chip."""
     written: dict[str, tuple[Chip, int]] = {}
     for file in files:
         try:

@@ -9,7 +9,7 @@ from stalltree.v1 import Hardware
 
 
 def hardware_of(name_or_path: str) -> Hardware:
-    """An INI file is read here, so that a server gets values and never a path."""
+    """Returns a name as it is, and an INI file as its values, so that a server never gets a path."""
     path = Path(name_or_path)
     if path.suffix.lower() != ".ini" and len(path.parts) < 2:
         return Hardware(name=name_or_path)

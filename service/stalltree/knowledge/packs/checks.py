@@ -21,7 +21,7 @@ def check_subjects(documents: Iterable[Record], kinds: Collection[str], faults: 
 
 
 def check_adjustments(layers: Collection[Layers], packs: Iterable[Pack], faults: Faults) -> None:
-    """A file about all kinds may set or disable a name only if some kind knows it."""
+    """Reports each name that a file about all kinds sets or disables, and that no kind knows."""
     matched = {name for each in layers for name in each.matched}
     known = {name for pack in packs for name in (*pack.rules, *pack.thresholds, *pack.assumptions)}
     for name in {name for each in layers for name in each.unmatched if name not in matched}:

@@ -15,7 +15,7 @@ Entry = TypeVar("Entry", bound=Derived | Rule)
 
 
 def needs_first(entries: Mapping[str, Entry], needs: Mapping[str, Iterable[str]], faults: Faults) -> dict[str, Entry]:
-    """Each cycle is a fault, and is then cut, so that further faults can be found."""
+    """Returns the entries in order. Each cycle is reported and then cut, so that further faults can be found."""
     graph = {name: [need for need in needs[name] if need in entries] for name in entries}
     while True:
         try:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from stalltree.engine.analysis import Analysis
 from stalltree.engine.gains import LEAST_TIME
 from stalltree.engine.plan import MAX_STEPS
-from stalltree.engine.whole.hierarchy import Hierarchy
-from stalltree.engine.whole.rollup import MINOR_STAKE, SPEEDUPS
+from stalltree.engine.summary.hierarchy import Hierarchy
+from stalltree.engine.summary.rollup import MINOR_STAKE, SPEEDUPS
 from stalltree.v1 import Finding, PlanStep
 
 

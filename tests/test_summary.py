@@ -143,6 +143,8 @@ def test_a_diff_weighs_each_subject_by_its_repeats_and_counts_a_run_once(here):
 
     before, after = (request(op("a", time, count=9), op("b", 100)) for time in (100, 50))
     assert here.diff(before, after).speedup == approx(1000 / 550)
+    (change,) = here.diff(request(op("a", 100, count=9)), request(op("a", 50, count=3))).comparisons
+    assert (change.before_ns, change.after_ns) == (100, 50)
     before, after = (request(run("r", 900 + time), op("a", time, "r")) for time in (1100, 100))
     assert here.diff(before, after).speedup == approx(2)
 

@@ -2,7 +2,7 @@
 
 from stalltree.engine.analysis import Analysis
 from stalltree.engine.engine import Engine
-from stalltree.engine.whole.trees import worth_unfolding
+from stalltree.engine.summary.trees import worth_unfolding
 from stalltree.ids import UniqueIds
 from stalltree.v1 import Diagnosis, Hardware, Subject
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from stalltree.engine.analysis import Analysis
 from stalltree.engine.findings import ranked
-from stalltree.engine.whole.hierarchy import Hierarchy
+from stalltree.engine.summary.hierarchy import Hierarchy
 from stalltree.figures import weakest
 from stalltree.v1 import Finding
 

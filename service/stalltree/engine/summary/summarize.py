@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 from stalltree.engine.analysis import Analysis
 from stalltree.engine.findings import headline
-from stalltree.engine.whole.hierarchy import Hierarchy
-from stalltree.engine.whole.plan import plan_for_whole
-from stalltree.engine.whole.rollup import rolled_up
-from stalltree.engine.whole.trees import Joiner, counted
+from stalltree.engine.summary.hierarchy import Hierarchy
+from stalltree.engine.summary.plan import plan_for_whole
+from stalltree.engine.summary.rollup import rolled_up
+from stalltree.engine.summary.trees import Joiner, counted
 from stalltree.figures import MEASURED, figure, shorten
 from stalltree.v1 import Finding, Node, Summary
 
 
 def summarize(hierarchy: Hierarchy, unfolded: set[Analysis]) -> Summary:
-    """Only the trees of the `unfolded` subjects are read."""
+    """Returns the summary. Of the subjects' own trees, only the `unfolded` ones are read."""
     joiner, members = Joiner(hierarchy, unfolded), hierarchy.members
     tree, findings = joiner.side_by_side(members), rolled_up(hierarchy)
     by_id = {analysis.id: analysis for analysis in hierarchy.by_cost}
@@ -31,7 +31,7 @@ def summarize(hierarchy: Hierarchy, unfolded: set[Analysis]) -> Summary:
 
 
 def _headline(findings: Sequence[Finding], tree: Node) -> str:
-    """Advice without an estimate says how much of the time it is about."""
+    """Returns the first finding in a sentence. One without an estimate says how much of the time it is about."""
     first = next((finding for finding in findings if not finding.minor), None)
     if first is None:
         return "Nothing stands out in the facts given."

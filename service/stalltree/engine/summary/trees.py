@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from stalltree.engine.analysis import Analysis
-from stalltree.engine.whole.hierarchy import Hierarchy
-from stalltree.engine.whole.rollup import ROOT
+from stalltree.engine.summary.hierarchy import Hierarchy
+from stalltree.engine.summary.rollup import ROOT
 from stalltree.figures import plural, weakest
 from stalltree.v1 import Node
 
@@ -86,7 +86,7 @@ class Joiner:
             yield node
 
     def _root_is_merged(self, analysis: Analysis) -> bool:
-        """A root that is just the subject's time would repeat the node above it. A run's root can hold more."""
+        """Tells whether the root is just the subject's time, and would repeat the node above. A run's holds more."""
         return analysis.diagnosis.tree.unit in _UNITS_OF_TIME and not analysis.is_run
 
     def _own_tree(self, analysis: Analysis) -> Node:
