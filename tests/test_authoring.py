@@ -140,6 +140,5 @@ def test_list_and_show(cli):
 def test_the_schema_takes_the_built_in_rules_and_refuses_a_typo():
     validator = jsonschema.Draft7Validator(json.loads((ROOT / "docs/reference/rules.schema.json").read_text()))
     for path in (ROOT / "rules").rglob("*.yaml"):
-        for document in yaml.safe_load_all(path.read_text()):
-            assert [error.message for error in validator.iter_errors(document)] == [], path
+        assert [error.message for error in validator.iter_errors(yaml.safe_load(path.read_text()))] == [], path
     assert not validator.is_valid(yaml.safe_load((FIXTURES / "mistakes" / "unknown_key.yaml").read_text()))

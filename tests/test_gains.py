@@ -236,6 +236,14 @@ def test_no_plan_drives_a_unit_past_its_peak(factors):
     assert [step.rule for step in answer.diagnoses[0].plan if step.then_busy > 0.9 + 1e-9] == []
 
 
+def test_filling_the_grid_does_not_leave_its_idle_sms_to_be_counted_again():
+    quiet = dict.fromkeys(("l2.busy", "dram.busy", "l1.busy_active", "pipe.fma", "issue.reported"), 0.01)
+    limits = {f"limit.{name}": 1 for name in ("warps", "blocks", "registers", "shared")}
+    launch = {"launch.grid": 20, "device.sms": 40, "cycles": 1e6, "sm.cycles": 0.5e6}
+    kernel = Subject(kind="nvidia.kernel", duration_ns=1e6, metrics=quiet | limits | launch)
+    assert steps(HERE.diagnose(DiagnoseRequest(subjects=[kernel])).diagnoses[0]) == [("nvidia.small_grid", 2, "DRAM")]
+
+
 def test_the_compilers_own_figure_for_removing_spills_lies_in_the_range():
     old, new = (first(FIXTURES / f"tpu/v5e-pallas_{name}") for name in ("spill", "no_spill"))
     finding = old.findings[0]

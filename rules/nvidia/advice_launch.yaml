@@ -34,6 +34,8 @@ suggestions:
     after:
       launch.grid: blocks.wave
       launch.waves: 1
+      # The SMs that had no block are not uneven work as well.
+      idle.sms: now
     tests:
       - facts: {<<: *quiet, launch.grid: 20, blocks.resident: 2, device.sms: 40}
         fires: true

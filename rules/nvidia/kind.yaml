@@ -97,6 +97,6 @@ derive:
     basis: modelled
     value: 1 - block.fill * occupancy.theoretical if occupancy.limiter == "block slots" else 0
   idle.sms:
-    doc: The time in which the average SM has no work, start-up aside.
+    doc: The time in which the average SM has no work, besides start-up and the SMs that the grid does not reach.
     unit: fraction
-    value: max(0, 1 - sm.active - launch.floor)
+    value: max(0, min(1, launch.grid / sms) - sm.active - launch.floor)

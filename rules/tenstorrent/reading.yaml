@@ -1,10 +1,6 @@
 # What the reader of an ops CSV sums up from the run's ops, which are too many to send.
 subject: tenstorrent.run
 
-thresholds:
-  gap.one_off: {doc: "A longer gap is a stall, not dispatch. It applies when the file is read.", unit: ns, value: 1e6}
-  gap.traced: {doc: The gap that a trace is taken to leave. It applies when the file is read., unit: ns, value: 6000}
-
 facts:
   # The reader gives each tally one event for each op, as its `sites`.
   event.gap: {doc: "For a tally: the gap before an op, less the host ops in it.", unit: ns, optional: true}

@@ -38,7 +38,7 @@ class Evaluator:
         return Evaluation(self.pack, self.model, self._provenance, match, chip, frozenset(subject.assumed), notices)
 
     def match(self, state: State, applied: Collection[str] = ()) -> Match:
-        """Matches the rules on a state. The `applied` ones have been followed, so they gain and explain nothing more."""
+        """Matches the rules on a state. The `applied` ones have been followed, so they gain and explain nothing."""
         scope = state.scope._replace(fired=self._matcher.match(state.scope))
         gains = self._gains(scope, applied)
         worthwhile = self._worthwhile_causes(gains, scope)

@@ -1,12 +1,4 @@
 # Every number that decides whether a rule fires. A pack changes one with `set`.
-subject: [tenstorrent.run, tenstorrent.op]
-
-thresholds:
-  ops.many: {doc: "With fewer ops in the file, the widest need not show the grid.", unit: count, value: 10}
-  cores.few: {doc: "With a smaller part of the cores at work, twice as many would fit.", unit: fraction, value: 0.5}
-  clock.blackhole: {doc: "Between Wormhole's 1 GHz and Blackhole's 1.35 GHz.", unit: hz, value: 1.2e9}
-
----
 subject: tenstorrent.op
 
 thresholds:
@@ -68,43 +60,3 @@ assumptions:
 aliases:
   hidden: hiding.part
   shortest: launch.floor
-
----
-subject: tenstorrent.run
-
-thresholds:
-  stalls.large: {doc: "Where one-off stalls are less of the wall time, they do not hide the rest.", unit: fraction, value: 0.2}
-  stalls.few: {doc: "Where more of the ops stall, the run may be cold, and its short gaps too long.", unit: fraction, value: 0.05}
-  time.notable: {doc: "Removing a smaller part of the time would be a minor finding.", unit: fraction, value: 0.05}
-  gaps.notable: {doc: "Halving a smaller part of the time would be a minor finding.", unit: fraction, value: 0.1}
-  attention.notable: {doc: "A smaller part of the time may be a softmax that has nothing to do with attention.", unit: fraction, value: 0.03}
-  l1.crowded: {doc: "A fuller L1 leaves too little for circular buffers.", unit: fraction, value: 0.75}
-  temperature.margin: {doc: "A die this close to its limit can reach it within a run.", unit: celsius, value: 5}
-  power.near: {doc: "A card at this part of its limit is held back at its peaks.", unit: fraction, value: 0.95}
-  claim.utilisation_slack: {doc: "Other ways to count the cores explain a smaller difference.", unit: fraction, value: 0.2}
-  claim.duration_slack: {doc: Rounding explains a smaller difference., unit: fraction, value: 0.01}
-  claim.l1_slack: {doc: Memory that the firmware reserves explains a smaller difference., unit: fraction, value: 0.1}
-  claim.l1_cores: {doc: "A size of this many cores' L1 or more is a sum over cores.", unit: count, value: 2}
-
-assumptions:
-  fusing.saved:
-    doc: The part of the fused ops' time, or of the gaps between them, that fusing saves.
-    unit: fraction
-    low: 0.2
-    likely: 0.5
-    high: 0.75
-    source: An estimate, with no measured case.
-  host.moved:
-    doc: The part of the host ops' time that moving them to the device, or out of the timed part, saves.
-    unit: fraction
-    low: 0.25
-    likely: 0.5
-    high: 0.95
-    source: An estimate, with no measured case.
-  cores.spread:
-    doc: The part of the idle cores' time that larger grids put to use.
-    unit: fraction
-    low: 0.1
-    likely: 0.5
-    high: 0.9
-    source: An estimate, with no measured case. Without shapes, it is unknown how far the ops can be split.

@@ -1,0 +1,41 @@
+# Every number that decides whether a rule fires. A pack changes one with `set`.
+subject: tenstorrent.run
+
+thresholds:
+  gap.one_off: {doc: "A longer gap is a stall, not dispatch. It applies when the file is read.", unit: ns, value: 1e6}
+  gap.traced: {doc: The gap that a trace is taken to leave. It applies when the file is read., unit: ns, value: 6000}
+  stalls.large: {doc: "Where one-off stalls are less of the wall time, they do not hide the rest.", unit: fraction, value: 0.2}
+  stalls.few: {doc: "Where more of the ops stall, the run may be cold, and its short gaps too long.", unit: fraction, value: 0.05}
+  time.notable: {doc: "Removing a smaller part of the time would be a minor finding.", unit: fraction, value: 0.05}
+  gaps.notable: {doc: "Halving a smaller part of the time would be a minor finding.", unit: fraction, value: 0.1}
+  attention.notable: {doc: "A smaller part of the time may be a softmax that has nothing to do with attention.", unit: fraction, value: 0.03}
+  l1.crowded: {doc: "A fuller L1 leaves too little for circular buffers.", unit: fraction, value: 0.75}
+  temperature.margin: {doc: "A die this close to its limit can reach it within a run.", unit: celsius, value: 5}
+  power.near: {doc: "A card at this part of its limit is held back at its peaks.", unit: fraction, value: 0.95}
+  claim.utilisation_slack: {doc: "Other ways to count the cores explain a smaller difference.", unit: fraction, value: 0.2}
+  claim.duration_slack: {doc: Rounding explains a smaller difference., unit: fraction, value: 0.01}
+  claim.l1_slack: {doc: Memory that the firmware reserves explains a smaller difference., unit: fraction, value: 0.1}
+  claim.l1_cores: {doc: "A size of this many cores' L1 or more is a sum over cores.", unit: count, value: 2}
+
+assumptions:
+  fusing.saved:
+    doc: The part of the fused ops' time, or of the gaps between them, that fusing saves.
+    unit: fraction
+    low: 0.2
+    likely: 0.5
+    high: 0.75
+    source: An estimate, with no measured case.
+  host.moved:
+    doc: The part of the host ops' time that moving them to the device, or out of the timed part, saves.
+    unit: fraction
+    low: 0.25
+    likely: 0.5
+    high: 0.95
+    source: An estimate, with no measured case.
+  cores.spread:
+    doc: The part of the idle cores' time that larger grids put to use.
+    unit: fraction
+    low: 0.1
+    likely: 0.5
+    high: 0.9
+    source: An estimate, with no measured case. Without shapes, it is unknown how far the ops can be split.
