@@ -1,9 +1,11 @@
-"""The TPU reader chooses the chip, once, and takes its geometry from the hardware file."""
+"""What the TPU reader makes of a dump: its chip, its geometry, its operands and what it lacks."""
+
+import shutil
 
 import pytest
 
 import stalltree
-from helpers import EXAMPLES, FIXTURES, HERE, ROOT, first
+from helpers import EXAMPLES, FIXTURES, HERE, ROOT, analyze, first, said
 
 V5E = next((EXAMPLES / "tpu").glob("*-fusion.5-*-final_bundles.txt"))
 V6E = FIXTURES / "tpu/v6e-matmul_narrow"
@@ -49,3 +51,15 @@ def test_a_hardware_file_without_geometry_gets_the_usual_one(write):
     here, alone = stalltree.Local(hwconfigs=[write("chips/mine.ini", own).parent]), write("a", V5E.read_text())
     subject = here.read(alone, hardware="mine").subjects[0]
     assert (subject.hardware, dict(subject.metrics)) == ("mine", dict(HERE.read(alone).subjects[0].metrics))
+
+
+def test_a_kernel_that_is_called_but_has_no_listing_is_named(tmp_path):
+    dump = shutil.copytree(EXAMPLES / "tpu", tmp_path / "dump")
+    assert said(analyze(dump), "skipped") == ""
+    (dump / V5E.name).unlink()
+    assert said(analyze(dump), "skipped").endswith("no listing: fusion.5.")
+
+
+def test_the_widths_of_operands():
+    facts = HERE.read(V6E).subjects[0].metrics
+    assert (facts["operand.narrowest"], facts["operand.widest"]) == (10, 40)

@@ -114,9 +114,9 @@ suggestions:
     cause: padding
     title: Fill the MXU's width
     under: mxu
-    when: [mxu.matmuls > 0, mxu.masked > mxu.masked_many * mxu.matmuls or operand.narrowest < operand.narrow, scheduled]
+    when: [mxu.matmuls > 0, mxu.masks or operand.multiplied < operand.narrow, scheduled]
     say:
-      - {when: operand.narrowest < hw.mxu_edge, say: "An operand is {operand.narrowest} wide."}
+      - {when: operand.multiplied < hw.mxu_edge, say: "An operand is {operand.multiplied} wide."}
       - {when: mxu.masked > 0, say: "{mxu.masked:,} of {mxu.matmuls:,} matmul ops are masked."}
       - The MXU is {hw.mxu_edge} wide and pads the rest. Use multiples of {hw.mxu_edge}, or merge heads into one product.
     after:
@@ -125,11 +125,14 @@ suggestions:
       held.matmul: now * (1 - (1 - mxu.filled) * padding.filled)
       wait.mxu: now * (1 - (1 - mxu.filled) * padding.filled)
     tests:
-      - facts: {<<: *quiet, mxu.matmuls: 8, operand.narrowest: 64, held.matmul: 2400, wait.mxu: 600}
+      - facts: {<<: *quiet, mxu.matmuls: 8, flops: 1e6, operand.narrowest: 64, held.matmul: 2400, wait.mxu: 600}
         fires: true
         speedup: 1.25
       - {hardware: tpu_v6e, facts: {mxu.matmuls: 8, mxu.masked: 8, scheduled: true}, fires: true, says: multiples of 256}
-      - {facts: {mxu.matmuls: 8, mxu.masked: 0, operand.narrowest: 1024, scheduled: true}, fires: false}
+      - {facts: {mxu.matmuls: 8, mxu.masked: 0, flops: 1e6, operand.narrowest: 1024, scheduled: true}, fires: false}
+      # Attention with a small table of block masks among its operands.
+      - {facts: {mxu.matmuls: 192, mxu.masked: 0, operand.narrowest: 4, operand.widest: 128, scheduled: true}, fires: false}
+      - {facts: {mxu.matmuls: 8, mxu.masked: 0, operand.narrowest: 4, operand.widest: 64, scheduled: true}, fires: true, says: is 64 wide}
 
   - id: tpu.idle_mxus
     cause: matrix_unit_unused

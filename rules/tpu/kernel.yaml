@@ -23,6 +23,7 @@ facts:
   flops: {doc: "FLOPs that the operands need, for a plain matmul.", unit: flops, optional: true}
   flops.padded: {doc: "The same, padded to the MXU's edge.", unit: flops, optional: true}
   operand.narrowest: {doc: The narrowest last dimension of an operand., unit: count, optional: true}
+  operand.widest: {doc: The widest last dimension of an operand., unit: count, optional: true}
 
   # One pass over the listing
   ops.valu: {doc: VALU ops in the listing., unit: count}

@@ -72,8 +72,19 @@ derive:
     doc: The part of the grid steps that larger blocks leave. A block has at least two sides.
     unit: fraction
     value: max(1 / blocks.growth ** 2, 1 / grid.steps)
+  mxu.masks:
+    doc: Whether masks show that many products are padded.
+    unit: flag
+    value: mxu.masked > mxu.masked_many * mxu.matmuls
+  operand.multiplied:
+    doc: >-
+      The width of an operand that the MXU takes. Unless the product is plain or masked, the narrowest operand may be
+      a bias or a table of indices, so the widest stands in.
+    label: Operand width
+    unit: count
+    value: operand.narrowest if known(flops) or mxu.masks else first_known(operand.widest, operand.narrowest)
   mxu.filled:
     doc: The part of the MXU's width that holds real work. Where only masks show padding, a masked op is taken as half full.
     unit: fraction
     basis: modelled
-    value: min_known(operand.narrowest / hw.mxu_edge, 1 - mxu.masked / mxu.matmuls / 2)
+    value: min_known(operand.multiplied / hw.mxu_edge, 1 - mxu.masked / mxu.matmuls / 2)

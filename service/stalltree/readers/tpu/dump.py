@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from stalltree.errors import InputError
+from stalltree.figures import listed
 from stalltree.knowledge.chips.chip import Chip
 from stalltree.readers.job import Job
 from stalltree.readers.repeats import MOST_REPEATS
@@ -63,9 +64,11 @@ def _subjects(name: str, found: list[Listing], tables: _Tables, job: Job) -> lis
     machine = Machine(chip, job.catalogue(KIND))
     modules: list[list[Subject]] = [[]]  # A top-level program is dumped before its kernels.
     calls: dict[str, tuple[int, float]] = {}
+    called: list[str] = []
     for listing, paths in zip(found, own, strict=True):
         if listing.name == "TLP":
             calls = _calls(listing, machine, job)
+            called += calls
             modules.append([])
         elif not listing.name.startswith("<"):
             subject = kernel_subject(listing, machine, _compiler_cycles(paths.get("pre-delay"), listing, job))
@@ -78,6 +81,8 @@ def _subjects(name: str, found: list[Listing], tables: _Tables, job: Job) -> lis
     if not any(modules):
         what = "only the top-level program; the kernels are in the files beside it" if found else "no bundle"
         raise InputError(f"{name}: holds {what}")
+    if absent := sorted(set(called) - {listing.name for listing in found}):
+        job.note("skipped", f"Called, but left out of the time, since the dump has no listing: {listed(absent)}.")
     ordered = [s for module in modules for s in sorted(module, key=lambda s: s.metrics.get("call_order", math.inf))]
     for number, subject in enumerate(ordered):
         subject.id, subject.hardware = str(number), _name_in_library(chip, job.hardware)

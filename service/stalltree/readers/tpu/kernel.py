@@ -111,7 +111,8 @@ def _operands(listing: Listing, subject: Subject, machine: Machine) -> dict[str,
     subject.labels["dtypes"] = " ".join(
         dict.fromkeys(m[1] for m, shape in zip(operands, shapes, strict=True) if shape[1:])
     )
-    facts: dict[str, float] = {"operand.narrowest": min(shape[-1] for shape in matrices)}
+    widths = [shape[-1] for shape in matrices]
+    facts: dict[str, float] = {"operand.narrowest": min(widths), "operand.widest": max(widths)}
     if [len(shape) for shape in shapes] == [2, 2, 2] and (edge := machine.figure("mxu_edge")):
         (m, k), (depth, n), output = shapes
         if k == depth and output == [m, n]:
