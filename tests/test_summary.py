@@ -30,8 +30,9 @@ suggestions:
   - {id: toy.fuse, cause: low_reuse, when: waste > 0, say: x, after: {busy: now - waste}}
 ---
 subject: toy.op
-kind: {doc: An op., under: '"work"', units: {memory: {load: busy, reach: 1}}}
+kind: {doc: An op., under: '"work"', units: {memory: {load: busy, reach: 1}}, gains: {waits: waiting}}
 suggestions:
+  - {id: toy.prefetch, cause: memory_latency, when: waiting > 0, say: x, after: {waiting: 0}}
   - {id: toy.waste, cause: padding, under: work, when: waste > 0, say: x, after: {busy: now * (1 - waste)}}
   - {id: toy.excess, cause: fp64, when: excess > 0, say: x, after: {busy: now * (1 - excess), waste: 0}}
 """
@@ -89,6 +90,25 @@ def test_the_plan_does_not_add_fixes_that_remove_the_same_work(answer):
 def test_nor_a_runs_fix_and_those_of_its_ops(answer):
     summary = answer(run("r", 1000, busy=1, waste=0.4), op("a", 1000, "r", waste=0.5)).summary
     assert savings(summary.plan) == [("toy.waste", 0.5)]
+
+
+def test_nor_the_waits_of_an_op_and_those_of_its_kernel(answer):
+    outer, inner = op("op", 1000, busy=0.1, waiting=0.5), op("kernel", 800, "op", busy=0.1, waiting=0.75)
+    summary = answer(outer, inner, op("b", 1000)).summary
+    assert savings(summary.plan) == savings(summary.findings) == [("toy.prefetch", 0.3)]
+    assert summary.plan[0].subject_ids[0] == summary.findings[0].subject_ids[0] == "kernel"
+
+
+def test_a_runs_waits_add_to_its_ops_gains_only_where_they_lie_between_the_ops(answer):
+    summary = answer(run("r", 1000, busy=0.6, waiting=0.4), op("a", 900, "r", waste=0.5)).summary
+    assert savings(summary.plan) == [("toy.waste", 0.45), ("toy.gaps", 0.55)]
+
+
+def test_parts_that_take_longer_than_their_parent_cannot_save_more_than_its_time(answer):
+    result = answer(op("op", 1000), op("a", 1500, "op", waste=0.8), op("b", 500, "op"))
+    assert (result.summary.findings[0].saving_ns, savings(result.summary.plan)) == (approx(600), [("toy.waste", 0.6)])
+    assert "op (2 times)" in said(result, "implausible")
+    assert said(answer(op("op", 1000), op("a", 1005, "op")), "implausible") == ""
 
 
 def test_ops_stand_in_their_place_in_the_runs_tree(answer):

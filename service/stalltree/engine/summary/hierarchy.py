@@ -1,5 +1,6 @@
 """Works out which subject is part of which, and what each one weighs in the whole."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -10,6 +11,8 @@ from stalltree.v1 import Notice
 
 # Each level adds its own tree to the summary's, and protobuf parsers refuse messages nested 100 deep.
 MAX_LEVELS = 3
+# Times that were rounded or measured apart can pass their parent's by this factor.
+_NOISE = 1.01
 
 
 class Hierarchy:
@@ -27,7 +30,13 @@ class Hierarchy:
             self._parts[self.parent(analysis)].append(analysis)
             self._check_depth(analysis)
         self.is_timed = any(analysis.gain_time_ns for analysis in analyses)
-        self.total_weight = sum(map(self._weight_with_parts, self.tops))
+        self.total_weight = sum(map(self._size, self.tops))
+        # By parent: how many times its own time its parts take, where that is more than once.
+        self._overlaps = {
+            parent: overlap
+            for parent, parts in self._parts.items()
+            if parent and (overlap := sum(map(self._size, parts)) / (self._size(parent) or 1)) > 1
+        }
 
     @property
     def tops(self) -> list[Analysis]:
@@ -52,16 +61,23 @@ class Hierarchy:
 
     def weight(self, analysis: Analysis) -> float:
         """Returns the nanoseconds that a subject's gains are shares of. If nothing has a time, all weigh the same."""
-        return analysis.gain_time_ns if self.is_timed else float(len(self.parts(analysis)) or 1)
+        if not self.is_timed:
+            return self._size(analysis)
+        return analysis.gain_time_ns / math.prod(self._overlaps.get(each, 1) for each in self.ancestors(analysis))
 
     def notices(self) -> list[Notice]:
-        if not self._strays:
-            return []
-        message = f"These name a parent that is not among the subjects, and stand alone: {listed(self._strays)}."
-        return [Notice(code="unknown_parent", message=message)]
+        notices = []
+        if self._strays:
+            message = f"These name a parent that is not among the subjects, and stand alone: {listed(self._strays)}."
+            notices.append(Notice(code="unknown_parent", message=message))
+        if overfull := [f"{a.id} ({times:.3g} times)" for a, times in self._overlaps.items() if times > _NOISE]:
+            message = f"These take less time than their parts together: {listed(overfull)}."
+            notices.append(Notice(code="implausible", message=f"{message} The parts' gains are scaled down to fit."))
+        return notices
 
-    def _weight_with_parts(self, analysis: Analysis) -> float:
-        return max(self.weight(analysis), sum(map(self._weight_with_parts, self.parts(analysis))))
+    def _size(self, analysis: Analysis) -> float:
+        """Returns a subject's time, or else that of its parts. If nothing has a time, it counts the innermost parts."""
+        return analysis.gain_time_ns or sum(map(self._size, self.parts(analysis))) or float(not self.is_timed)
 
     def _check_depth(self, analysis: Analysis) -> None:
         for level, ancestor in enumerate(self.ancestors(analysis), 2):

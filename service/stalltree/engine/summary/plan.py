@@ -21,7 +21,7 @@ class _Option(NamedTuple):
     rules: frozenset[str]
     last: Finding | PlanStep
     saved: float  # As a share of the subject's time.
-    saved_in_work: float  # The part of that which comes out of its parts' time, if it has parts.
+    saved_in_work: float  # The part of that which is work, and not waiting.
 
 
 _Chosen = Mapping[Analysis, _Option]
@@ -86,12 +86,14 @@ def _saved(hierarchy: Hierarchy, chosen: _Chosen, field: str = "speedup") -> flo
     def saved_in(analyses: Iterable[Analysis]) -> float:
         total = 0.0
         for analysis in analyses:
-            own = in_work = 0.0
+            parts, own, in_gaps = hierarchy.parts(analysis), 0.0, 0.0
             if option := chosen.get(analysis):
                 own = hierarchy.weight(analysis) * (1 - 1 / getattr(option.last, field))
-                in_work = own * option.saved_in_work / option.saved
-            # Work that a run's own fix removes may be the very work that its parts' fixes shorten.
-            total += own - in_work + max(in_work, saved_in(hierarchy.parts(analysis)))
+                if analysis.is_run:
+                    gaps = max(0.0, hierarchy.weight(analysis) - sum(map(hierarchy.weight, parts)))
+                    in_gaps = min(gaps, own * (1 - option.saved_in_work / option.saved))
+            # Outside a run's gaps, a subject's own fix may save the very time that its parts' fixes save.
+            total += in_gaps + max(own - in_gaps, saved_in(parts))
         return total
 
     return min(saved_in(hierarchy.tops) / hierarchy.total_weight, 1 - LEAST_TIME)

@@ -39,7 +39,7 @@ def rolled_up(hierarchy: Hierarchy) -> list[Finding]:
 def _as_one(occurrences: list[_Occurrence], hierarchy: Hierarchy, members: set[Analysis]) -> Finding:
     """Returns the finding in the words of the subject where the most is at stake."""
     occurrences = [each for each in occurrences if not each.finding.minor] or occurrences
-    occurrences = sorted(_outermost(occurrences, hierarchy), key=lambda each: -each.stake)
+    occurrences = sorted(_counted_once(occurrences, hierarchy), key=lambda each: -each.stake)
     first = occurrences[0]
     rolled = Finding(subject_ids=[each.analysis.id for each in occurrences])
     rolled.MergeFrom(first.finding)
@@ -57,10 +57,17 @@ def _as_one(occurrences: list[_Occurrence], hierarchy: Hierarchy, members: set[A
     return rolled
 
 
-def _outermost(occurrences: Sequence[_Occurrence], hierarchy: Hierarchy) -> list[_Occurrence]:
-    """Leaves out a subject whose time is counted already, because the same rule fired for its parent."""
-    found = {each.analysis for each in occurrences}
-    return [each for each in occurrences if found.isdisjoint(hierarchy.ancestors(each.analysis))]
+def _counted_once(occurrences: Sequence[_Occurrence], hierarchy: Hierarchy) -> list[_Occurrence]:
+    """Where a rule fired for a subject and for its parts, keeps whichever of the two has more at stake."""
+    found = {each.analysis: each for each in occurrences}
+
+    def best_of(analysis: Analysis) -> list[_Occurrence]:
+        in_parts = [each for part in hierarchy.parts(analysis) for each in best_of(part)]
+        own = found.get(analysis)
+        return [own] if own and own.stake >= sum(each.stake for each in in_parts) else in_parts
+
+    outermost = [analysis for analysis in found if found.keys().isdisjoint(hierarchy.ancestors(analysis))]
+    return [each for analysis in outermost for each in best_of(analysis)]
 
 
 def _sum_gains(occurrences: Sequence[_Occurrence], rolled: Finding) -> None:
