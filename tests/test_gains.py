@@ -9,7 +9,20 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import stalltree
-from helpers import CORPUS, EXAMPLES, FIXTURES, HERE, SAMPLES, TRANSPOSE, analyze, first, needs_corpus, nodes, rules
+from helpers import (
+    CORPUS,
+    EXAMPLES,
+    FIXTURES,
+    HERE,
+    SAMPLES,
+    TRANSPOSE,
+    analyze,
+    first,
+    needs_corpus,
+    nodes,
+    rules,
+    said,
+)
 from stalltree.knowledge.library import Library
 from stalltree.knowledge.snapshot import snapshot
 from stalltree.v1 import DiagnoseRequest, Subject
@@ -153,6 +166,52 @@ def test_a_plan_finds_a_fix_that_fires_only_after_another(toy):
     assert rules(diagnosis) == ["toy.waste"]
     assert steps(diagnosis) == [("toy.waste", 2, "math"), ("toy.math", 4, "math")]
     assert (diagnosis.plan[1].speedup_low, diagnosis.plan[1].speedup_high) == approx((1 / 0.65**2, 4))
+
+
+def test_a_wait_keeps_its_length_while_another_fix_removes_work(toy):
+    diagnosis = toy(memory=0.72, math=0, waiting=0.2, waste=0.5)
+    assert steps(diagnosis) == [("toy.waste", round(1 / 0.6, 3), "memory"), ("toy.prefetch", 2.5, "memory")]
+
+
+def test_a_proportional_wait_keeps_its_share(toy):
+    kind = "kind: {doc: x, replace: true, gains: {proportional_waits: waiting}}"
+    diagnosis = toy(memory=0.72, math=0, waiting=0.2, waste=0.5, more=kind)
+    assert [step.speedup for step in diagnosis.plan] == approx([1 / 0.6, 1 / 0.6 / 0.8])
+
+
+def test_a_fix_cannot_remove_more_than_there_is(toy):
+    too_much = "suggestions: [{id: toy.much, cause: fp64, when: 'true', say: x, after: {waiting: now - 0.5}}]"
+    assert [finding.speedup for finding in toy(memory=0, math=0, waiting=0.2, more=too_much).findings] == [1.25, 1.25]
+
+
+@pytest.mark.parametrize(("load", "is_impossible"), [(1.05, False), (2, True)])
+def test_a_unit_past_its_peak_is_reported(load, is_impossible, toy):
+    kind = "kind: {doc: x, replace: true, units: {memory: memory.busy, math: math.busy, the link: link.busy}}"
+    diagnosis = toy(memory=0, math=0, more=f"{kind}\nderive: {{link.busy: {{doc: x, unit: fraction, value: {load}}}}}")
+    assert ("the link reads as 200% of its peak" in said(diagnosis, "implausible")) == is_impossible
+    assert diagnosis.verdict == ("Nothing stands out in the facts given." if is_impossible else "Nothing stands out.")
+
+
+@pytest.mark.parametrize(
+    ("after", "facts", "reason"),
+    [
+        ("{l2.busy: 0}", "{l2.busy: 0.5}", "the kind estimates gains only where `known(busiest)`"),
+        ("{pipe.fp64: 0}", "{busiest: 0.5}", "nothing that the fix relieves is known: pipe.fp64"),
+        ("{l2.busy: ipc}", "{busiest: 0.5, l2.busy: 0.5}", "known now, but not after the fix: L2"),
+        ("{waits.load: ipc}", "{busiest: 0.5, waits.load: 0.5}", "known now, but not after the fix: waits.load"),
+        ("{l2.busy: 0}", "{busiest: 0.5, l2.busy: 0.5}", "the floor `launch.floor` is unknown"),
+    ],
+)
+def test_a_case_without_a_gain_says_why(after, facts, reason, cli, write):
+    rule = f"id: team.rule, cause: fp64, when: 'true', say: x, after: {after}"
+    pack = f"subject: nvidia.kernel\nsuggestions: [{{{rule}, tests: [{{facts: {facts}, fires: true, speedup: 2}}]}}]"
+    assert f"got none: {reason}" in cli("rules", "test", "--rules", write("a.yaml", pack).parent).out
+
+
+def test_explain_says_why_too(cli, write):
+    rule = "id: team.rule, cause: fp64, when: 'true', say: x, after: {l2.busy: tlb.miss_rate}"
+    folder = write("a.yaml", f"subject: nvidia.kernel\nsuggestions: [{{{rule}}}]").parent
+    assert "not after the fix: L2" in cli("explain", "team.rule", TRANSPOSE, "--rules", folder).out
 
 
 def test_a_later_step_must_gain_even_at_its_low_end(toy):

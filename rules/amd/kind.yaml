@@ -22,7 +22,8 @@ kind:
     the fabric: dram.busy
   gains:
     when: known(busiest)
-    waits: [waits.dependency, idle.grid, idle.tail, launch.startup]
+    waits: launch.startup
+    proportional_waits: [waits.dependency, idle.grid, idle.tail]
     floor: launch.floor
     elapsed: [duration_ns, cycles.summed, full.registers, full.shared]
 

@@ -38,7 +38,6 @@ thresholds:
   matrix.in_use: {doc: "From this load on the MFMA, a kernel is built round it.", unit: fraction, value: 0.02}
 
   # Whether the passes agree
-  peak.slack: {doc: "Passes differ a little, so a rate can pass its peak by up to this factor.", unit: factor, value: 1.1}
   clock.lowest: {doc: "No chip of the assumed kind runs at a smaller part of its clock.", unit: fraction, value: 0.25}
   passes.spread: {doc: "On a quiet device, the wave states add up to the wave time more closely.", unit: fraction, value: 0.15}
   cycles.spread: {doc: "Passes whose cycles differ by a larger factor did not see the same kernel time.", unit: factor, value: 1.5}

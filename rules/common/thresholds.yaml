@@ -11,6 +11,7 @@ thresholds:
     value: 0.05
   ranking.roof_stake: {doc: Only a fix that saves more of the time ranks above a roof., unit: fraction, value: 0.1}
   reachable: {doc: The share of its peak that a unit rarely passes., unit: fraction, value: 0.9}
+  peak.slack: {doc: "Counters are noisy, so a load can pass its peak by up to this factor.", unit: factor, value: 1.1}
   worthwhile:
     doc: The speedup from which a cause explains its symptoms. A kernel at its roof has less to gain.
     unit: factor

@@ -148,7 +148,8 @@ suggestions:
       with tl.dot).
     after:
       memory.levels: now * tiling.left
-      sm.issuing: now * (1 - gmem.load_share * (1 - tiling.left))
+      sm.issuing: now * (1 - (gmem.load_share + first_known(gmem.address_share, 0)) * (1 - tiling.left))
+      pipe.alu: now * (1 - first_known(gmem.address_share / through.alu, 0) * (1 - tiling.left))
       # The loads go to the tile, which few stores fill.
       shared.loads: now + gmem.load_requests
       gmem.load_requests: now * tiling.left
@@ -159,6 +160,12 @@ suggestions:
         speedup: 2
         speedup_low: 1.212
         speedup_high: 4
+      # Half of the integer instructions work out addresses, and half of those go.
+      - facts: {<<: *quiet, gmem.reuse: 200, gmem.load_share: 0.1, shared.load_share: 0, l1.busy: 0.9, pipe.alu: 0.9,
+                through.alu: 0.4}
+        fires: true
+        speedup: 1.333
+        then: the integer pipe
       - {facts: {gmem.reuse: 1, gmem.load_share: 0.3, shared.load_share: 0}, fires: false}
 
   - id: nvidia.register_tiles

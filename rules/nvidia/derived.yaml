@@ -110,6 +110,10 @@ derive:
     unit: ratio
     value: 32 * gmem.load_sectors * (1 - gmem.excess) / max(dram.read, 32)
   gmem.load_share: {doc: Global loads among instructions., unit: fraction, value: gmem.load_requests / instructions}
+  gmem.address_share:
+    doc: Instructions that work out the addresses of global loads. A tile's addresses are constants.
+    unit: fraction
+    value: min(gmem.load_share * address.length, through.alu)
   l1.conflict_rate: {doc: Set conflicts., unit: fraction, value: l1.set_conflicts / l1.set_accesses}
   l2.miss_rate: {doc: L2 miss rate., unit: fraction, value: 1 - l2.hit_rate}
   dram.peak: {doc: DRAM bandwidth., unit: bytes/s, value: 2 * dram.clock * device.bus_bits / 8}

@@ -28,8 +28,10 @@ kind:
     the memory system: memory.undivided
   gains:
     when: known(busiest)
-    waits: [waits.load, waits.queue, waits.drain, waits.mio, waits.short, waits.barrier, waits.fence, waits.fixed,
-            waits.fetch, waits.branch, waits.constant, no_issue, idle.grid, idle.slots, idle.tail, idle.sms, launch.startup]
+    waits: launch.startup
+    # Warps stall beside other warps' work, and idle SMs wait for it, so these shrink with the kernel.
+    proportional_waits: [waits.load, waits.queue, waits.drain, waits.mio, waits.short, waits.barrier, waits.fence, waits.fixed,
+                         waits.fetch, waits.branch, waits.constant, no_issue, idle.grid, idle.slots, idle.tail, idle.sms]
     floor: launch.floor
     elapsed: [duration_ns, cycles, sm.cycles]
     rates: [ipc, sm.busy, memory.busy, l1.data_busy, pipe.lsu, rate.ffma, rate.dfma, launch.floor]

@@ -79,6 +79,13 @@ assumptions:
     likely: 0.5
     high: 0.8
     source: An estimate. float4 left 65% in HamzaElshafie/h100_gemm.
+  address.length:
+    doc: The integer instructions that work out the address of one global load.
+    unit: count
+    low: 0
+    likely: 2
+    high: 4
+    source: An estimate. A 64-bit address takes an add and a carry, and none where its offset is a constant.
   atomics.weight:
     doc: The plain sectors that cost as much as one atomic sector.
     unit: ratio

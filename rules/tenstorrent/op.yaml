@@ -21,7 +21,7 @@ kind:
     compute: matrix.busy
     the links: {load: noc.busy, reach: 1}
   gains:
-    waits: [op.time, idle.unexplained, idle.cores, idle.uneven_cores]
+    proportional_waits: [op.time, idle.unexplained, idle.cores, idle.uneven_cores]
     floor: launch.floor
     elapsed: [duration_ns, device.fastest_ns, device.mean_ns]
     rates: launch.floor

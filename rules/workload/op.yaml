@@ -20,7 +20,7 @@ kind:
     memory: of_time.memory
   gains:
     when: time.expected > launch.least_ns
-    waits: [of_time.idle, of_time.padding, of_time.unexplained]
+    proportional_waits: [of_time.idle, of_time.padding, of_time.unexplained]
     floor: launch.least_ns / time.expected
     elapsed: [time.expected]
     time: total_ns if timed else floor.tiled * count if not known(duration_ns) else unknown

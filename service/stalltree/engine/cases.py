@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from stalltree.engine.engine import Engine
 from stalltree.engine.evaluation import Evaluation
-from stalltree.engine.findings import finding_of
+from stalltree.engine.findings import finding_of, why_no_gain
 from stalltree.engine.plain import holds
 from stalltree.engine.wording import message
 from stalltree.knowledge.faults import Fault
@@ -79,13 +79,17 @@ def _differences(rule: Remark, case: Record, evaluation: Evaluation) -> Iterator
     elif fires:
         said = message(evaluation, rule.say)
         yield from (f"expected the message to hold '{t}', got '{said}'" for t in case.get("says", ()) if t not in said)
-        yield from _gain_differences(case, finding_of(evaluation, rule) if isinstance(rule, Suggestion) else Finding())
+        if isinstance(rule, Suggestion):
+            yield from _gain_differences(case, finding_of(evaluation, rule), why_no_gain(evaluation, rule))
+        else:
+            yield from _gain_differences(case, Finding(), "a notice has no gain")
 
 
-def _gain_differences(case: Record, finding: Finding) -> Iterator[str]:
+def _gain_differences(case: Record, finding: Finding, why_none: str) -> Iterator[str]:
     for key in ("speedup", "speedup_low", "speedup_high"):
         speedup = getattr(finding, key)
         if key in case and not math.isclose(speedup, case[key], rel_tol=_SPEEDUP_TOLERANCE):
-            yield f"expected a {key} of {case[key]:g}, got {f'{speedup:.4g}' if speedup else 'none'}"
+            got = f"{speedup:.4g}" if speedup else f"none: {why_none}"
+            yield f"expected a {key} of {case[key]:g}, got {got}"
     if "then" in case and finding.then != case["then"]:
         yield f"expected '{case['then']}' to limit next, got '{finding.then}'"

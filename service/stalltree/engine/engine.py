@@ -12,7 +12,7 @@ from stalltree.engine.tree import Tree
 from stalltree.engine.wording import in_words, message, sentences_to_say
 from stalltree.knowledge.counters.catalogue import DURATION
 from stalltree.knowledge.library import Library
-from stalltree.v1 import Diagnosis, Hardware, Roofline, Subject, SubjectRef
+from stalltree.v1 import Diagnosis, Hardware, Notice, Roofline, Subject, SubjectRef
 
 
 class Engine:
@@ -59,12 +59,30 @@ def _diagnosis(subject: Subject, evaluation: Evaluation) -> Diagnosis:
     for rule in evaluation.pack.notices:
         if rule.id in evaluation.fired:
             diagnosis.notices.add(code=rule.code, message=message(evaluation, rule.say))
+    # A pack's own notice knows the reason, so the general one gives way to it.
+    if not _has_notice(diagnosis, "implausible") and (impossible := _over_peak(evaluation)):
+        diagnosis.notices.append(impossible)
     if missing := missing_facts(evaluation):
         diagnosis.notices.append(missing)
-    nothing = "Nothing stands out in the facts given." if missing else "Nothing stands out."
+    is_partial = missing or _has_notice(diagnosis, "implausible")
+    nothing = "Nothing stands out in the facts given." if is_partial else "Nothing stands out."
     known = [each for each in sentences_to_say(evaluation, kind.verdict) if each.template.is_known(evaluation.scope)]
     diagnosis.verdict = f"{headline(diagnosis.findings) or nothing} {in_words(evaluation, known)}".strip()
     return diagnosis
+
+
+def _has_notice(diagnosis: Diagnosis, code: str) -> bool:
+    return any(notice.code == code for notice in diagnosis.notices)
+
+
+def _over_peak(evaluation: Evaluation) -> Notice | None:
+    for unit in evaluation.pack.kind.limits.units:
+        if (load := evaluation.scope.number(unit.load) or 0.0) > evaluation.setting("peak.slack"):
+            said = (
+                f"The load on {unit.name} reads as {load:.0%} of its peak, so a count, the time or the chip is wrong."
+            )
+            return Notice(code="implausible", message=said)
+    return None
 
 
 def reference(subject: Subject, evaluation: Evaluation) -> SubjectRef:

@@ -54,7 +54,8 @@ class Evaluator:
 
     def _gains(self, scope: Scope, applied: Collection[str]) -> dict[str, Gain]:
         open_rules = (rule for rule in self.pack.suggestions if rule.id in scope.fired and rule.id not in applied)
-        return {rule.id: gain for rule in open_rules if rule.fix and (gain := self.model.gain(rule.fix, scope))}
+        estimates = {rule.id: self.model.gain(rule.fix, scope) for rule in open_rules if rule.fix}
+        return {id: estimate for id, estimate in estimates.items() if isinstance(estimate, Gain)}
 
     def _worthwhile_causes(self, gains: Mapping[str, Gain], scope: Scope) -> frozenset[str]:
         """Returns the causes with a worthwhile fix. Rules that give way do not count, lest two silence each other."""

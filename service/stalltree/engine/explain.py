@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 from stalltree.engine.engine import Engine, reference
 from stalltree.engine.evaluation import Evaluation
+from stalltree.engine.findings import why_no_gain
+from stalltree.engine.gains import Gain
 from stalltree.engine.plain import holds
 from stalltree.errors import InputError, did_you_mean
 from stalltree.figures import figure, listed
@@ -68,10 +70,10 @@ class _Explainer:
             self._figure("speedup", fix.speedup, "factor", step)
             return
         gain = self._evaluation.model.gain(fix, self._scope)
-        step = step.steps.add(text="speedup", result=figure(gain.speedup if gain else None, "factor"))
-        if first := sorted(rule.tried_after & self._evaluation.match.worthwhile_causes):
-            step.origin = f"not promised until {listed(first)} is fixed"
-        if gain:
+        speedup = gain.speedup if isinstance(gain, Gain) else None
+        step = step.steps.add(text="speedup", result=figure(speedup, "factor"))
+        step.origin = why_no_gain(self._evaluation, rule)
+        if isinstance(gain, Gain):
             terms = gain.outcome.terms
             for text, share in (
                 ("of the time is the work or waiting that the fix removes", terms.saved),

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from stalltree import v1
 from stalltree.engine.evaluation import Evaluation
 from stalltree.engine.evidence import figures_of, largest_sites
-from stalltree.engine.gains import ACHIEVED, OVERLAP, Gain
+from stalltree.engine.gains import ACHIEVED, OVERLAP, Gain, NoEstimate
 from stalltree.engine.tree import Tree
 from stalltree.engine.wording import in_words, sentences_to_say
-from stalltree.figures import MODELLED, gain, weakest
+from stalltree.figures import MODELLED, gain, listed, weakest
 from stalltree.knowledge.packs.model import Assumption, Suggestion
 from stalltree.v1 import Finding
 
@@ -39,6 +39,16 @@ def finding_of(evaluation: Evaluation, rule: Suggestion) -> Finding:
     if rule.sites:
         finding.sites.extend(largest_sites(evaluation, rule.sites))
     return finding
+
+
+def why_no_gain(evaluation: Evaluation, rule: Suggestion) -> str:
+    """Returns why a suggestion promises no gain, or nothing if it would."""
+    if rule.fix is None:
+        return "the rule has no `after`"
+    if isinstance(estimate := evaluation.model.gain(rule.fix, evaluation.scope), NoEstimate):
+        return estimate.reason
+    first = sorted(rule.tried_after & evaluation.match.worthwhile_causes)
+    return f"not promised until {listed(first)} is fixed" if first else ""
 
 
 def _write_gain(evaluation: Evaluation, estimate: Gain, finding: Finding) -> None:

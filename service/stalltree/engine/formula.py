@@ -39,19 +39,23 @@ class Terms(NamedTuple):
         return min(1.0, max(1 - self.saved, self.largest_need / efficiency, self.floor))
 
 
+def share_of(name: str, scope: Scope) -> float | None:
+    """Returns a load or a wait. A fix that claims to remove more than there is leaves 0."""
+    share = scope.number(name)
+    return None if share is None else max(0.0, share)
+
+
 def loads_of(limits: Limits, scope: Scope) -> Loads:
     needs = {}
     for unit in limits.units:
-        load = scope.number(unit.load)
+        load = share_of(unit.load, scope)
         if load is not None and (reach := unit.reach.number(scope)):
             needs[unit.name] = load / reach
-    return Loads(needs, {name: wait for name in limits.waits if (wait := scope.number(name)) is not None})
+    return Loads(needs, {name: wait for name in limits.waits if (wait := share_of(name, scope)) is not None})
 
 
-def terms_of(before: Loads, after: Loads, floor: float) -> Terms | None:
-    """Returns None if a unit's load that is known now is unknown after the fix, since it could be the next limit."""
-    if before.needs.keys() - after.needs.keys():
-        return None
+def terms_of(before: Loads, after: Loads, floor: float) -> Terms:
+    """Every unit that is known before the fix must be known after it."""
     work = max((need - after.needs[unit] for unit, need in before.needs.items()), default=0.0)
     waiting = sum(max(0.0, wait - after.waits.get(name, wait)) for name, wait in before.waits.items())
     limiting_unit = max(after.needs, key=after.needs.__getitem__, default="")

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from stalltree.engine.derivation import Derivation, Derivations, State
-from stalltree.engine.formula import Terms, loads_of, terms_of
+from stalltree.engine.formula import Terms, loads_of, share_of, terms_of
 from stalltree.engine.plain import holds
+from stalltree.figures import listed
 from stalltree.knowledge.language.operations import Value
 from stalltree.knowledge.language.scope import Scope
 from stalltree.knowledge.packs.model import Assumption, Fix, Pack
@@ -36,6 +37,10 @@ class Gain(NamedTuple):
         return 1 - 1 / self.speedup
 
 
+class NoEstimate(NamedTuple):
+    reason: str
+
+
 class Range(NamedTuple):
     low: float
     high: float
@@ -57,11 +62,10 @@ class GainModel:
         self.derivations = Derivations(pack, self._speedup)
         self._wirings: dict[Fix, _Wiring] = {}
 
-    def gain(self, fix: Fix, scope: Scope) -> Gain | None:
-        """Returns None where the facts do not allow an estimate."""
+    def gain(self, fix: Fix, scope: Scope) -> Gain | NoEstimate:
         outcome = self._outcome(fix, scope)
-        if outcome is None:
-            return None
+        if isinstance(outcome, NoEstimate):
+            return outcome
         return Gain(fix, outcome, _speedup(outcome.terms, scope.number(ACHIEVED), scope.number(OVERLAP)))
 
     def range(self, gain: Gain, state: State) -> Range:
@@ -80,15 +84,15 @@ class GainModel:
         """Returns the share of peak at which the limiting unit runs, once the subject takes less time."""
         for unit in self._limits.units:
             if unit.name == gain.outcome.terms.limiting_unit:
-                return (gain.outcome.after.number(unit.load) or 0.0) * gain.speedup
+                return (share_of(unit.load, gain.outcome.after) or 0.0) * gain.speedup
         return None
 
     def state_after(self, gain: Gain, state: State) -> State:
         """Returns the subject as a profile would show it after the fix: shorter, and so with higher shares."""
         limits, after, changes = self._limits, gain.outcome.after, dict(gain.outcome.changes)
-        shares = [unit.load for unit in limits.units] + [wait for wait in limits.waits if wait in changes]
-        for name in (*shares, *limits.rates):
-            if (share := after.number(name)) is not None:
+        waits = [wait for wait in limits.waits if wait in changes or wait not in limits.proportional_waits]
+        for name in (*(unit.load for unit in limits.units), *waits, *limits.rates):
+            if (share := share_of(name, after)) is not None:
                 changes[name] = share * gain.speedup
         for name in limits.elapsed:
             if name not in changes and (elapsed := after.number(name)) is not None:
@@ -98,22 +102,30 @@ class GainModel:
 
     def _speedup(self, fix: Fix, scope: Scope) -> float | None:
         gain = self.gain(fix, scope)
-        return gain.speedup if gain else None
+        return gain.speedup if isinstance(gain, Gain) else None
 
-    def _outcome(self, fix: Fix, scope: Scope) -> Outcome | None:
+    def _outcome(self, fix: Fix, scope: Scope) -> Outcome | NoEstimate:
         if fix.speedup:
-            stated = fix.speedup.number(scope)
-            return None if stated is None else Outcome(Terms(1 - 1 / max(1.0, stated), removes_work=True), {}, scope)
+            if (stated := fix.speedup.number(scope)) is None:
+                return NoEstimate(f"`{fix.speedup.text}` is unknown")
+            return Outcome(Terms(1 - 1 / max(1.0, stated), removes_work=True), {}, scope)
         limits, wiring = self._limits, self._wiring(fix)
-        if not holds(limits.when, scope) or all(scope.number(name) is None for name in wiring.relieved):
-            return None
+        for condition in limits.when:
+            if not holds([condition], scope):
+                return NoEstimate(f"the kind estimates gains only where `{condition.expression.text}`")
+        if all(scope.number(name) is None for name in wiring.relieved):
+            return NoEstimate(f"nothing that the fix relieves is known: {listed(wiring.relieved)}")
         changes = {name: expression.evaluate(scope) for name, expression in fix.after.items()}
-        if any(changes[wait] is None and scope.number(wait) for wait in changes.keys() & limits.waits):
-            return None
         after = wiring.to_loads.run(scope, changes, kept=limits.elapsed)
-        floor = limits.floor.number(after)
-        terms = None if floor is None else terms_of(loads_of(limits, scope), loads_of(limits, after), floor)
-        return Outcome(terms, changes, after) if terms else None
+        loads_before, loads_after = loads_of(limits, scope), loads_of(limits, after)
+        # A unit whose load is lost could be the next limit, and a wait that is lost could be the gain.
+        lost = [unit for unit in loads_before.needs if unit not in loads_after.needs]
+        lost += [name for name, value in changes.items() if value is None and loads_before.waits.get(name)]
+        if lost:
+            return NoEstimate(f"known now, but not after the fix: {listed(lost)}")
+        if (floor := limits.floor.number(after)) is None:
+            return NoEstimate(f"the floor `{limits.floor.text}` is unknown")
+        return Outcome(terms_of(loads_before, loads_after, floor), changes, after)
 
     def _extremes(self, fix: Fix, state: State) -> list[Terms]:
         """Returns the fix with each assumption at each of its ends, then with all at their better and worse ends."""
@@ -124,7 +136,7 @@ class GainModel:
 
         def attempt(values: dict[str, float]) -> float:
             outcome = self._outcome(fix, wiring.from_assumptions.run(state.scope, values, state.stated))
-            if outcome is None:
+            if isinstance(outcome, NoEstimate):
                 return 0.0
             cases.append(outcome.terms)
             # Unlike the time, this moves with an assumption even while another term is the limit.

@@ -11,7 +11,7 @@ from stalltree.knowledge.packs.facts import build_facts, build_tables
 from stalltree.knowledge.packs.fixes import FixBuilder, check_fixes
 from stalltree.knowledge.packs.kinds import build_kind
 from stalltree.knowledge.packs.layers import Layers
-from stalltree.knowledge.packs.model import Cause, Pack, Rule
+from stalltree.knowledge.packs.model import Cause, Pack, Rule, Threshold
 from stalltree.knowledge.packs.names import Names
 from stalltree.knowledge.packs.ordering import level_by_level, needs_first
 from stalltree.knowledge.packs.rules import RuleBuilder
@@ -21,7 +21,7 @@ def build_pack(layers: Layers, chips: Chips, faults: Faults) -> Pack:
     section = layers.section
     facts, tables, thresholds = build_facts(layers, faults), build_tables(layers), build_thresholds(layers)
     bounds = {name: threshold.value for name, threshold in thresholds.items()}
-    names = _names(layers, chips, facts, tables, bounds, faults)
+    names = _names(layers, chips, facts, tables, thresholds, faults)
     tallies = {name: names.derivation(f["tally"], name) for name, f in section("facts").items() if "tally" in f}
     causes = {name: Cause(f.text("title"), f.get("healthy", False)) for name, f in section("causes").items()}
     kind = build_kind(layers.kind, section("kind")[layers.kind], names, chips)
@@ -56,7 +56,7 @@ def _names(
     chips: Chips,
     facts: Mapping[str, Fact],
     tables: Mapping[str, Mapping[str, float | str]],
-    thresholds: Mapping[str, float],
+    thresholds: Mapping[str, Threshold],
     faults: Faults,
 ) -> Names:
     section = layers.section

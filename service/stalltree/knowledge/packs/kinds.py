@@ -35,9 +35,11 @@ def _limits(kind: str, fields: Record, names: Names, time: Expression) -> Limits
         if "load" in unit
         for load in names.values([unit["load"]], kind)
     ]
+    proportional_waits = names.values(gains.get("proportional_waits", ()), kind)
     return Limits(
         units=tuple(units),
-        waits=names.values(gains.get("waits", ()), kind),
+        waits=(*proportional_waits, *names.values(gains.get("waits", ()), kind)),
+        proportional_waits=proportional_waits,
         floor=names.optional(gains, "floor", kind) or parse("0"),
         when=names.conditions(gains, kind),
         elapsed=names.values(gains["elapsed"], kind) if "elapsed" in gains else (DURATION,),

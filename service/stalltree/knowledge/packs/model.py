@@ -132,7 +132,8 @@ class Limits(NamedTuple):
     """What the gain model needs to know of a kind. The schema describes each field."""
 
     units: tuple[Unit, ...]
-    waits: tuple[str, ...]
+    waits: tuple[str, ...]  # The proportional ones too.
+    proportional_waits: tuple[str, ...]
     floor: Expression
     when: tuple[Condition, ...]
     elapsed: tuple[str, ...]

@@ -11,7 +11,7 @@ from stalltree.knowledge.language.compiler import ExpressionError, dotted
 from stalltree.knowledge.language.expression import Expression, parse
 from stalltree.knowledge.language.template import Template, parse_template
 from stalltree.knowledge.packs.document import Record, Text
-from stalltree.knowledge.packs.model import Condition, Sentence
+from stalltree.knowledge.packs.model import Condition, Sentence, Threshold
 
 # A share can pass 1 a little. A bound above this is a percentage by mistake.
 _LARGEST_FRACTION = 1.5
@@ -22,7 +22,7 @@ _MAX_HINTS = 50
 class Names:
     faults: Faults
     units: Mapping[str, str]  # Of every name that an expression can read.
-    thresholds: Mapping[str, float]
+    thresholds: Mapping[str, Threshold]
     facts: Collection[str]
     site_facts: Collection[str]
     tables: Collection[str]
@@ -112,7 +112,8 @@ class Names:
     def _check_sides(self, named: ast.expr, other: ast.expr, at: Position, rule: str) -> None:
         name = dotted(named) or ""
         unit = self.units.get(name.removeprefix("site."))
-        bound = other.value if isinstance(other, ast.Constant) else self.thresholds.get(dotted(other) or "")
+        threshold = self.thresholds.get(dotted(other) or "")
+        bound = threshold.value if threshold else other.value if isinstance(other, ast.Constant) else None
         if not unit or bound is None or name in self.thresholds:
             return
         at = shifted(at, other.col_offset)
@@ -120,8 +121,11 @@ class Names:
             kinds = "text, but is compared with a number" if unit == "text" else "a number, but is compared with text"
             self.faults.add(at, f"'{name}' is {kinds}", rule)
         elif unit == "fraction" and isinstance(bound, int | float) and bound > _LARGEST_FRACTION:
-            message = f"'{name}' is a fraction from 0 to 1, compared with {bound:g}: write {bound / 100:g}"
-            self.faults.add(at, message, rule)
+            mistake = f"a fraction from 0 to 1, compared with {bound:g}: write {bound / 100:g}"
+            if threshold:
+                self.faults.add(threshold.at, f"it bounds {mistake}", threshold.name)
+            else:
+                self.faults.add(at, f"'{name}' is {mistake}", rule)
 
 
 def shifted(at: Position, columns: int) -> Position:
