@@ -19,8 +19,8 @@ class Hierarchy:
     def __init__(self, analyses: Sequence[Analysis]) -> None:
         """The analyses come in the order of the request, and have unique ids."""
         self.by_cost = sorted(analyses, key=lambda analysis: cost_order(analysis.diagnosis))
-        self._by_id = {analysis.id: analysis for analysis in analyses}
-        named = {a: self._by_id.get(a.diagnosis.subject.parent) for a in analyses if a.diagnosis.subject.parent}
+        self.by_id = {analysis.id: analysis for analysis in analyses}
+        named = {a: self.by_id.get(a.diagnosis.subject.parent) for a in analyses if a.diagnosis.subject.parent}
         self._strays = [analysis.id for analysis, parent in named.items() if parent is None]
         files_with_parents = {analysis.file for analysis in named}
         self._parents = _adopted([analysis for analysis in analyses if analysis.file not in files_with_parents])

@@ -16,9 +16,8 @@ def summarize(hierarchy: Hierarchy, unfolded: set[Analysis]) -> Summary:
     """Returns the summary. Of the subjects' own trees, only the `unfolded` ones are read."""
     joiner, members = Joiner(hierarchy, unfolded), hierarchy.members
     tree, findings = joiner.side_by_side(members), rolled_up(hierarchy)
-    by_id = {analysis.id: analysis for analysis in hierarchy.by_cost}
     for finding in findings:
-        first = by_id[finding.subject_ids[0]]
+        first = hierarchy.by_id[finding.subject_ids[0]]
         own = next(own for own in first.diagnosis.findings if own.rule == finding.rule)
         finding.cause_node = joiner.cause_node(first, own.node)
     return Summary(

@@ -95,13 +95,18 @@ class Layers:
         declared = self._spaces["values"].get(name)
         return str(declared.fields.get("of", name) if declared and declared.section == "aliases" else name)
 
+    def _settable(self) -> set[str]:
+        """Returns the thresholds and assumptions, and their aliases."""
+        values = self._spaces["values"]
+        meanings = {name: values.get(self._meaning(name)) for name in values}
+        return {name for name, meaning in meanings.items() if meaning and meaning.section in _SETTABLE}
+
     def _adjust(self, record: Record) -> None:
-        for name, value in record.get("set", {}).items():
-            values = self._spaces["values"]
-            meanings = {known: values.get(self._meaning(known)) for known in values}
-            settable = [known for known, meaning in meanings.items() if meaning and meaning.section in _SETTABLE]
-            if self._exists(name, settable, record, "threshold"):
-                self.settings[self._meaning(name)] = Setting(value, name.at)
+        if "set" in record:
+            settable = self._settable()
+            for name, value in record["set"].items():
+                if self._exists(name, settable, record, "threshold"):
+                    self.settings[self._meaning(name)] = Setting(value, name.at)
         for name in record.get("disable", []):
             if self._exists(name, self._spaces["rules"], record, "rule"):
                 self.disabled.add(str(name))
