@@ -1,9 +1,15 @@
 import json
+import math
+import os
+import subprocess
+import sys
 
 import pytest
 from pytest import approx
 
 from helpers import CORPUS, EXAMPLES, HERE, SAMPLES, TRANSPOSE, launches, needs_corpus, said
+from stalltree import InputError
+from stalltree.v1 import DiagnoseRequest, Subject
 
 PADDED = EXAMPLES / "transpose-padded.csv"
 DURATION = "gpu__time_duration.sum"
@@ -20,7 +26,8 @@ def test_a_fix_shows_its_gain_against_the_promise():
 @pytest.mark.parametrize("sample", SAMPLES)
 def test_every_family_is_unchanged_against_itself(sample):
     request = HERE.read(EXAMPLES / sample)
-    answer = HERE.diff(request, request)
+    answer = HERE.diff(request, request, fail_above=0)
+    assert answer.gate.passed
     assert (answer.speedup, len(answer.comparisons), answer.notices) == (1, len(request.subjects), request.notices)
 
 
@@ -35,6 +42,144 @@ def test_subjects_match_by_name_or_by_hand(cli, write):
         ]
         == 4
     )
+
+
+def kernels(**times):
+    """A report with a launch for each of a name's times, in milliseconds."""
+    return launches(*({"Kernel Name": name, DURATION: time} for name, own in times.items() for time in own))
+
+
+@pytest.fixture
+def gate(cli, write):
+    def judged(before, after, *flags):
+        paths = write("before", kernels(**before)), write("after", kernels(**after))
+        return cli("diff", *paths, "--fail-above", 5, *flags)
+
+    return judged
+
+
+USUAL = {"a": [1], "b": [1]}
+SLOWER = {
+    "more launches": (
+        {"a": [1] * 10, "b": [1]},
+        "2 ms to 11 ms. What changed: a, 1 ms to 10 ms, as 1 launch became 10",
+    ),
+    "renamed": ({"a": [1], "b2": [10]}, "2 ms to 11 ms. What changed: b2 is new, with 10 ms; b is gone, with 1 ms"),
+    "new": (USUAL | {"c": [0.2]}, "2 ms to 2.2 ms. What changed: c is new, with 200 us"),
+    "many small new": (USUAL | {f"c{n}": [0.005] for n in range(40)}, "The whole, 2 ms to 2.2 ms"),
+    "all renamed": ({"c": [2], "d": [2]}, "The whole, 2 ms to 4 ms"),
+    "hidden by a gain": ({"a": [1.5], "b": [0.2]}, "a, 1 ms to 1.5 ms"),
+    "hidden by a vanished one": ({"a": [1.5]}, "a, 1 ms to 1.5 ms"),
+    "one slow launch of many": ({"a": [0.1, 0.1, 3], "b": [1]}, "a, 1 ms to 3.2 ms"),
+}
+
+
+@pytest.mark.parametrize(("after", "why"), SLOWER.values(), ids=SLOWER)
+def test_the_gate_sees_all_the_time_and_says_why(after, why, gate, server):
+    result = gate(USUAL, after)
+    assert (result.status, why in result.err) == (3, True)
+    assert gate(USUAL, after, "--server", server.address) == result
+    assert gate(after, after).status == 0
+
+
+@pytest.mark.parametrize(
+    "after", [{"b": [1], "a": [1]}, {"a": [1], "b2": [1]}, {"a": [1]}, {"a": [0.5], "b": [1], "c": [0.5]}]
+)
+def test_the_gate_passes_what_is_no_slower(after, gate):
+    assert gate(USUAL, after).status == 0
+
+
+def test_fewer_launches_do_not_hide_that_each_is_slower(gate):
+    result = gate({"a": [1, 1, 1]}, {"a": [2]})
+    assert (result.status, "The mean launch of a, 1 ms to 2 ms" in result.err) == (3, True)
+
+
+def test_namesakes_keep_their_partners_when_the_ids_shift(write):
+    def request(*times):
+        cells = ({"Kernel Name": "k", DURATION: time, "launch__grid_size": time * 100} for time in times)
+        return HERE.read(write("report", launches(*cells)))
+
+    answer = HERE.diff(request(100, 1), request(4, 100, 1), fail_above=5)
+    assert [change.speedup for change in answer.comparisons] == [1, 1]
+    assert ([subject.time_ns for subject in answer.only_after], answer.gate.passed) == ([4e6], True)
+
+
+def test_the_totals_are_those_of_the_files(gate):
+    answer = json.loads(gate({"a": [3, 3, 6]}, {"b": [2]}, "--format", "json").out)
+    assert (answer["before_ns"], answer["after_ns"], answer["speedup"]) == (12e6, 2e6, 6)
+    assert answer["verdict"] == (
+        "3 launches became 1. The mean launch is 2.00 times as fast (4 ms to 2 ms), "
+        "and the total is 6.00 times as fast (12 ms to 2 ms)."
+    )
+
+
+@pytest.mark.parametrize("format", ["text", "md", "dot", "html"])
+def test_times_that_were_not_measured_are_marked(format, cli):
+    assert "full (modelled)" in cli("diff", TRANSPOSE, PADDED, "--format", format).out
+    assert "449 ns to 449 ns, modelled" in cli("diff", EXAMPLES / "tpu", EXAMPLES / "tpu", "--format", format).out
+    assert "277 ns (modelled)" in cli("analyze", EXAMPLES / "tpu", "--format", format.replace("dot", "md")).out
+
+
+DOUBTFUL = {
+    "no name in common": ({"c": [0.5], "d": [0.5]}, "No subject has a time in both runs"),
+    "a time is gone": ({"a": [1], "b": [""]}, "no time for b"),
+    "a new kernel without a time": (USUAL | {"c": [""]}, "no time for c"),
+    "a launch without a time": ({"a": [1], "b": [1, ""]}, "1 of 2 repeats have no usable time"),
+    "no time at all": ({"a": [""], "b": [""]}, "The second run has no time"),
+}
+
+
+@pytest.mark.parametrize(("after", "why"), DOUBTFUL.values(), ids=DOUBTFUL)
+def test_the_gate_does_not_pass_what_it_cannot_see(after, why, gate):
+    result = gate(USUAL, after)
+    assert (result.status, why in result.err) == (2, True)
+
+
+def test_a_profiler_that_stopped_early_does_not_pass(cli, write):
+    whole = write("whole", kernels(**USUAL))
+    stopped = write("stopped", "==ERROR== LaunchFailed\n" + kernels(a=[1]))
+    result = cli("diff", whole, stopped, "--fail-above", 5)
+    assert (result.status, "Launches may be missing" in result.err) == (2, True)
+    assert cli("diff", stopped, stopped, "--fail-above", 5).status == 0
+
+
+def test_a_floor_is_not_compared_with_a_timing():
+    timed, floors = HERE.read(EXAMPLES / "attention.mlir"), HERE.read(EXAMPLES / "attention.mlir")
+    for subject in floors.subjects:
+        subject.ClearField("duration_ns")
+        subject.ClearField("total_ns")
+    for subject in timed.subjects:
+        subject.duration_ns = 1e9
+    answer = HERE.diff(timed, floors, fail_above=5)
+    assert (answer.HasField("speedup"), answer.gate.passed) == (False, False)
+    assert "only estimated in the other" in answer.verdict
+
+
+def test_gaps_count_and_do_not_hide_a_new_op():
+    def run(gaps, **ops):
+        metrics = {"time.gaps": gaps, "time.stalls": 0, "stalls": 0, "ops": len(ops)}
+        whole = Subject(kind="tenstorrent.run", duration_ns=sum(ops.values()), metrics=metrics)
+        parts = [Subject(kind="tenstorrent.op", name=name, duration_ns=time) for name, time in ops.items()]
+        return DiagnoseRequest(subjects=[whole, *parts])
+
+    (reason,) = HERE.diff(run(1e6, a=1e6), run(3e6, a=1e6), fail_above=5).gate.slowdowns
+    assert reason == "The whole, 2 ms to 4 ms a run. What changed: Dispatch gaps, 1 ms to 3 ms a run."
+    (reason,) = HERE.diff(run(99e6, a=1e6), run(99e6, a=1e6, b=1e6), fail_above=5).gate.slowdowns
+    assert reason.startswith("The parts of the run together, 1 ms to 2 ms a run.")
+
+
+def test_a_closed_pipe_does_not_open_the_gate():
+    command = [sys.executable, "-m", "stalltree", "diff", PADDED, TRANSPOSE, "--fail-above", "5", "--format", "html"]
+    reading, writing = os.pipe()
+    os.close(reading)
+    assert subprocess.run(command, stdout=writing, stderr=writing, check=False).returncode == 3
+    os.close(writing)
+
+
+@pytest.mark.parametrize("percent", [-1, math.nan, math.inf])
+def test_a_gate_that_could_not_close_is_refused(percent):
+    with pytest.raises(InputError, match="fail_above"):
+        HERE.diff(HERE.read(TRANSPOSE), HERE.read(TRANSPOSE), fail_above=percent)
 
 
 def test_fail_above(cli, write):

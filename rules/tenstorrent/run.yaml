@@ -10,6 +10,8 @@ kind:
     - "The device spends {duration_ns} on {ops:#op}."
     - {when: known(cores.mean), say: "Without shapes, it cannot be told whether they are bound by compute or by memory."}
   must_match: [clock, devices]
+  # The gaps of a cold run are not those of a warm one, so with one of those only the kernels are compared.
+  compare: {per: run, count: 1, time: time.step, alike: gaps.trusted, parts: [step.kernels, step.gaps, step.host]}
   units:
     the device: {load: of_step.kernels, reach: 1}
   gains:
@@ -62,8 +64,9 @@ derive:
     doc: The gaps between replays that are counted among the stalls.
     unit: ns
     value: first_known(gaps.at_replay_stalls, min(gaps.at_replay, time.stalls), 0)
-  step.gaps: {doc: The gaps that every pass has., unit: ns, value: time.gaps + replay.stalls if gaps.trusted else unknown}
-  step.host: {doc: The host ops that every pass has., unit: ns, value: time.host if gaps.trusted else unknown}
+  step.kernels: {doc: Kernels., unit: ns, value: duration_ns}
+  step.gaps: {doc: The gaps that every pass has., label: Dispatch gaps, unit: ns, value: time.gaps + replay.stalls if gaps.trusted else unknown}
+  step.host: {doc: The host ops that every pass has., label: Host ops, unit: ns, value: time.host if gaps.trusted else unknown}
   time.step:
     doc: The time that gains are shares of. It leaves out what a later pass would not have.
     unit: ns

@@ -1,5 +1,6 @@
 """Turns requests into responses. The server and in-process calls share this, so they agree to the byte."""
 
+import math
 from collections.abc import Callable, Iterable
 
 from stalltree.engine.engine import Engine
@@ -63,9 +64,11 @@ def diagnose(engine: Engine, request: DiagnoseRequest, check: Callable[[], None]
 
 
 def diff(engine: Engine, request: DiffRequest, check: Callable[[], None] = lambda: None) -> DiffResponse:
-    from stalltree.engine.diff import compare
+    from stalltree.engine.diff.compare import compare
     from stalltree.render.dot import diff_dot
 
+    if not 0 <= request.fail_above < math.inf:
+        raise InputError(f"fail_above: {request.fail_above:g} is not a percentage from 0 up")
     sides = []
     for name, side in (("before", request.before), ("after", request.after)):
         if not side.subjects:
@@ -75,7 +78,7 @@ def diff(engine: Engine, request: DiffRequest, check: Callable[[], None] = lambd
             check()
             batch.add(subject)
         sides.append(Hierarchy(batch.analyses))
-    response = compare(*sides)
+    response = compare(request, *sides)
     response.rules_revision, response.engine = engine.library.revision, engine.name
     response.notices.extend(request.before.notices)
     response.notices.extend(notice for notice in request.after.notices if notice not in request.before.notices)

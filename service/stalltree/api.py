@@ -69,8 +69,8 @@ class Local:
     def diagnose(self, request: DiagnoseRequest) -> DiagnoseResponse:
         return answers.diagnose(self._engine, request)
 
-    def diff(self, before: DiagnoseRequest, after: DiagnoseRequest) -> DiffResponse:
-        return answers.diff(self._engine, DiffRequest(before=before, after=after))
+    def diff(self, before: DiagnoseRequest, after: DiagnoseRequest, *, fail_above: float | None = None) -> DiffResponse:
+        return answers.diff(self._engine, DiffRequest(before=before, after=after, fail_above=fail_above))
 
     def explain(self, rule: str, request: DiagnoseRequest) -> ExplainResponse:
         from stalltree.engine.explain import explain

@@ -51,6 +51,11 @@ def weakest(bases: Iterable[str]) -> str:
     return max(bases, key=BASES.index)
 
 
+def with_basis(text: str, basis: str) -> str:
+    """Returns a figure in words, marked unless it was measured."""
+    return text if basis in ("", MEASURED) else f"{text} ({basis})"
+
+
 def gain(speedup: float) -> str:
     """Returns an expected speedup, with no more digits than an estimate deserves."""
     return f"{speedup:.{2 if speedup < 1.195 else 1 if speedup < 10 else 0}f}x"

@@ -5,15 +5,13 @@ from argparse import Namespace
 
 from stalltree.api import Local
 from stalltree.cli.backend import answerer, local
-from stalltree.cli.output import Output, show, terminal
-from stalltree.errors import InputError
-from stalltree.figures import listed, printable
+from stalltree.cli.output import Output, closed_pipe_ignored, complain, show, terminal
+from stalltree.errors import InputError, StalltreeError
 from stalltree.v1 import DiagnoseRequest, DiffResponse
 
 REGRESSION = 3
 
-# A subject this much cheaper than the costliest is too noisy to fail a build by itself.
-_SMALLEST_JUDGED = 0.01
+_REASONS_SHOWN = 5
 
 
 def _read(here: Local, arguments: Namespace, paths: list[str], select: str | None) -> DiagnoseRequest:
@@ -61,26 +59,31 @@ def diff(arguments: Namespace) -> int:
     here, output = local(arguments), Output(arguments, [arguments.before, arguments.after])
     before = _read(here, arguments, [arguments.before], arguments.select)
     after = _read(here, arguments, [arguments.after], arguments.select_after or arguments.select)
-    response = answerer(arguments, here).diff(_for_output(before, arguments, output), after)
-    slower = [] if arguments.fail_above is None else _slower(response, arguments.fail_above)
-    output.answer(response)
-    if slower:
-        print(
-            printable(f"stalltree: slower by more than {arguments.fail_above:g}%: {listed(slower, 3)}"), file=sys.stderr
-        )
-    return REGRESSION if slower else 0
+    response = answerer(arguments, here).diff(
+        _for_output(before, arguments, output), after, fail_above=arguments.fail_above
+    )
+    if arguments.fail_above is None:
+        output.answer(response)
+        return 0
+    # A reader that has seen enough, such as `head`, must not turn a slowdown into a pass.
+    with closed_pipe_ignored(sys.stdout):
+        output.answer(response)
+    return _gate_status(response, arguments.fail_above)
 
 
-def _slower(response: DiffResponse, percent: float) -> list[str]:
-    if not response.HasField("speedup"):
-        raise InputError("--fail-above has nothing to judge: no subject has a time in both runs")
-    timed = [comparison for comparison in response.comparisons if comparison.HasField("speedup")]
-    least = _SMALLEST_JUDGED * max(max(c.before_ns, c.after_ns) * c.before.count for c in timed)
-    slower = [c for c in timed if c.after_ns > c.before_ns * (1 + percent / 100)]
-    names = [c.after.name for c in slower if c.after_ns * c.before.count >= least]
-    if not names and response.speedup * (1 + percent / 100) < 1:
-        return ["the run as a whole"]
-    return names
+def _gate_status(response: DiffResponse, percent: float) -> int:
+    gate = response.gate
+    if not response.HasField("gate"):
+        raise StalltreeError("the server is too old to judge --fail-above: upgrade it, or leave out --server")
+    if gate.slowdowns:
+        reasons = [f"  {reason}" for reason in gate.slowdowns[:_REASONS_SHOWN]]
+        if len(gate.slowdowns) > len(reasons):
+            reasons.append(f"  and {len(gate.slowdowns) - len(reasons):,} more, which --format json lists")
+        complain(f"stalltree: slower by more than {percent:g}%:", *reasons)
+        return REGRESSION
+    if not gate.passed:
+        raise InputError(f"--fail-above has nothing to judge by. {' '.join(gate.doubts)}")
+    return 0
 
 
 def explain(arguments: Namespace) -> None:

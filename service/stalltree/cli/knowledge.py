@@ -4,11 +4,11 @@ import sys
 from argparse import Namespace
 
 from stalltree.cli.backend import answerer, local
-from stalltree.cli.output import show, terminal
+from stalltree.cli.output import closed_pipe_ignored, complain, show, terminal
 from stalltree.engine.cases import run_cases
 from stalltree.engine.engine import Engine
 from stalltree.errors import InputError, did_you_mean
-from stalltree.figures import plural, printable, shorten
+from stalltree.figures import plural, shorten
 from stalltree.knowledge.chips.chip import chip_name
 from stalltree.knowledge.library import Library
 from stalltree.knowledge.snapshot import snapshot
@@ -33,14 +33,15 @@ def test(arguments: Namespace) -> int:
     if outcome.never_fired:
         page.wrapped(f"No case fires: {', '.join(outcome.never_fired)}", hang=2)
     page.line(f"{plural(outcome.cases, 'case')}, {plural(len(outcome.failures), 'failure')}.", BOLD)
-    show(str(page))
+    with closed_pipe_ignored(sys.stdout):
+        show(str(page))
     return 1 if outcome.failures else 0
 
 
 def _listing(arguments: Namespace) -> ListKnowledgeResponse:
     listing = answerer(arguments, local(arguments)).list_knowledge()
     if listing.reload_error:
-        print(f"stalltree: the server refused its last reload: {printable(listing.reload_error)}", file=sys.stderr)
+        complain(f"stalltree: the server refused its last reload: {listing.reload_error}")
     return listing
 
 

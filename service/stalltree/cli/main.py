@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from stalltree.cli.arguments import parse
+from stalltree.cli.output import closed_pipe_ignored, complain
 from stalltree.errors import InputError, StalltreeError
-from stalltree.figures import printable, shorten
+from stalltree.figures import shorten
 from stalltree.knowledge.faults import RulesError
 
 FAILURE, BAD_INPUT = 1, 2
@@ -25,24 +26,21 @@ def main() -> int:
 
 
 def run(argv: Sequence[str]) -> int:
+    status: int | None = None
     try:
-        arguments = parse(list(argv))
-        module, function = arguments.run.split(".")
-        status: int | None = getattr(import_module(f"stalltree.cli.{module}"), function)(arguments)
-        sys.stdout.flush()
+        with closed_pipe_ignored(sys.stdout):
+            arguments = parse(list(argv))
+            module, function = arguments.run.split(".")
+            status = getattr(import_module(f"stalltree.cli.{module}"), function)(arguments)
     except RulesError as error:
-        print(*(printable(shorten(str(fault), 600)) for fault in error.faults), sep="\n", file=sys.stderr)
+        complain(*(shorten(str(fault), 600) for fault in error.faults))
         return BAD_INPUT
     except StalltreeError as error:
-        print(f"stalltree: {printable(shorten(str(error), 1000))}", file=sys.stderr)
+        complain(f"stalltree: {shorten(str(error), 1000)}")
         return BAD_INPUT if isinstance(error, InputError) else FAILURE
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
-    except BrokenPipeError:
-        # The reader has seen enough. Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except OSError as error:
-        print(f"stalltree: {printable(str(error))}", file=sys.stderr)
+        complain(f"stalltree: {error}")
         return FAILURE
     return status or 0

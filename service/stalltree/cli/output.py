@@ -5,10 +5,13 @@ import re
 import shutil
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 from stalltree.errors import InputError
+from stalltree.figures import printable
 from stalltree.render.formats import Answer, as_text, export
 from stalltree.v1 import DiagnoseResponse
 
@@ -26,6 +29,23 @@ def terminal() -> tuple[bool, int]:
 def show(text: str) -> None:
     encoding = sys.stdout.encoding or "utf-8"
     sys.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding))
+
+
+@contextmanager
+def closed_pipe_ignored(stream: TextIO) -> Iterator[None]:
+    """Ends the block quietly where the stream's reader has seen enough."""
+    try:
+        yield
+        stream.flush()
+    except BrokenPipeError:
+        # Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def complain(*lines: str) -> None:
+    """Writes to standard error. That nobody reads it must not change the exit status."""
+    with closed_pipe_ignored(sys.stderr):
+        print(*map(printable, lines), sep="\n", file=sys.stderr)
 
 
 class Output:

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from stalltree.figures import MEASURED
 from stalltree.v1 import Diagnosis
 
 _ALIKE = 0.2
@@ -13,8 +14,10 @@ class Period(NamedTuple):
     """The time that a kind wants compared, such as that of one step."""
 
     noun: str
-    time_ns: float
+    times: float  # How many of them the subject holds.
+    time_ns: float  # The mean of them.
     parts: dict[tuple[str, str], float]  # By name and label.
+    parts_basis: str
     alike: tuple[float | None, ...] = ()  # The values in which two periods must about agree.
 
     def is_like(self, other: "Period") -> bool:
@@ -43,6 +46,29 @@ class Analysis:
     @property
     def is_run(self) -> bool:
         return self.diagnosis.whole
+
+    @property
+    def kind(self) -> str:
+        return self.diagnosis.subject.kind
+
+    @property
+    def name(self) -> str:
+        return self.diagnosis.subject.name
+
+    @property
+    def is_timed(self) -> bool:
+        return self.diagnosis.time_ns > 0
+
+    @property
+    def is_measured(self) -> bool:
+        return self.diagnosis.time_basis == MEASURED
+
+    @property
+    def mean_ns(self) -> float:
+        return self.diagnosis.time_ns / self.diagnosis.subject.count
+
+    def period(self, noun: str) -> Period | None:
+        return next((period for period in self.periods if period.noun == noun), None)
 
     def forget_tree(self) -> None:
         """Keeps only what a summary reads of a subject that it does not draw."""

@@ -13,7 +13,9 @@ from stalltree.engine.missing import missing_facts
 from stalltree.engine.plan import plan_of
 from stalltree.engine.tree import Tree
 from stalltree.engine.wording import in_words, message, sentences_to_say
+from stalltree.figures import MEASURED, weakest
 from stalltree.knowledge.counters.catalogue import CRITICAL, DURATION
+from stalltree.knowledge.language.expression import parse
 from stalltree.knowledge.library import Library
 from stalltree.knowledge.packs.model import Sentence
 from stalltree.v1 import Diagnosis, Hardware, Notice, Roofline, Subject, SubjectRef
@@ -88,12 +90,12 @@ def _known_words(evaluation: Evaluation, sentences: Iterable[Sentence]) -> str:
 def _periods(evaluation: Evaluation) -> Iterator[Period]:
     for compare in evaluation.pack.kind.compare:
         count, time = evaluation.number(compare.periods), evaluation.number(compare.time)
-        if count and time and 0 < time / count < math.inf:
-            values = {name: evaluation.scope.number(name) for name in compare.parts}
-            parts = {
-                (name, evaluation.pack.labels.get(name, name)): part / count for name, part in values.items() if part
-            }
-            yield Period(compare.per, time / count, parts, tuple(map(evaluation.scope.number, compare.alike)))
+        if count and time is not None and 0 <= time / count < math.inf:
+            values = {name: value for name in compare.parts if (value := evaluation.scope.number(name))}
+            parts = {(name, evaluation.pack.labels.get(name, name)): value / count for name, value in values.items()}
+            basis = weakest([MEASURED, *(evaluation.basis(parse(name)) for name in values)])
+            alike = tuple(map(evaluation.scope.number, compare.alike))
+            yield Period(compare.per, count, time / count, parts, basis, alike)
 
 
 def _has_notice(diagnosis: Diagnosis, code: str) -> bool:

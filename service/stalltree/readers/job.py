@@ -33,5 +33,12 @@ class Job:
         return self.options.get(option.keyword)
 
     def note(self, code: str, message: str) -> None:
-        if (notice := Notice(code=code, message=message)) not in self.notices:
+        self._add(Notice(code=code, message=message))
+
+    def note_loss(self, code: str, message: str) -> None:
+        """Notes that work which ran is missing from the times, although nobody asked to leave it out."""
+        self._add(Notice(code=code, message=message, loses_time=True))
+
+    def _add(self, notice: Notice) -> None:
+        if notice not in self.notices:
             self.notices.append(notice)

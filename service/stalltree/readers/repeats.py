@@ -63,5 +63,5 @@ def _summed_up(group: Group[T]) -> tuple[Subject, T]:
         subject.total_ns = timed.total_ns
         if len(timed) < len(group):
             untimed = f"{len(group) - len(timed):,} of {len(group):,} repeats have no usable time"
-            subject.notices.add(code="untimed", message=f"{untimed}, and are left out.")
+            subject.notices.add(code="untimed", message=f"{untimed}, and are left out.", loses_time=True)
     return subject, median.detail

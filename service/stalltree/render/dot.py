@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from stalltree.figures import gain, plural
+from stalltree.figures import gain, plural, shorten, with_basis
 from stalltree.render import labels, outline, words
 from stalltree.render.overview import overview, subjects_opened
 from stalltree.render.picture import Picture
@@ -51,7 +51,8 @@ def _draw_comparison(picture: Picture, comparison: Comparison) -> None:
     times = comparison.before_ns, comparison.after_ns
     root = picture.box(labels.change_label(comparison.after.name, *times, max(times), comparison.verdict))
     for branch in () if comparison.unchanged else comparison.branches[:4]:
-        picture.box(labels.change_label(branch.label, branch.before_ns, branch.after_ns, max(times)), root)
+        label = with_basis(shorten(branch.label, 58), branch.basis)
+        picture.box(labels.change_label(label, branch.before_ns, branch.after_ns, max(times)), root)
     for mark, findings in (("Gone:", comparison.gone), ("New:", comparison.added)):
         for finding in findings[:_FINDINGS_IN_DIFF]:
             shown = Finding(healthy=mark == "Gone:")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from stalltree.figures import figure, printable, shorten
+from stalltree.figures import figure, printable, shorten, with_basis
 from stalltree.render import outline, words
 from stalltree.render.overview import overview
 from stalltree.v1 import DiagnoseResponse, Diagnosis, DiffResponse, Finding, Node, Notice, PlanStep
@@ -38,10 +38,10 @@ def diagnoses_markdown(response: DiagnoseResponse, top: int) -> Iterator[str]:
         yield from _folded_tree(overview(response.summary, top))
         yield from ("| ID | Time | Count | Name | Verdict |", "|---|--:|--:|---|---|")
         for diagnosis in diagnoses[: max(top, _ROWS)]:
-            subject, time = diagnosis.subject, figure(diagnosis.time_ns, "ns") if diagnosis.time_ns else ""
+            subject, time = diagnosis.subject, words.time_text(diagnosis.time_ns, diagnosis.time_basis)
             cells = (
                 _cell(subject.id, 40),
-                time,
+                time if diagnosis.time_ns else "",
                 f"{subject.count:,}",
                 _cell(subject.name, 60),
                 _text(diagnosis.verdict),
@@ -117,12 +117,11 @@ def diff_markdown(response: DiffResponse, top: int) -> Iterator[str]:
         if comparison.branches and not comparison.unchanged:
             yield from (f"### {_code(comparison.after.name)}", "", "| Branch | Before | After |", "|---|--:|--:|")
             for branch in comparison.branches[:6]:
-                yield f"| {_text(branch.label)} | {figure(branch.before_ns, 'ns')} | {figure(branch.after_ns, 'ns')} |"
+                label = _text(with_basis(branch.label, branch.basis))
+                yield f"| {label} | {figure(branch.before_ns, 'ns')} | {figure(branch.after_ns, 'ns')} |"
             yield ""
     for side, subjects in (("before", response.only_before), ("after", response.only_after)):
         if subjects:
-            yield from (
-                f"Only {side} ({len(subjects):,}): {', '.join(_code(s.name, 60) for s in subjects[:_ROWS])}",
-                "",
-            )
+            named = ", ".join(_code(words.unmatched(subject, 60)) for subject in subjects[:_ROWS])
+            yield from (f"Only {side} ({len(subjects):,}): {named}", "")
     yield from _notices(response.notices)

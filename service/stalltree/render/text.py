@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
-from stalltree.figures import figure, listed, printable, shorten
+from stalltree.figures import figure, printable, shorten, with_basis
 from stalltree.render import outline, words
 from stalltree.render.overview import overview
 from stalltree.v1 import (
@@ -21,6 +21,7 @@ from stalltree.v1 import (
 BOLD, DIM, YELLOW, GREEN = "1", "2", "1;33", "1;32"
 
 _NOTICES_SHOWN = 5
+_UNMATCHED_SHOWN = 4
 
 
 class Page:
@@ -159,7 +160,8 @@ def write_diff(page: Page, response: DiffResponse, top: int | None) -> None:
         page.line(shorten(comparison.after.name, page.width), BOLD)
         page.wrapped(comparison.verdict, 2)
         for branch in () if comparison.unchanged else comparison.branches[:4]:
-            page.line(f"  {figure(branch.before_ns, 'ns'):>9} -> {figure(branch.after_ns, 'ns'):>9}  {branch.label}")
+            times = f"{figure(branch.before_ns, 'ns'):>9} -> {figure(branch.after_ns, 'ns'):>9}"
+            page.line(f"  {times}  {with_basis(branch.label, branch.basis)}")
         for mark, findings in (("gone", comparison.gone), ("new", comparison.added), ("still", comparison.kept)):
             for finding in findings:
                 page.wrapped(f"{mark}: {finding.title}  {words.worth_and_limit(finding)}", 2)
@@ -167,8 +169,10 @@ def write_diff(page: Page, response: DiffResponse, top: int | None) -> None:
     if len(response.comparisons) > len(shown):
         page.line(f"and {len(response.comparisons) - len(shown):,} smaller changes", DIM)
     for side, subjects in (("before", response.only_before), ("after", response.only_after)):
-        if subjects:
-            page.wrapped(f"Only {side}: {listed([subject.name for subject in subjects], 4)}", hang=2)
+        for subject in subjects[:_UNMATCHED_SHOWN]:
+            page.wrapped(f"Only {side}: {words.unmatched(subject)}", hang=2)
+        if len(subjects) > _UNMATCHED_SHOWN:
+            page.line(f"and {len(subjects) - _UNMATCHED_SHOWN:,} more only {side}", DIM)
     _notices(page, response.notices, _NOTICES_SHOWN)
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from stalltree.figures import MEASURED, figure, gain, plural, shorten
-from stalltree.v1 import Assumption, Diagnosis, Figure, Finding, Node, PlanStep, SiteShare
+from stalltree.figures import MEASURED, figure, gain, plural, shorten, with_basis
+from stalltree.v1 import Assumption, Diagnosis, Figure, Finding, Node, PlanStep, SiteShare, SubjectRef
 
 
 def value_of(node: Node) -> str:
@@ -81,6 +81,16 @@ def time_taken(diagnosis: Diagnosis) -> str:
     if subject.count > 1:
         return f"{subject.count:,} x {time}" if time else plural(subject.count, "repeat")
     return time
+
+
+def time_text(time_ns: float, basis: str) -> str:
+    return with_basis(figure(time_ns, "ns"), basis)
+
+
+def unmatched(subject: SubjectRef, width: int = 80) -> str:
+    """Returns the name of a subject that only one run of a diff has, with its time."""
+    name = shorten(subject.name or subject.kind, width)
+    return f"{name}: {time_text(subject.time_ns, subject.time_basis)}" if subject.HasField("time_ns") else name
 
 
 def subject_line(diagnosis: Diagnosis) -> str:

@@ -88,8 +88,8 @@ class Client:
             return self._call(self._streamed, request)
         return self._call(self._stub.Diagnose, request)
 
-    def diff(self, before: DiagnoseRequest, after: DiagnoseRequest) -> DiffResponse:
-        return self._call(self._stub.Diff, DiffRequest(before=before, after=after))
+    def diff(self, before: DiagnoseRequest, after: DiagnoseRequest, *, fail_above: float | None = None) -> DiffResponse:
+        return self._call(self._stub.Diff, DiffRequest(before=before, after=after, fail_above=fail_above))
 
     def explain(self, rule: str, request: DiagnoseRequest) -> ExplainResponse:
         return self._call(self._stub.Explain, ExplainRequest(rule=rule, facts=request))

@@ -8,20 +8,24 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class SubjectRef(_message.Message):
-    __slots__ = ("kind", "id", "name", "count", "duration_ns", "parent")
+    __slots__ = ("kind", "id", "name", "count", "duration_ns", "parent", "time_ns", "time_basis")
     KIND_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     COUNT_FIELD_NUMBER: _ClassVar[int]
     DURATION_NS_FIELD_NUMBER: _ClassVar[int]
     PARENT_FIELD_NUMBER: _ClassVar[int]
+    TIME_NS_FIELD_NUMBER: _ClassVar[int]
+    TIME_BASIS_FIELD_NUMBER: _ClassVar[int]
     kind: str
     id: str
     name: str
     count: int
     duration_ns: float
     parent: str
-    def __init__(self, kind: _Optional[str] = ..., id: _Optional[str] = ..., name: _Optional[str] = ..., count: _Optional[int] = ..., duration_ns: _Optional[float] = ..., parent: _Optional[str] = ...) -> None: ...
+    time_ns: float
+    time_basis: str
+    def __init__(self, kind: _Optional[str] = ..., id: _Optional[str] = ..., name: _Optional[str] = ..., count: _Optional[int] = ..., duration_ns: _Optional[float] = ..., parent: _Optional[str] = ..., time_ns: _Optional[float] = ..., time_basis: _Optional[str] = ...) -> None: ...
 
 class Diagnosis(_message.Message):
     __slots__ = ("subject", "hardware", "verdict", "tree", "findings", "notices", "dot", "time_ns", "time_basis", "whole", "roofline", "conditions", "plan")
@@ -180,7 +184,7 @@ class Cell(_message.Message):
     def __init__(self, x: _Optional[int] = ..., y: _Optional[int] = ..., value: _Optional[float] = ..., flagged: _Optional[bool] = ...) -> None: ...
 
 class Finding(_message.Message):
-    __slots__ = ("rule", "cause", "node", "message", "speedup", "evidence", "title", "stake", "minor", "healthy", "figures", "sites", "subject_ids", "saving_ns", "speedup_low", "speedup_high", "then", "then_busy", "basis", "assumptions", "cause_node", "subject_name", "per", "saving_per_ns")
+    __slots__ = ("rule", "cause", "node", "message", "speedup", "evidence", "title", "stake", "minor", "healthy", "figures", "sites", "subject_ids", "saving_ns", "speedup_low", "speedup_high", "then", "then_busy", "basis", "assumptions", "cause_node", "subject_name", "per", "saving_per_ns", "settings")
     class EvidenceEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -212,6 +216,7 @@ class Finding(_message.Message):
     SUBJECT_NAME_FIELD_NUMBER: _ClassVar[int]
     PER_FIELD_NUMBER: _ClassVar[int]
     SAVING_PER_NS_FIELD_NUMBER: _ClassVar[int]
+    SETTINGS_FIELD_NUMBER: _ClassVar[int]
     rule: str
     cause: str
     node: str
@@ -236,7 +241,18 @@ class Finding(_message.Message):
     subject_name: str
     per: str
     saving_per_ns: float
-    def __init__(self, rule: _Optional[str] = ..., cause: _Optional[str] = ..., node: _Optional[str] = ..., message: _Optional[str] = ..., speedup: _Optional[float] = ..., evidence: _Optional[_Mapping[str, float]] = ..., title: _Optional[str] = ..., stake: _Optional[float] = ..., minor: _Optional[bool] = ..., healthy: _Optional[bool] = ..., figures: _Optional[_Iterable[_Union[Figure, _Mapping]]] = ..., sites: _Optional[_Iterable[_Union[SiteShare, _Mapping]]] = ..., subject_ids: _Optional[_Iterable[str]] = ..., saving_ns: _Optional[float] = ..., speedup_low: _Optional[float] = ..., speedup_high: _Optional[float] = ..., then: _Optional[str] = ..., then_busy: _Optional[float] = ..., basis: _Optional[str] = ..., assumptions: _Optional[_Iterable[_Union[Assumption, _Mapping]]] = ..., cause_node: _Optional[str] = ..., subject_name: _Optional[str] = ..., per: _Optional[str] = ..., saving_per_ns: _Optional[float] = ...) -> None: ...
+    settings: _containers.RepeatedCompositeFieldContainer[Setting]
+    def __init__(self, rule: _Optional[str] = ..., cause: _Optional[str] = ..., node: _Optional[str] = ..., message: _Optional[str] = ..., speedup: _Optional[float] = ..., evidence: _Optional[_Mapping[str, float]] = ..., title: _Optional[str] = ..., stake: _Optional[float] = ..., minor: _Optional[bool] = ..., healthy: _Optional[bool] = ..., figures: _Optional[_Iterable[_Union[Figure, _Mapping]]] = ..., sites: _Optional[_Iterable[_Union[SiteShare, _Mapping]]] = ..., subject_ids: _Optional[_Iterable[str]] = ..., saving_ns: _Optional[float] = ..., speedup_low: _Optional[float] = ..., speedup_high: _Optional[float] = ..., then: _Optional[str] = ..., then_busy: _Optional[float] = ..., basis: _Optional[str] = ..., assumptions: _Optional[_Iterable[_Union[Assumption, _Mapping]]] = ..., cause_node: _Optional[str] = ..., subject_name: _Optional[str] = ..., per: _Optional[str] = ..., saving_per_ns: _Optional[float] = ..., settings: _Optional[_Iterable[_Union[Setting, _Mapping]]] = ...) -> None: ...
+
+class Setting(_message.Message):
+    __slots__ = ("name", "now", "to")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    NOW_FIELD_NUMBER: _ClassVar[int]
+    TO_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    now: str
+    to: str
+    def __init__(self, name: _Optional[str] = ..., now: _Optional[str] = ..., to: _Optional[str] = ...) -> None: ...
 
 class Roofline(_message.Message):
     __slots__ = ("intensity", "achieved", "peak", "bandwidth")
@@ -283,16 +299,28 @@ class Comparison(_message.Message):
     def __init__(self, before: _Optional[_Union[SubjectRef, _Mapping]] = ..., after: _Optional[_Union[SubjectRef, _Mapping]] = ..., before_ns: _Optional[float] = ..., after_ns: _Optional[float] = ..., speedup: _Optional[float] = ..., time_basis: _Optional[str] = ..., branches: _Optional[_Iterable[_Union[BranchChange, _Mapping]]] = ..., gone: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., added: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., kept: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., promised: _Optional[float] = ..., verdict: _Optional[str] = ..., unchanged: _Optional[bool] = ..., per: _Optional[str] = ...) -> None: ...
 
 class BranchChange(_message.Message):
-    __slots__ = ("id", "label", "before_ns", "after_ns")
+    __slots__ = ("id", "label", "before_ns", "after_ns", "basis")
     ID_FIELD_NUMBER: _ClassVar[int]
     LABEL_FIELD_NUMBER: _ClassVar[int]
     BEFORE_NS_FIELD_NUMBER: _ClassVar[int]
     AFTER_NS_FIELD_NUMBER: _ClassVar[int]
+    BASIS_FIELD_NUMBER: _ClassVar[int]
     id: str
     label: str
     before_ns: float
     after_ns: float
-    def __init__(self, id: _Optional[str] = ..., label: _Optional[str] = ..., before_ns: _Optional[float] = ..., after_ns: _Optional[float] = ...) -> None: ...
+    basis: str
+    def __init__(self, id: _Optional[str] = ..., label: _Optional[str] = ..., before_ns: _Optional[float] = ..., after_ns: _Optional[float] = ..., basis: _Optional[str] = ...) -> None: ...
+
+class Gate(_message.Message):
+    __slots__ = ("passed", "slowdowns", "doubts")
+    PASSED_FIELD_NUMBER: _ClassVar[int]
+    SLOWDOWNS_FIELD_NUMBER: _ClassVar[int]
+    DOUBTS_FIELD_NUMBER: _ClassVar[int]
+    passed: bool
+    slowdowns: _containers.RepeatedScalarFieldContainer[str]
+    doubts: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, passed: _Optional[bool] = ..., slowdowns: _Optional[_Iterable[str]] = ..., doubts: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Explanation(_message.Message):
     __slots__ = ("subject", "rule")

@@ -89,12 +89,14 @@ class Counter(_message.Message):
     def __init__(self, name: _Optional[str] = ..., value: _Optional[float] = ..., unit: _Optional[str] = ...) -> None: ...
 
 class Notice(_message.Message):
-    __slots__ = ("code", "message")
+    __slots__ = ("code", "message", "loses_time")
     CODE_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    LOSES_TIME_FIELD_NUMBER: _ClassVar[int]
     code: str
     message: str
-    def __init__(self, code: _Optional[str] = ..., message: _Optional[str] = ...) -> None: ...
+    loses_time: bool
+    def __init__(self, code: _Optional[str] = ..., message: _Optional[str] = ..., loses_time: _Optional[bool] = ...) -> None: ...
 
 class Hardware(_message.Message):
     __slots__ = ("name", "figures", "texts", "base")

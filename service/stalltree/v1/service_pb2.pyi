@@ -177,16 +177,40 @@ class HardwareFigure(_message.Message):
     source: str
     def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ..., source: _Optional[str] = ...) -> None: ...
 
+class ListPacksRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class ListPacksResponse(_message.Message):
+    __slots__ = ("rules", "hardware")
+    RULES_FIELD_NUMBER: _ClassVar[int]
+    HARDWARE_FIELD_NUMBER: _ClassVar[int]
+    rules: _containers.RepeatedCompositeFieldContainer[PackFile]
+    hardware: _containers.RepeatedCompositeFieldContainer[PackFile]
+    def __init__(self, rules: _Optional[_Iterable[_Union[PackFile, _Mapping]]] = ..., hardware: _Optional[_Iterable[_Union[PackFile, _Mapping]]] = ...) -> None: ...
+
+class PackFile(_message.Message):
+    __slots__ = ("name", "text", "layer")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    LAYER_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    text: str
+    layer: int
+    def __init__(self, name: _Optional[str] = ..., text: _Optional[str] = ..., layer: _Optional[int] = ...) -> None: ...
+
 class DiffRequest(_message.Message):
-    __slots__ = ("before", "after")
+    __slots__ = ("before", "after", "fail_above")
     BEFORE_FIELD_NUMBER: _ClassVar[int]
     AFTER_FIELD_NUMBER: _ClassVar[int]
+    FAIL_ABOVE_FIELD_NUMBER: _ClassVar[int]
     before: DiagnoseRequest
     after: DiagnoseRequest
-    def __init__(self, before: _Optional[_Union[DiagnoseRequest, _Mapping]] = ..., after: _Optional[_Union[DiagnoseRequest, _Mapping]] = ...) -> None: ...
+    fail_above: float
+    def __init__(self, before: _Optional[_Union[DiagnoseRequest, _Mapping]] = ..., after: _Optional[_Union[DiagnoseRequest, _Mapping]] = ..., fail_above: _Optional[float] = ...) -> None: ...
 
 class DiffResponse(_message.Message):
-    __slots__ = ("rules_revision", "engine", "notices", "verdict", "speedup", "comparisons", "only_before", "only_after", "dot")
+    __slots__ = ("rules_revision", "engine", "notices", "verdict", "speedup", "comparisons", "only_before", "only_after", "dot", "before_ns", "after_ns", "time_basis", "per", "gate")
     RULES_REVISION_FIELD_NUMBER: _ClassVar[int]
     ENGINE_FIELD_NUMBER: _ClassVar[int]
     NOTICES_FIELD_NUMBER: _ClassVar[int]
@@ -196,6 +220,11 @@ class DiffResponse(_message.Message):
     ONLY_BEFORE_FIELD_NUMBER: _ClassVar[int]
     ONLY_AFTER_FIELD_NUMBER: _ClassVar[int]
     DOT_FIELD_NUMBER: _ClassVar[int]
+    BEFORE_NS_FIELD_NUMBER: _ClassVar[int]
+    AFTER_NS_FIELD_NUMBER: _ClassVar[int]
+    TIME_BASIS_FIELD_NUMBER: _ClassVar[int]
+    PER_FIELD_NUMBER: _ClassVar[int]
+    GATE_FIELD_NUMBER: _ClassVar[int]
     rules_revision: str
     engine: str
     notices: _containers.RepeatedCompositeFieldContainer[_facts_pb2.Notice]
@@ -205,7 +234,12 @@ class DiffResponse(_message.Message):
     only_before: _containers.RepeatedCompositeFieldContainer[_diagnosis_pb2.SubjectRef]
     only_after: _containers.RepeatedCompositeFieldContainer[_diagnosis_pb2.SubjectRef]
     dot: str
-    def __init__(self, rules_revision: _Optional[str] = ..., engine: _Optional[str] = ..., notices: _Optional[_Iterable[_Union[_facts_pb2.Notice, _Mapping]]] = ..., verdict: _Optional[str] = ..., speedup: _Optional[float] = ..., comparisons: _Optional[_Iterable[_Union[_diagnosis_pb2.Comparison, _Mapping]]] = ..., only_before: _Optional[_Iterable[_Union[_diagnosis_pb2.SubjectRef, _Mapping]]] = ..., only_after: _Optional[_Iterable[_Union[_diagnosis_pb2.SubjectRef, _Mapping]]] = ..., dot: _Optional[str] = ...) -> None: ...
+    before_ns: float
+    after_ns: float
+    time_basis: str
+    per: str
+    gate: _diagnosis_pb2.Gate
+    def __init__(self, rules_revision: _Optional[str] = ..., engine: _Optional[str] = ..., notices: _Optional[_Iterable[_Union[_facts_pb2.Notice, _Mapping]]] = ..., verdict: _Optional[str] = ..., speedup: _Optional[float] = ..., comparisons: _Optional[_Iterable[_Union[_diagnosis_pb2.Comparison, _Mapping]]] = ..., only_before: _Optional[_Iterable[_Union[_diagnosis_pb2.SubjectRef, _Mapping]]] = ..., only_after: _Optional[_Iterable[_Union[_diagnosis_pb2.SubjectRef, _Mapping]]] = ..., dot: _Optional[str] = ..., before_ns: _Optional[float] = ..., after_ns: _Optional[float] = ..., time_basis: _Optional[str] = ..., per: _Optional[str] = ..., gate: _Optional[_Union[_diagnosis_pb2.Gate, _Mapping]] = ...) -> None: ...
 
 class ExplainRequest(_message.Message):
     __slots__ = ("rule", "facts")

@@ -59,6 +59,11 @@ class DiagnosisServiceStub:
                 request_serializer=stalltree_dot_v1_dot_service__pb2.ExplainRequest.SerializeToString,
                 response_deserializer=stalltree_dot_v1_dot_service__pb2.ExplainResponse.FromString,
                 _registered_method=True)
+        self.ListPacks = channel.unary_unary(
+                '/stalltree.v1.DiagnosisService/ListPacks',
+                request_serializer=stalltree_dot_v1_dot_service__pb2.ListPacksRequest.SerializeToString,
+                response_deserializer=stalltree_dot_v1_dot_service__pb2.ListPacksResponse.FromString,
+                _registered_method=True)
 
 
 class DiagnosisServiceServicer:
@@ -99,6 +104,13 @@ class DiagnosisServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListPacks(self, request, context):
+        """Returns the files laid over the built-in rules and hardware, so that a client reads profiles as the server would.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_DiagnosisServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -126,6 +138,11 @@ def add_DiagnosisServiceServicer_to_server(servicer, server):
                     servicer.Explain,
                     request_deserializer=stalltree_dot_v1_dot_service__pb2.ExplainRequest.FromString,
                     response_serializer=stalltree_dot_v1_dot_service__pb2.ExplainResponse.SerializeToString,
+            ),
+            'ListPacks': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListPacks,
+                    request_deserializer=stalltree_dot_v1_dot_service__pb2.ListPacksRequest.FromString,
+                    response_serializer=stalltree_dot_v1_dot_service__pb2.ListPacksResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -263,6 +280,33 @@ class DiagnosisService:
             '/stalltree.v1.DiagnosisService/Explain',
             stalltree_dot_v1_dot_service__pb2.ExplainRequest.SerializeToString,
             stalltree_dot_v1_dot_service__pb2.ExplainResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListPacks(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/stalltree.v1.DiagnosisService/ListPacks',
+            stalltree_dot_v1_dot_service__pb2.ListPacksRequest.SerializeToString,
+            stalltree_dot_v1_dot_service__pb2.ListPacksResponse.FromString,
             options,
             channel_credentials,
             insecure,

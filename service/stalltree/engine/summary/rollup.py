@@ -82,6 +82,6 @@ def _sum_gains(occurrences: Sequence[_Occurrence], rolled: Finding) -> None:
 def _write_saving(rolled: Finding, hierarchy: Hierarchy) -> None:
     saved = 1 - 1 / rolled.speedup
     rolled.saving_ns = saved * hierarchy.total_weight
-    if len(hierarchy.tops) == 1 and hierarchy.tops[0].periods:
-        period = hierarchy.tops[0].periods[0]
+    period = next((each for each in hierarchy.tops[0].periods if each.time_ns), None)
+    if period and len(hierarchy.tops) == 1:
         rolled.per, rolled.saving_per_ns = period.noun, saved * period.time_ns

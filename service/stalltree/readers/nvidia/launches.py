@@ -115,16 +115,16 @@ class Launches:
             if not measured:
                 self._stream.fail(reason, line)
             count = plural(len(self._damaged), "damaged launch", "damaged launches")
-            self._job.note("corrupt", f"Left out: {count}. In line {line}, {reason}.")
+            self._job.note_loss("corrupt", f"Left out: {count}. In line {line}, {reason}.")
         if not measured:
             what = "no counter that Stalltree knows has a value" if self._launches else "holds no launch"
             self._stream.fail(f"{what}. Collect with: ncu --set full -o report COMMAND", line=0)
         if errors:
-            self._job.note("profiler_error", f"{errors} Launches may be missing.")
+            self._job.note_loss("profiler_error", f"{errors} Launches may be missing.")
         if failed and measured > 1:
-            self._job.note("failed_launch", f"Failed, so that ncu measured nothing: ID {listed(failed)}.")
+            self._job.note_loss("failed_launch", f"Failed, so that ncu measured nothing: ID {listed(failed)}.")
         if empty := len(self._launches) - measured:
-            self._job.note("untimed", f"Left out, for want of any value: {plural(empty, 'launch', 'launches')}.")
+            self._job.note_loss("untimed", f"Left out, for want of any value: {plural(empty, 'launch', 'launches')}.")
 
     def _new_layout(self, counters: Counters) -> _Layout:
         plan = self.catalogue.plan(counters)

@@ -80,7 +80,7 @@ def _with_package(stream: InputStream, report: Path, folder: Path, job: Job) -> 
             elif line.startswith(b'{"cut_off"'):
                 if not code_at:
                     stream.fail("the report is cut off in its first launch", line=0)
-                job.note("corrupt", f"The report is cut off after {plural(len(code_at), 'launch', 'launches')}.")
+                job.note_loss("corrupt", f"The report is cut off after {plural(len(code_at), 'launch', 'launches')}.")
                 break
         subjects = launches.subjects()
         listings: dict[int, Listing] = {}

@@ -53,7 +53,7 @@ def _note_damage(file: _File, job: Job, *, is_alone: bool) -> None:
             f"has at least {plural(file.content.dropped, 'event')} that could not be read and may show as idle time"
         )
     if faults:
-        job.note("corrupt", f"{'The trace' if is_alone else file.source.name} {', and '.join(faults)}.")
+        job.note_loss("corrupt", f"{'The trace' if is_alone else file.source.name} {', and '.join(faults)}.")
 
 
 def _with_devices(files: Sequence[_File], job: Job) -> list[_File]:
@@ -68,7 +68,7 @@ def _with_devices(files: Sequence[_File], job: Job) -> list[_File]:
             raise InputError(f"{source.name}: no device activity was launched between --start and --end")
         raise InputError(f"{source.name}: the trace holds no device activity: no kernel and no copy. {_HOW_TO_RECORD}")
     if empty:
-        job.note(
+        job.note_loss(
             "skipped", f"Left out, for want of any device activity: {listed([file.source.name for file in empty], 4)}."
         )
     return [file for file in files if file.content.devices]

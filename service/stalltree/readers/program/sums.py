@@ -33,7 +33,7 @@ def read(stream: InputStream, job: Job) -> list[Subject]:
             op.sites.add(name=name, kind="kernel", labels=labels, metrics={"total_ns": total, "count": count})
         ops.append(op)
     if untimed:
-        job.note("untimed", f"Left out, for want of a time or a count: {plural(untimed, 'row')}.")
+        job.note_loss("untimed", f"Left out, for want of a time or a count: {plural(untimed, 'row')}.")
     what = "the host's calls or ranges, which can nest" if is_host else "the device's work, counting overlap twice"
     job.note(
         "totals_only",

@@ -105,7 +105,7 @@ class Trace:
         end = self._signpost(posts, last_post, start) if last_post else len(rows)
         window = [row for row in rows[start + 1 : end] if row.type != "signpost"]
         if strays := [f"line {row.line}" for row in window if not row.type.startswith(_OP_TYPES)]:
-            self._job.note("skipped", f"Left out, for want of a known OP TYPE: {listed(strays)}.")
+            self._job.note_loss("skipped", f"Left out, for want of a known OP TYPE: {listed(strays)}.")
             window = [row for row in window if row.type.startswith(_OP_TYPES)]
         uses = Counter(name for _, name in posts)
         known = listed([f"{name} (x{count})" if count > 1 else name for name, count in uses.items()], 4)
@@ -151,7 +151,7 @@ class Trace:
                 ops.append(row)
             trusted[device] = not lost and duration is not None
         if corrupt:
-            self._job.note(
+            self._job.note_loss(
                 "implausible", f"Dropped {plural(corrupt, 'op')} with corrupt timings, and the gaps after them."
             )
         return ops

@@ -82,7 +82,7 @@ def _subjects(name: str, found: list[Listing], tables: _Tables, job: Job) -> lis
         what = "only the top-level program; the kernels are in the files beside it" if found else "no bundle"
         raise InputError(f"{name}: holds {what}")
     if absent := sorted(set(called) - {listing.name for listing in found}):
-        job.note("skipped", f"Called, but left out of the time, since the dump has no listing: {listed(absent)}.")
+        job.note_loss("skipped", f"Called, but left out of the time, since the dump has no listing: {listed(absent)}.")
     ordered = [s for module in modules for s in sorted(module, key=lambda s: s.metrics.get("call_order", math.inf))]
     for number, subject in enumerate(ordered):
         subject.id, subject.hardware = str(number), _name_in_library(chip, job.hardware)

@@ -1,0 +1,1 @@
+"""Compares two runs, and says whether the second may pass a gate."""

@@ -1,0 +1,67 @@
+"""Finds the ways in which two runs are not like for like."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from stalltree.engine.diff.causes import name_of
+from stalltree.engine.diff.matching import Pair
+from stalltree.engine.diff.sides import Side
+from stalltree.engine.diff.words import NOISE
+from stalltree.figures import MEASURED, figure, listed, shorten
+from stalltree.v1 import DiffRequest, Notice
+
+# A subject shorter than this share of the longest has clock readings that are noise.
+_MATTERS = 0.1
+
+
+def other_conditions(pairs: Sequence[Pair]) -> Iterator[str]:
+    """Yields how hardware and clocks differ. The times can still be compared, with care."""
+    reported, longest = set(), max((pair.before.diagnosis.time_ns for pair in pairs), default=0.0)
+    for pair in pairs:
+        old, new = pair.before.diagnosis, pair.after.diagnosis
+        if old.hardware != new.hardware:
+            yield f"The hardware differs: {old.hardware} before, {new.hardware} after."
+        now = {condition.fact: condition for condition in new.conditions}
+        for was in old.conditions if old.time_ns >= _MATTERS * longest else ():
+            other = now.get(was.fact, was)
+            if was.fact not in reported and (
+                was.text != other.text or abs(was.value - other.value) > NOISE * abs(was.value)
+            ):
+                reported.add(was.fact)
+                a, b = (shorten(figure(each.text or each.value, was.unit), 60) for each in (was, other))
+                yield f"{was.label} differs: {a} before, {b} after."
+
+
+def unlike_times(pairs: Sequence[Pair], before: Side, after: Side) -> str:
+    """Returns why the totals of the two runs cannot be compared at all, or nothing."""
+    for side, name in ((before, "first"), (after, "second")):
+        if not side.total_ns:
+            return f"The {name} run has no time."
+    kinds = [sorted({analysis.kind for analysis in side.hierarchy.tops}) for side in (before, after)]
+    if set(kinds[0]).isdisjoint(kinds[1]):
+        return f"The runs are of different kinds: {listed(kinds[0])} before, {listed(kinds[1])} after."
+    timed = (pair for pair in pairs if pair.before.is_timed and pair.after.is_timed)
+    if mixed := [name_of(a.diagnosis.subject) for b, a in timed if a.is_measured != b.is_measured]:
+        return f"Measured in one run, and only estimated in the other: {listed(mixed, 3)}."
+    if (before.basis == MEASURED) != (after.basis == MEASURED):
+        return f"The time is {before.basis} before, and {after.basis} after."
+    return ""
+
+
+def unseen_time(request: DiffRequest, pairs: Sequence[Pair], before: Side, after: Side) -> Iterator[str]:
+    """Yields what could hide a slowdown: time that the second run lacks, unless the first lacks it too."""
+    if not any(pair.before.is_timed and pair.after.is_timed for pair in pairs):
+        yield "No subject has a time in both runs. Pair two with --select and --select-after."
+    never_timed = {pair.after for pair in pairs if not pair.before.is_timed}
+    untimed = [each for each in after.hierarchy.by_cost if not each.is_timed and each not in never_timed]
+    if untimed:
+        yield f"The second run has no time for {listed([name_of(each.diagnosis.subject) for each in untimed], 3)}."
+    known = _losses(request.before.notices, before)
+    for loss in _losses(request.after.notices, after):
+        if loss not in known:
+            yield f"The second run is not whole. {loss}"
+
+
+def _losses(general: Iterable[Notice], side: Side) -> dict[str, None]:
+    """Returns the messages that say that time was lost in reading, each once and in order."""
+    of_subjects = (notice for analysis in side.hierarchy.by_cost for notice in analysis.diagnosis.notices)
+    return dict.fromkeys(notice.message for notice in (*general, *of_subjects) if notice.loses_time)

@@ -1,0 +1,85 @@
+"""Compares one subject before and after: its time, its branches and its findings."""
+
+from stalltree.engine.analysis import Analysis, Period
+from stalltree.engine.diff import words
+from stalltree.engine.diff.matching import Pair
+from stalltree.engine.diff.sides import Side
+from stalltree.engine.summary.hierarchy import Hierarchy
+from stalltree.engine.summary.rollup import rolled_up
+from stalltree.figures import MODELLED, gain, weakest
+from stalltree.v1 import BranchChange, Comparison, Finding
+
+_SMALLEST_BRANCH = 0.01
+
+
+def comparison_of(pair: Pair, before: Side, after: Side) -> Comparison:
+    was, now = _open_findings(before.hierarchy, pair.before), _open_findings(after.hierarchy, pair.after)
+    result = Comparison(
+        before=before.reference(pair.before),
+        after=after.reference(pair.after),
+        gone=[finding for rule, finding in was.items() if rule not in now],
+        added=[finding for rule, finding in now.items() if rule not in was],
+        kept=[finding for rule, finding in now.items() if rule in was],
+        verdict="No times to compare.",
+    )
+    if promises := [finding.speedup for finding in result.gone if finding.HasField("speedup")]:
+        result.promised = max(promises)
+    if pair.before.is_timed and pair.after.is_timed and pair.before.is_measured == pair.after.is_measured:
+        _compare_times(pair, result)
+        result.verdict = _verdict(result)
+    return result
+
+
+def _compare_times(pair: Pair, result: Comparison) -> None:
+    alike = ((a, b) for a in pair.before.periods for b in pair.after.periods if a.is_like(b))
+    shared = next(((a, b) for a, b in alike if a.time_ns and b.time_ns), None)
+    old, new = shared or (_one_repeat(pair.before), _one_repeat(pair.after))
+    if shared:
+        # The times are those of all its repeats in one period.
+        result.before.count = result.after.count = 1
+    result.before_ns, result.after_ns, result.per = old.time_ns, new.time_ns, old.noun
+    result.time_basis = weakest(each.diagnosis.time_basis for each in pair)
+    result.speedup, result.unchanged = old.time_ns / new.time_ns, words.is_unchanged(old.time_ns, new.time_ns)
+    result.branches.extend(_branch_changes(old, new, result.time_basis))
+
+
+def _verdict(result: Comparison) -> str:
+    before, after = result.before, result.after
+    verdict = words.change(result.before_ns, result.after_ns, result.time_basis, result.per)
+    verdict += " for the mean launch" if max(before.count, after.count) > 1 else ""
+    verdict += f", where {gain(result.promised)} was promised." if result.HasField("promised") else "."
+    if before.count != after.count:
+        in_all = words.span(before.time_ns, after.time_ns, result.time_basis)
+        verdict += f" {words.launches(before.count, after.count)}: {in_all} in all."
+    return verdict
+
+
+def _open_findings(run: Hierarchy, analysis: Analysis) -> dict[str, Finding]:
+    """Returns the findings worth acting on, by rule. Those of the whole include its parts', at their worth to it."""
+    is_whole = run.tops == [analysis] and run.parts(analysis)
+    findings = rolled_up(run) if is_whole else analysis.diagnosis.findings
+    return {finding.rule: finding for finding in findings if not finding.minor and not finding.healthy}
+
+
+def _one_repeat(analysis: Analysis) -> Period:
+    """Returns the time in each share of the root, by branch and label, since repeats are numbered by size."""
+    root, time = analysis.diagnosis.tree, analysis.mean_ns
+    shares = [node for node in root.children if node.part]
+    divided = {"ns": root.value, "fraction": root.value * time}.get(root.unit, time)
+    # A share of samples or cycles, turned into time, is a time that no clock has read.
+    bases = [node.basis or MODELLED for node in (root, *shares)] if root.unit == "ns" else [MODELLED]
+    parts = {(node.branch, node.label): node.value * divided for node in shares}
+    return Period("", analysis.diagnosis.subject.count, time, parts, weakest(bases))
+
+
+def _branch_changes(old: Period, new: Period, time_basis: str) -> list[BranchChange]:
+    was, now = old.parts, new.parts
+    if not was or not now:
+        return []
+    basis = weakest([time_basis, old.parts_basis, new.parts_basis])
+    changes = [
+        BranchChange(id=key[0], label=key[1], before_ns=was.get(key, 0.0), after_ns=now.get(key, 0.0), basis=basis)
+        for key in was | now
+    ]
+    large = [c for c in changes if max(c.before_ns, c.after_ns) >= _SMALLEST_BRANCH * max(old.time_ns, new.time_ns)]
+    return sorted(large, key=lambda change: -abs(change.before_ns - change.after_ns))
