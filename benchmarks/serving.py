@@ -8,6 +8,8 @@ import threading
 import time
 from pathlib import Path
 
+import grpc
+
 
 class Server:
     """Starts `stalltree serve` and follows its log. Calls are counted, not kept."""
@@ -53,6 +55,32 @@ class Server:
 
     def __exit__(self, *_):
         self.stop()
+
+
+class Stalled:
+    """Opens calls that send their first messages and then nothing, until the block ends."""
+
+    def __init__(self, address):
+        self._address, self._released, self._channels = address, threading.Event(), []
+
+    def connect(self, *options):
+        self._channels.append(grpc.insecure_channel(self._address, [("grpc.use_local_subchannel_pool", 1), *options]))
+        return self._channels[-1]
+
+    def call(self, channel, method, *messages, metadata=()):
+        def sent():
+            yield from (message.SerializeToString() for message in messages)
+            self._released.wait(600)
+
+        return channel.stream_stream(method)(sent(), metadata=metadata)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for channel in self._channels:
+            channel.close()
+        self._released.set()
 
 
 def until(condition, describe=lambda: "gave up waiting", seconds=60):

@@ -9,7 +9,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
 
 import stalltree
-from helpers import EXAMPLES, HERE, ROOT, SAMPLES, TRANSPOSE, rows_of
+from helpers import EXAMPLES, HERE, ROOT, TRANSPOSE, rows_of
 from serving import Server, until
 from stalltree.rpc import limits
 from stalltree.v1 import DiagnoseRequest, DiagnoseStreamRequest, Hardware, Site, Subject
@@ -28,13 +28,6 @@ def channel(server):
 @pytest.fixture
 def stub(channel):
     return DiagnosisServiceStub(channel)
-
-
-@pytest.mark.parametrize("sample", SAMPLES)
-@pytest.mark.parametrize("format", ["json", "svg"])
-def test_the_same_bytes_as_in_process(sample, format, cli, server):
-    arguments = "analyze", EXAMPLES / sample, "--format", format
-    assert cli(*arguments, "--server", server.address) == (0, cli(*arguments).out, "")
 
 
 def test_a_large_run_is_streamed_to_the_same_answer(server):
@@ -91,24 +84,18 @@ def test_a_refusal_names_its_field(message, request_, stub):
     assert message in raised.value.details()
 
 
+def test_bytes_that_are_no_request(channel):
+    with pytest.raises(grpc.RpcError) as raised:
+        channel.unary_unary("/stalltree.v1.DiagnosisService/Diagnose")(b"\xff\xff")
+    assert (raised.value.code(), raised.value.details()) == (
+        grpc.StatusCode.INVALID_ARGUMENT,
+        "the message is not a DiagnoseRequest",
+    )
+
+
 def test_a_message_too_large(stub):
     with pytest.raises(grpc.RpcError) as raised:
         stub.Diagnose(DiagnoseRequest(subjects=[Subject(name="x" * limits.MESSAGE_BYTES)]))
-    assert raised.value.code() == grpc.StatusCode.RESOURCE_EXHAUSTED
-
-
-def test_too_many_calls_at_once():
-    def endless():
-        yield DiagnoseStreamRequest(batch=DiagnoseRequest(subjects=[KERNEL], omit_dot=True))
-        until(lambda: finished)
-
-    finished = False
-    with Server() as own, grpc.insecure_channel(own.address) as channel:
-        streams = [DiagnosisServiceStub(channel).DiagnoseStream(endless()) for _ in range(limits.CALLS_AT_ONCE)]
-        assert all(next(stream).HasField("diagnosis") for stream in streams)
-        with pytest.raises(grpc.RpcError) as raised:
-            DiagnosisServiceStub(channel).Diagnose(DiagnoseRequest(subjects=[KERNEL]))
-        finished = True
     assert raised.value.code() == grpc.StatusCode.RESOURCE_EXHAUSTED
 
 

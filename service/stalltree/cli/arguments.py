@@ -66,6 +66,13 @@ def _amount(text: str) -> float:
     raise ArgumentTypeError(f"'{text}' is not a number from 0 up")
 
 
+def _given(text: str) -> str:
+    """An unset shell variable leaves an empty value, which must not switch a protection off."""
+    if not text.strip():
+        raise ArgumentTypeError("the value is empty")
+    return text
+
+
 def _packs(parser: ArgumentParser) -> None:
     for flag, what in (("--rules", "rules"), ("--hwconfigs", "hardware files")):
         parser.add_argument(
@@ -101,10 +108,10 @@ def _remote(parser: ArgumentParser) -> None:
     add("--server", metavar="HOST:PORT", help="ask this server instead of working in process")
     add("--timeout", type=_amount, default=120.0, metavar="SECONDS", help="the deadline (default: 120)")
     add("--tls", action="store_true", help="use TLS with the system's certificate authorities")
-    add("--tls-ca", metavar="PEM", help="use TLS with this certificate authority")
-    add("--tls-cert", metavar="PEM", help="a client certificate")
-    add("--tls-key", metavar="PEM", help="its key")
-    add("--token-file", metavar="FILE", help="a bearer token (default: $STALLTREE_TOKEN)")
+    add("--tls-ca", type=_given, metavar="PEM", help="use TLS with this certificate authority")
+    add("--tls-cert", type=_given, metavar="PEM", help="a client certificate")
+    add("--tls-key", type=_given, metavar="PEM", help="its key")
+    add("--token-file", type=_given, metavar="FILE", help="a bearer token (default: $STALLTREE_TOKEN)")
 
 
 def _analyze(commands: Any) -> None:
@@ -123,6 +130,7 @@ def _facts(commands: Any) -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH")
     parser.add_argument("--output", "-o", metavar="FILE", help="where to write")
     _reading(parser)
+    _remote(parser)
 
 
 def _diff(commands: Any) -> None:
@@ -199,12 +207,19 @@ def _serve(commands: Any) -> None:
     add("--listen", default="127.0.0.1:50051", metavar="HOST:PORT", help="default: 127.0.0.1:50051")
     add("--workers", type=_count, default=1, metavar="N", help="processes on that port (default: 1)")
     _packs(parser)
-    add("--tls-cert", metavar="PEM", help="the server's certificate")
-    add("--tls-key", metavar="PEM", help="its key")
-    add("--tls-client-ca", metavar="PEM", help="require client certificates from this authority")
-    add("--token-file", metavar="FILE", help="require this bearer token (default: $STALLTREE_TOKEN)")
+    add("--tls-cert", type=_given, metavar="PEM", help="the server's certificate")
+    add("--tls-key", type=_given, metavar="PEM", help="its key")
+    add("--tls-client-ca", type=_given, metavar="PEM", help="require client certificates from this authority")
+    add("--token-file", type=_given, metavar="FILE", help="require this bearer token (default: $STALLTREE_TOKEN)")
     add("--insecure", action="store_true", help="allow listening beyond loopback without TLS")
     add("--metrics", metavar="HOST:PORT", help="serve Prometheus metrics here, without TLS")
+    add(
+        "--idle-timeout",
+        type=_amount,
+        default=30.0,
+        metavar="SECONDS",
+        help="how long a caller may keep a call waiting (default: 30)",
+    )
     add(
         "--drain",
         type=_amount,

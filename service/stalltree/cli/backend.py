@@ -1,7 +1,7 @@
-"""Who answers a command: this process, or a server."""
+"""Who reads the input of a command and answers it: this process, or a client of a server."""
 
 from argparse import Namespace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from stalltree.api import Local
 from stalltree.errors import InputError
@@ -9,16 +9,14 @@ from stalltree.errors import InputError
 if TYPE_CHECKING:
     from stalltree.rpc.client import Client
 
-
-def local(arguments: Namespace) -> Local:
-    if arguments.server and (arguments.rules or arguments.hwconfigs):
-        raise InputError("--rules and --hwconfigs cannot go with --server: a server uses its own")
-    return Local(rules=arguments.rules, hwconfigs=arguments.hwconfigs)
+Backend: TypeAlias = "Local | Client"
 
 
-def answerer(arguments: Namespace, here: Local) -> "Local | Client":
+def backend_of(arguments: Namespace) -> Backend:
     if not arguments.server:
-        return here
+        return Local(rules=arguments.rules, hwconfigs=arguments.hwconfigs)
+    if arguments.rules or arguments.hwconfigs:
+        raise InputError("--rules and --hwconfigs cannot go with --server: a server uses its own")
     from stalltree.rpc.client import Client
     from stalltree.rpc.security import load_token
 

@@ -3,8 +3,7 @@
 import sys
 from argparse import Namespace
 
-from stalltree.api import Local
-from stalltree.cli.backend import answerer, local
+from stalltree.cli.backend import Backend, backend_of
 from stalltree.cli.output import Output, closed_pipe_ignored, complain, show, terminal
 from stalltree.errors import InputError, StalltreeError
 from stalltree.v1 import DiagnoseRequest, DiffResponse
@@ -14,9 +13,9 @@ REGRESSION = 3
 _REASONS_SHOWN = 5
 
 
-def _read(here: Local, arguments: Namespace, paths: list[str], select: str | None) -> DiagnoseRequest:
+def _read(backend: Backend, arguments: Namespace, paths: list[str], select: str | None) -> DiagnoseRequest:
     given = {"head_dim": arguments.head_dim, "kv_heads": arguments.kv_heads, "dtype": arguments.dtype}
-    return here.read(
+    return backend.read(
         *paths,
         hardware=arguments.hardware,
         select=select,
@@ -40,28 +39,26 @@ def analyze(arguments: Namespace) -> None:
     paths = arguments.paths + arguments.inputs
     if not paths:
         raise InputError("name a file or folder to analyze, or - for standard input")
-    analyze_paths(arguments, paths, local(arguments), Output(arguments, [*paths, arguments.source]))
+    analyze_paths(arguments, paths, backend_of(arguments), Output(arguments, [*paths, arguments.source]))
 
 
-def analyze_paths(arguments: Namespace, paths: list[str], here: Local, output: Output) -> None:
-    request = _for_output(_read(here, arguments, paths, arguments.select), arguments, output)
-    output.answer(answerer(arguments, here).diagnose(request))
+def analyze_paths(arguments: Namespace, paths: list[str], backend: Backend, output: Output) -> None:
+    request = _for_output(_read(backend, arguments, paths, arguments.select), arguments, output)
+    output.answer(backend.diagnose(request))
 
 
 def facts(arguments: Namespace) -> None:
     from stalltree.render.json_text import to_json
 
     output = Output(arguments, arguments.paths, "json")
-    output.data(to_json(_read(local(arguments), arguments, arguments.paths, arguments.select)).encode())
+    output.data(to_json(_read(backend_of(arguments), arguments, arguments.paths, arguments.select)).encode())
 
 
 def diff(arguments: Namespace) -> int:
-    here, output = local(arguments), Output(arguments, [arguments.before, arguments.after])
-    before = _read(here, arguments, [arguments.before], arguments.select)
-    after = _read(here, arguments, [arguments.after], arguments.select_after or arguments.select)
-    response = answerer(arguments, here).diff(
-        _for_output(before, arguments, output), after, fail_above=arguments.fail_above
-    )
+    backend, output = backend_of(arguments), Output(arguments, [arguments.before, arguments.after])
+    before = _read(backend, arguments, [arguments.before], arguments.select)
+    after = _read(backend, arguments, [arguments.after], arguments.select_after or arguments.select)
+    response = backend.diff(_for_output(before, arguments, output), after, fail_above=arguments.fail_above)
     if arguments.fail_above is None:
         output.answer(response)
         return 0
@@ -90,10 +87,8 @@ def explain(arguments: Namespace) -> None:
     from stalltree.render.json_text import to_json
     from stalltree.render.text import Page, write_explanations
 
-    here, output = local(arguments), Output(arguments, arguments.paths)
-    response = answerer(arguments, here).explain(
-        arguments.rule, _read(here, arguments, arguments.paths, arguments.select)
-    )
+    backend, output = backend_of(arguments), Output(arguments, arguments.paths)
+    response = backend.explain(arguments.rule, _read(backend, arguments, arguments.paths, arguments.select))
     if output.format == "json":
         output.data(to_json(response).encode())
         return

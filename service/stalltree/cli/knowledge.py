@@ -3,7 +3,7 @@
 import sys
 from argparse import Namespace
 
-from stalltree.cli.backend import answerer, local
+from stalltree.cli.backend import backend_of
 from stalltree.cli.output import closed_pipe_ignored, complain, show, terminal
 from stalltree.engine.cases import run_cases
 from stalltree.engine.engine import Engine
@@ -39,7 +39,7 @@ def test(arguments: Namespace) -> int:
 
 
 def _listing(arguments: Namespace) -> ListKnowledgeResponse:
-    listing = answerer(arguments, local(arguments)).list_knowledge()
+    listing = backend_of(arguments).list_knowledge()
     if listing.reload_error:
         complain(f"stalltree: the server refused its last reload: {listing.reload_error}")
     return listing

@@ -10,7 +10,7 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from stalltree.cli.backend import local
+from stalltree.cli.backend import backend_of
 from stalltree.cli.diagnose import analyze_paths
 from stalltree.cli.output import Output, show
 from stalltree.errors import InputError, StalltreeError
@@ -21,7 +21,7 @@ _SUFFIX = ".ncu-rep"
 
 
 def profile(arguments: Namespace) -> None:
-    here, output, report = local(arguments), Output(arguments, []), _report_path(arguments.report)
+    backend, output, report = backend_of(arguments), Output(arguments, []), _report_path(arguments.report)
     if arguments.dry_run:
         show(printable(shlex.join(_command(arguments, report))) + "\n")
         return
@@ -33,7 +33,7 @@ def profile(arguments: Namespace) -> None:
     print(printable(f"stalltree: the report is {report}. {said}".strip()), file=sys.stderr)
     # Without the ncu-report package, the same ncu must read it back.
     os.environ["PATH"] = os.pathsep.join([str(Path(ncu).parent), os.environ.get("PATH", "")])
-    analyze_paths(arguments, [str(report)], here, output)
+    analyze_paths(arguments, [str(report)], backend, output)
 
 
 def _report_path(given: str | None) -> Path:

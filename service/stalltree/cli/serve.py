@@ -8,6 +8,7 @@ from stalltree.rpc.security import is_loopback, load_tls, load_token, split_addr
 from stalltree.rpc.settings import Settings
 
 _MAX_WORKERS = 256
+_MAX_IDLE_SECONDS = 86_400
 
 
 def serve(arguments: Namespace) -> None:
@@ -21,6 +22,9 @@ def serve(arguments: Namespace) -> None:
             raise InputError(f"listening on {open_host} without TLS needs --insecure")
     if arguments.workers > _MAX_WORKERS:
         raise InputError(f"--workers is over the limit of {_MAX_WORKERS}")
+    if not 0 < arguments.idle_timeout <= _MAX_IDLE_SECONDS:
+        raise InputError(f"--idle-timeout is more than 0 and at most {_MAX_IDLE_SECONDS:,} seconds")
     token = load_token(arguments.token_file)
     folders = arguments.rules, arguments.hwconfigs
-    supervisor.serve(Settings(host, port, arguments.workers, *folders, tls, token, metrics, arguments.drain))
+    times = arguments.drain, arguments.idle_timeout
+    supervisor.serve(Settings(host, port, arguments.workers, *folders, tls, token, metrics, *times))

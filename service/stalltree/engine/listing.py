@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from stalltree.engine.engine import Engine
 from stalltree.engine.findings import described
-from stalltree.knowledge.chips.chip import Chip
+from stalltree.knowledge.chips.chip import Chip, Chips, Entry
 from stalltree.knowledge.packs.model import Fix, Pack, Remark, Rule
 from stalltree.v1 import FactInfo, HardwareFigure, HardwareInfo, KindInfo, ListKnowledgeResponse, RuleInfo, UnitInfo
 
@@ -16,7 +16,7 @@ def listing(engine: Engine) -> ListKnowledgeResponse:
         rules_revision=library.revision,
         engine=engine.name,
         kinds=map(_kind, packs),
-        hardware=[hardware_info(chip) for chip in library.chips.values()],
+        hardware=_hardware(library.chips),
         causes={name: cause.title for pack in packs for name, cause in pack.causes.items()},
     )
 
@@ -29,10 +29,18 @@ def _kind(pack: Pack) -> KindInfo:
     )
 
 
-def hardware_info(chip: Chip) -> HardwareInfo:
+def _hardware(chips: Chips) -> list[HardwareInfo]:
+    # Ancestors first, so that a chip starts from its base's figures and no chain is walked twice.
+    entries: dict[Chip | None, dict[str, Entry]] = {None: {}}
+    for chip in sorted(chips.values(), key=lambda chip: chip.depth):
+        entries[chip] = {**entries[chip.base], **chip.own}
+    return [_chip(chip, entries[chip]) for chip in chips.values()]
+
+
+def _chip(chip: Chip, entries: dict[str, Entry]) -> HardwareInfo:
     figures = [
         HardwareFigure(key=key, value=value if isinstance(value, str) else f"{value:.10g}", source=source)
-        for key, (value, source) in sorted(chip.entries.items())
+        for key, (value, source, _) in sorted(entries.items())
     ]
     return HardwareInfo(name=chip.name, family=chip.family, title=chip.title, figures=figures)
 

@@ -12,7 +12,7 @@ from stalltree.errors import InputError
 MAX_FILE_BYTES = 4 << 20
 
 _PACKAGE = Path(__file__).parent.parent
-_BUILTIN = _PACKAGE / "builtin" if (_PACKAGE / "builtin").is_dir() else _PACKAGE.parent.parent
+BUILTIN = _PACKAGE / "builtin" if (_PACKAGE / "builtin").is_dir() else _PACKAGE.parent.parent
 
 Folder = str | os.PathLike[str]
 
@@ -45,14 +45,14 @@ def snapshot(rules: Iterable[Folder] = (), hwconfigs: Iterable[Folder] = ()) -> 
 
 
 def _layers(builtin: str, folders: Iterable[Folder], suffixes: tuple[str, ...]) -> Iterator[KnowledgeFile]:
-    for layer, folder in enumerate([_BUILTIN / builtin, *map(Path, folders)]):
+    for layer, folder in enumerate([BUILTIN / builtin, *map(Path, folders)]):
         if not folder.is_dir():
             raise InputError(f"{folder}: no such folder")
         for path in _files(folder, suffixes):
             if layer:
                 yield KnowledgeFile(str(path), read_text(path), layer)
             else:
-                yield KnowledgeFile(path.relative_to(_BUILTIN).as_posix(), path.read_text(encoding="utf-8"))
+                yield KnowledgeFile(path.relative_to(BUILTIN).as_posix(), path.read_text(encoding="utf-8"))
 
 
 def _files(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:

@@ -8,6 +8,9 @@ import grpc
 
 from stalltree.engine.analysis import cost_order
 from stalltree.errors import InputError, StalltreeError
+from stalltree.knowledge.library import Library
+from stalltree.reader import Reader
+from stalltree.rpc.packs import snapshot_with
 from stalltree.rpc.security import File, checked_token, is_loopback, load_tls, split_address
 from stalltree.v1 import (
     DiagnoseRequest,
@@ -19,10 +22,13 @@ from stalltree.v1 import (
     ExplainResponse,
     ListKnowledgeRequest,
     ListKnowledgeResponse,
+    ListPacksRequest,
+    ListPacksResponse,
 )
 from stalltree.v1.service_pb2_grpc import DiagnosisServiceStub
 
 T = TypeVar("T")
+Answer = TypeVar("Answer", DiagnoseResponse, DiffResponse)
 
 _BATCH_SUBJECTS = 200
 _BATCH_BYTES = 1 << 20
@@ -36,15 +42,20 @@ _OPTIONS = {
 }
 
 
+class _OldServer(StalltreeError):
+    pass
+
+
 class _Stub(Protocol):
     Diagnose: Callable[..., DiagnoseResponse]
     DiagnoseStream: Callable[..., Any]
     ListKnowledge: Callable[..., ListKnowledgeResponse]
     Diff: Callable[..., DiffResponse]
     Explain: Callable[..., ExplainResponse]
+    ListPacks: Callable[..., ListPacksResponse]
 
 
-class Client:
+class Client(Reader):
     """`timeout` is the seconds that a call may take, with its retries. Any of `tls`, `ca` and `cert` turns TLS on."""
 
     def __init__(
@@ -62,7 +73,7 @@ class Client:
         pem = load_tls(cert, key, ca)
         options = list((_OPTIONS | {"grpc.enable_http_proxy": int(not is_local)}).items())
         self._address, self._timeout = address, timeout
-        self._metadata = (("authorization", f"Bearer {checked_token(token)}"),) if token else ()
+        self._metadata = (("authorization", f"Bearer {checked_token(token, 'token')}"),) if token else ()
         if tls or any(pem):
             self._channel = grpc.secure_channel(
                 address, grpc.ssl_channel_credentials(pem.ca, pem.key, pem.cert), options
@@ -72,6 +83,7 @@ class Client:
         else:
             self._channel = grpc.insecure_channel(address, options)
         self._stub: _Stub = DiagnosisServiceStub(self._channel)
+        self._library: Library | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -85,17 +97,36 @@ class Client:
     def diagnose(self, request: DiagnoseRequest) -> DiagnoseResponse:
         """A large request is streamed, and gives the same answer."""
         if len(request.subjects) > _BATCH_SUBJECTS or request.ByteSize() > _BATCH_BYTES:
-            return self._call(self._streamed, request)
-        return self._call(self._stub.Diagnose, request)
+            return self._with_caveat(self._call(self._streamed, request))
+        return self._with_caveat(self._call(self._stub.Diagnose, request))
 
     def diff(self, before: DiagnoseRequest, after: DiagnoseRequest, *, fail_above: float | None = None) -> DiffResponse:
-        return self._call(self._stub.Diff, DiffRequest(before=before, after=after, fail_above=fail_above))
+        request = DiffRequest(before=before, after=after, fail_above=fail_above)
+        return self._with_caveat(self._call(self._stub.Diff, request))
 
     def explain(self, rule: str, request: DiagnoseRequest) -> ExplainResponse:
         return self._call(self._stub.Explain, ExplainRequest(rule=rule, facts=request))
 
     def list_knowledge(self) -> ListKnowledgeResponse:
         return self._call(self._stub.ListKnowledge, ListKnowledgeRequest())
+
+    def _library_for_reading(self) -> Library:
+        """Asks each time, since a server reloads. The library is built again only if the files differ."""
+        try:
+            packs = self._call(self._stub.ListPacks, ListPacksRequest())
+        except _OldServer:
+            packs = ListPacksResponse()
+        files, library = snapshot_with(packs), self._library
+        if library is None or library.snapshot != files:
+            self._library = library = Library(files)
+        return library
+
+    def _with_caveat(self, answer: Answer) -> Answer:
+        if self._library and self._library.revision != answer.rules_revision:
+            revisions = f"read with the rules {self._library.revision}, and judged with {answer.rules_revision}"
+            why = "The server has reloaded since, or is of another release, so it may lack counters that it reads."
+            answer.notices.add(code="other_rules", message=f"The input was {revisions}. {why}")
+        return answer
 
     def _streamed(self, request: DiagnoseRequest, **options: Any) -> DiagnoseResponse:
         diagnoses, response = [], DiagnoseResponse()
@@ -126,6 +157,8 @@ class Client:
         code, details = error.code(), error.details() or ""
         if code == grpc.StatusCode.INVALID_ARGUMENT:
             return InputError(details)
+        if code == grpc.StatusCode.UNIMPLEMENTED:
+            return _OldServer(f"the server at {self._address} does not have this call: {details}")
         if code == grpc.StatusCode.UNAVAILABLE:
             cause = details.rpartition("last error: ")[2].removeprefix("UNKNOWN: ")
             hint = (

@@ -8,13 +8,17 @@ from stalltree.errors import InputError
 from stalltree.v1 import DiagnoseRequest, Subject
 
 MESSAGE_BYTES = 32 << 20
-CALLS_AT_ONCE = 128
+CALLS_AT_ONCE = 256
+PUBLIC_CALLS_AT_ONCE = 128  # Health and reflection.
+# In all, a call may keep the server waiting this many times as long as it may at one time.
+WAITS_PER_CALL = 10
 SUBJECTS_PER_MESSAGE = 5_000
 SUBJECTS_PER_STREAM = 100_000
 FACTS = 10_000
 SITES = 10_000
 NOTICES = 1_000
 STRING_LENGTH = 65_536
+DETAILS_LENGTH = 600  # Of a status, which travels in a header.
 
 
 def check_request(request: DiagnoseRequest, field: str = "") -> None:

@@ -7,9 +7,13 @@ import ssl
 from pathlib import Path
 from typing import NamedTuple
 
+from stalltree.decoding import decoded
 from stalltree.errors import InputError
 
 File = str | os.PathLike[str]
+
+_TOKEN_VARIABLE = "STALLTREE_TOKEN"
+_MAX_FILE_BYTES = 4 << 20
 
 
 class Tls(NamedTuple):
@@ -45,28 +49,34 @@ def load_tls(cert: File | None, key: File | None, ca: File | None) -> Tls:
     except ssl.SSLError:
         raise InputError(f"{cert} and {key} are not a certificate and its unencrypted key, in PEM") from None
     try:
-        if ca:
-            context.load_verify_locations(ca)
-    except ssl.SSLError:
+        if tls.ca:
+            context.load_verify_locations(cadata=tls.ca.decode("ascii", "ignore"))
+    except (ssl.SSLError, ValueError):
         raise InputError(f"{ca}: not a certificate in PEM") from None
     return tls
 
 
 def load_token(path: File | None) -> str:
     """From the file, else from STALLTREE_TOKEN. Never from an argument, which other users could see."""
-    if not path and "STALLTREE_TOKEN" not in os.environ:
-        return ""
-    return checked_token(_read(path).decode(errors="replace") if path else os.environ["STALLTREE_TOKEN"])
+    if path is not None:
+        return checked_token("".join(decoded([_read(path)])), str(path))
+    return checked_token(os.environ[_TOKEN_VARIABLE], _TOKEN_VARIABLE) if _TOKEN_VARIABLE in os.environ else ""
 
 
-def checked_token(token: str) -> str:
+def checked_token(token: str, origin: str) -> str:
     if not re.fullmatch(r"[!-~]{1,4096}", token := token.strip()):
-        raise InputError("a token is one word of printable ASCII, and is not empty")
+        raise InputError(f"{origin}: a token is one word of printable ASCII, and is not empty")
     return token
 
 
 def _read(path: File) -> bytes:
     try:
-        return Path(path).read_bytes()
+        with Path(path).open("rb") as file:
+            data = file.read(_MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
+    if len(data) > _MAX_FILE_BYTES:
+        raise InputError(f"{path}: over the limit of {_MAX_FILE_BYTES >> 20} MiB for a certificate, a key or a token")
+    if not data.strip():
+        raise InputError(f"{path}: is empty, where a certificate, a key or a token should be")
+    return data

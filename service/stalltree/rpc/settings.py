@@ -16,6 +16,7 @@ class Settings(NamedTuple):
     token: str
     metrics: tuple[str, int] | None
     drain_seconds: float
+    idle_seconds: float
 
     @property
     def address(self) -> str:

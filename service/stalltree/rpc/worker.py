@@ -1,26 +1,35 @@
 """One serving process. The supervisor sends it each revision of the rules, already checked."""
 
 import gc
+import resource
 import signal
+import sys
 import threading
+import time
 from collections import deque
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
 import grpc
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
-from grpc_reflection.v1alpha import reflection
+from google.protobuf.message import Message
+from grpc_health.v1 import health, health_pb2
+from grpc_reflection.v1alpha import reflection, reflection_pb2
 
 import stalltree.render.dot  # noqa: F401  (so that the first call does not wait for it)
 from stalltree.engine.engine import Engine
 from stalltree.knowledge.library import Library
 from stalltree.knowledge.snapshot import Snapshot
 from stalltree.rpc import limits
-from stalltree.rpc.servicer import SERVICE, Call, Servicer
+from stalltree.rpc.call import Call
+from stalltree.rpc.guard import THREADS, Guard, Outcome
+from stalltree.rpc.servicer import SERVICE, Servicer
 from stalltree.rpc.settings import Settings
 
 _POLL_SECONDS = 0.2
+# A small call passes between threads a dozen times, and waits this long at each while another is at work.
+_SWITCH_SECONDS = 0.001
 
 
 def work(settings: Settings, supervisor: Connection) -> None:
@@ -28,19 +37,30 @@ def work(settings: Settings, supervisor: Connection) -> None:
     signal.signal(signal.SIGTERM, lambda *_: stopping.set())
     for own_of_supervisor in (signal.SIGINT, signal.SIGHUP):
         signal.signal(own_of_supervisor, signal.SIG_IGN)
-    calls: deque[Call] = deque(maxlen=100_000 if settings.metrics else 0)
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    _allow_all_descriptors()
+    outcomes: deque[Outcome] = deque(maxlen=100_000 if settings.metrics else 0)
     files, error = supervisor.recv()
-    servicer = Servicer(_engine(files), settings.token, calls.append)
-    servicer.state = servicer.state[0], error
-    server, checks = _start(settings, servicer)
+    servicer, guard = Servicer(_engine(files), error), Guard(settings.token, settings.idle_seconds, outcomes.append)
+    checks = health.HealthServicer()
+    checks.set(SERVICE, health_pb2.HealthCheckResponse.SERVING)
+    server = _start(settings, [guard.private(SERVICE, servicer.methods()), *_standard_services(guard, checks)])
     # Reports go from a thread of their own, so that the two ends never wait on each other.
-    threading.Thread(target=_report, args=(supervisor, calls, stopping), daemon=True).start()
+    threading.Thread(target=_report, args=(supervisor, outcomes, stopping), daemon=True).start()
+    threading.Thread(target=_time_out, args=(guard,), daemon=True).start()
     with suppress(EOFError, OSError):  # The supervisor is gone.
         while not stopping.is_set():
             if supervisor.poll(_POLL_SECONDS):
                 _reload(servicer, *supervisor.recv())
     checks.enter_graceful_shutdown()
     server.stop(settings.drain_seconds).wait()
+
+
+def _allow_all_descriptors() -> None:
+    """Each connection takes one, and the usual soft limit is a thousand."""
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
 
 
 def _engine(files: Snapshot) -> Engine:
@@ -57,31 +77,53 @@ def _reload(servicer: Servicer, files: Snapshot, error: str) -> None:
     gc.collect()
 
 
-def _start(settings: Settings, servicer: Servicer) -> tuple[grpc.Server, health.HealthServicer]:
-    server = grpc.server(
-        ThreadPoolExecutor(limits.CALLS_AT_ONCE),
-        handlers=[servicer.handler()],
-        options=[("grpc.so_reuseport", 1), ("grpc.max_receive_message_length", limits.MESSAGE_BYTES)],
-        maximum_concurrent_rpcs=limits.CALLS_AT_ONCE,
-    )
-    checks = health.HealthServicer()
-    checks.set(SERVICE, health_pb2.HealthCheckResponse.SERVING)
-    health_pb2_grpc.add_HealthServicer_to_server(checks, server)
-    reflection.enable_server_reflection((SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME), server)
+def _standard_services(guard: Guard, checks: health.HealthServicer) -> list[grpc.GenericRpcHandler]:
+    mirror = reflection.ReflectionServicer((SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME))
+
+    def check(call: Call) -> list[Message]:
+        return [checks.Check(call.request(health_pb2.HealthCheckRequest), call.context)]
+
+    def watch(call: Call) -> Iterable[Message]:
+        yield from checks.Watch(call.request(health_pb2.HealthCheckRequest), call.context)
+
+    def reflect(call: Call) -> Iterable[Message]:
+        yield from mirror.ServerReflectionInfo(call.requests(reflection_pb2.ServerReflectionRequest), call.context)
+
+    return [
+        guard.public(health.SERVICE_NAME, {"Check": check, "Watch": watch}),
+        guard.public(reflection.SERVICE_NAME, {"ServerReflectionInfo": reflect}),
+    ]
+
+
+def _start(settings: Settings, handlers: list[grpc.GenericRpcHandler]) -> grpc.Server:
+    idle_ms = max(1000, round(settings.idle_seconds * 1e3))
+    options = {
+        "grpc.so_reuseport": 1,
+        "grpc.max_receive_message_length": limits.MESSAGE_BYTES,
+        "grpc.server_handshake_timeout_ms": idle_ms,
+        "grpc.max_connection_idle_ms": limits.WAITS_PER_CALL * idle_ms,
+    }
+    server = grpc.server(ThreadPoolExecutor(THREADS), handlers, options=list(options.items()))
     cert, key, ca = settings.tls
-    if cert and key:
-        server.add_secure_port(settings.address, grpc.ssl_server_credentials([(key, cert)], ca, bool(ca)))
-    else:
+    if cert is None or key is None:
         server.add_insecure_port(settings.address)
+    else:
+        server.add_secure_port(settings.address, grpc.ssl_server_credentials([(key, cert)], ca, ca is not None))
     server.start()
-    return server, checks
+    return server
 
 
-def _report(supervisor: Connection, calls: deque[Call], stopping: threading.Event) -> None:
+def _time_out(guard: Guard) -> None:
+    while True:
+        time.sleep(_POLL_SECONDS)
+        guard.end_overdue()
+
+
+def _report(supervisor: Connection, outcomes: deque[Outcome], stopping: threading.Event) -> None:
     """The first report, which is empty, says that this worker is serving."""
     with suppress(OSError):
         supervisor.send([])
         while not stopping.wait(_POLL_SECONDS):
-            if calls:
-                taken = (calls.popleft() for _ in range(len(calls)))
-                supervisor.send([(call.method, call.code, call.seconds, call.fired) for call in taken])
+            if outcomes:
+                # As plain tuples, since the supervisor must not import gRPC to read them.
+                supervisor.send([tuple(outcomes.popleft()) for _ in range(len(outcomes))])

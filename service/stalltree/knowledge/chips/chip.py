@@ -1,6 +1,5 @@
 """A chip's description, and the collection of all chips in force."""
 
-import math
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
@@ -8,6 +7,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from stalltree.errors import InputError, did_you_mean
+from stalltree.figures import shorten
+from stalltree.knowledge.chips.bounds import why_impossible
 from stalltree.knowledge.faults import Position
 from stalltree.knowledge.language.expression import Expression, parse
 from stalltree.v1 import Hardware
@@ -16,18 +17,21 @@ from stalltree.v1 import Hardware
 class Entry(NamedTuple):
     value: float | str
     source: str
+    line: int = 1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Chip:
     name: str
     at: Position
     # The [chip] section. `detect` identifies the chip; `guess` only makes it the likeliest.
     about: Mapping[str, str] = field(default_factory=dict)
-    entries: Mapping[str, Entry] = field(default_factory=dict)
+    # The figures that it does not inherit. Copying the others into each chip would make a long chain quadratic.
+    own: Mapping[str, Entry] = field(default_factory=dict)
     # Other tools' names for its keys.
     aliases: Mapping[str, str] = field(default_factory=dict)
-    ancestors: tuple[str, ...] = ()
+    base: "Chip | None" = field(default=None, repr=False)
+    depth: int = 0  # How many ancestors it has.
 
     @property
     def family(self) -> str:
@@ -38,6 +42,19 @@ class Chip:
         return self.about.get("title", self.name)
 
     @cached_property
+    def lineage(self) -> list["Chip"]:
+        """Returns the chip itself, and then its ancestors from the nearest."""
+        chips = [self]
+        while base := chips[-1].base:
+            chips.append(base)
+        return chips
+
+    @cached_property
+    def entries(self) -> dict[str, Entry]:
+        """Returns its figures with those that it inherits."""
+        return {key: entry for chip in reversed(self.lineage) for key, entry in chip.own.items()}
+
+    @cached_property
     def values(self) -> dict[str, float | str]:
         """Returns the figures under the names that rules use."""
         return {f"hw.{key}": entry.value for key, entry in self.entries.items()}
@@ -46,14 +63,30 @@ class Chip:
         return parse(self.about[key]) if key in self.about else None
 
     def is_kin(self, other: "Chip") -> bool:
-        return self.name in (other.name, *other.ancestors) or other.name in self.ancestors
+        return self in other.lineage or other in self.lineage
+
+    def extending(self, base: "Chip") -> "Chip":
+        return replace(
+            self,
+            about={"family": base.family, **self.about},
+            own={base.aliases.get(key, key): entry for key, entry in self.own.items()},
+            aliases={**base.aliases, **self.aliases} if self.aliases else base.aliases,
+            base=base,
+            depth=base.depth + 1,
+        )
 
     def overlaid(self, name: str, values: Mapping[str, float | str]) -> "Chip":
-        given = {self.aliases.get(k.lower(), k.lower()): Entry(v, "given") for k, v in sorted(values.items())}
-        return replace(self, name=name, entries={**self.entries, **given}, ancestors=(*self.ancestors, self.name))
+        given = {key.lower(): Entry(value, "given") for key, value in sorted(values.items())}
+        return Chip(name, self.at, self.about, given).extending(self)
 
 
 class Chips(dict[str, Chip]):
+    @property
+    def aliases(self) -> dict[str, str]:
+        """Returns those of all chips, for figures whose chip is not known yet."""
+        distinct = {id(chip.aliases): chip.aliases for chip in self.values()}
+        return {name: key for aliases in distinct.values() for name, key in aliases.items()}
+
     def named(self, name: str) -> Chip:
         return self[chip_name(name, self)]
 
@@ -61,11 +94,13 @@ class Chips(dict[str, Chip]):
         """Returns the chip that a request asks for, or else the detected one."""
         if not given.figures and not given.texts:
             return self.named(given.name or given.base) if given.name or given.base else detected
-        for key, value in given.figures.items():
-            if not math.isfinite(value):
-                raise InputError(f"hardware.figures['{key}'] is not a finite number")
         base = self.named(given.base) if given.base else detected or Chip("", Position(""))
-        return base.overlaid(given.name or "custom", {**given.figures, **given.texts})
+        values: dict[str, float | str] = {**given.figures, **given.texts}
+        for key, value in sorted(values.items()):
+            if reason := why_impossible(base.aliases.get(key.lower(), key.lower()), value):
+                part = "texts" if isinstance(value, str) else "figures"
+                raise InputError(f"hardware.{part}['{shorten(key, 80)}']: {reason}")
+        return base.overlaid(given.name or "custom", values)
 
 
 def chip_name(name: str, known: Collection[str]) -> str:

@@ -13,7 +13,7 @@ class ChipChooser:
     def __init__(self, chips: Chips, kind: str, families: Collection[str], default: str) -> None:
         self._chips, self._kind, self._families, self._default = chips, kind, families, default
         fitting = [chip for chip in chips.values() if chip.family in families]
-        specific_first = sorted(fitting, key=lambda chip: -len(chip.ancestors))
+        specific_first = sorted(fitting, key=lambda chip: -chip.depth)
         self._tests = {
             key: [(condition, chip) for chip in specific_first if (condition := chip.condition(key))]
             for key in ("detect", "guess")

@@ -1,52 +1,73 @@
-"""Lays hardware files over one another, and gives each chip the figures of those that it extends."""
+"""Lays hardware files over one another, and links each chip to the one that it extends."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from stalltree.errors import did_you_mean
+from stalltree.knowledge.chips.bounds import why_impossible
 from stalltree.knowledge.chips.chip import Chip, Chips
 from stalltree.knowledge.chips.ini import parse_chip
 from stalltree.knowledge.faults import Faults, RulesError
 from stalltree.knowledge.snapshot import KnowledgeFile
 
+# A hint takes a search of all names, so many faults must not each have one.
+_MAX_HINTS = 20
+
 
 def load_chips(files: Iterable[KnowledgeFile], faults: Faults) -> Chips:
     """Returns all chips by name. A file named like one from an earlier folder adds to that chip."""
-    written: dict[str, tuple[Chip, int]] = {}
+    written: dict[str, Chip] = {}
+    layers: dict[str, int] = {}
+    of_users = []
     for file in files:
         try:
             chip = parse_chip(file)
         except RulesError as error:
             faults += error.faults
             continue
-        if chip.name in written:
-            earlier, layer = written[chip.name]
-            if layer == file.layer:
-                faults.add(chip.at, f"duplicate hardware '{chip.name}', first given in {earlier.at.file}")
-            own = {key: text for key, text in chip.about.items() if (key, text) != ("extends", chip.name)}
-            chip = _merged(earlier, chip, {**earlier.about, **own})
-        written[chip.name] = chip, file.layer
-    raw = {name: chip for name, (chip, _) in written.items()}
-    return Chips({name: _inherit(raw[name], raw, faults) for name in sorted(raw)})
+        if file.layer:
+            of_users.append(chip)
+        if layers.get(chip.name) == file.layer:
+            faults.add(chip.at, f"duplicate hardware '{chip.name}', first given in {written[chip.name].at.file}")
+        written[chip.name] = _added_to(written[chip.name], chip) if chip.name in written else chip
+        layers[chip.name] = file.layer
+    linked: dict[str, Chip] = {}
+    for name in sorted(written):
+        _link(name, written, linked, faults)
+    for chip in of_users:
+        check_figures(chip, linked[chip.name].aliases, faults)
+    return Chips(sorted(linked.items()))
 
 
-def _merged(base: Chip, chip: Chip, about: Mapping[str, str]) -> Chip:
-    entries = {base.aliases.get(key, key): entry for key, entry in chip.entries.items()}
-    return replace(chip, about=about, entries={**base.entries, **entries}, aliases={**base.aliases, **chip.aliases})
+def check_figures(chip: Chip, aliases: Mapping[str, str], faults: Faults) -> None:
+    for key, entry in chip.own.items():
+        if reason := why_impossible(aliases.get(key, key), entry.value):
+            faults.add(chip.at._replace(line=entry.line), reason, key)
 
 
-def _inherit(chip: Chip, raw: Mapping[str, Chip], faults: Faults) -> Chip:
-    line = [chip]
-    while parent := line[-1].about.get("extends", "").lower():
-        if parent not in raw:
-            faults.add(line[-1].at, f"extends unknown hardware '{parent}'{did_you_mean(parent, raw)}")
-            break
-        if any(parent == ancestor.name for ancestor in line):
-            faults.add(chip.at, f"a cycle: '{parent}' extends itself")
-            break
-        line.append(raw[parent])
-    result = line.pop()
-    for child in reversed(line):
-        merged = _merged(result, child, {"family": result.family, **child.about})
-        result = replace(merged, ancestors=(*result.ancestors, result.name))
-    return result
+def _added_to(earlier: Chip, chip: Chip) -> Chip:
+    about = {key: text for key, text in chip.about.items() if (key, text) != ("extends", chip.name)}
+    return replace(
+        chip,
+        about={**earlier.about, **about},
+        own={**earlier.own, **{earlier.aliases.get(key, key): entry for key, entry in chip.own.items()}},
+        aliases={**earlier.aliases, **chip.aliases},
+    )
+
+
+def _link(name: str, written: Mapping[str, Chip], linked: dict[str, Chip], faults: Faults) -> None:
+    """Links a chip and those of its ancestors that are not linked yet, so that each is visited once."""
+    line: dict[str, Chip] = {}
+    while name and name not in linked:
+        chip = line[name] = written[name]
+        name = chip.about.get("extends", "").lower()
+        if name in line:
+            faults.add(chip.at, f"a cycle: '{name}' extends itself")
+            name = ""
+        elif name and name not in written:
+            hint = did_you_mean(name, written) if len(faults) < _MAX_HINTS else ""
+            faults.add(chip.at, f"extends unknown hardware '{name}'{hint}")
+            name = ""
+    base = linked.get(name)
+    for chip in reversed(line.values()):
+        base = linked[chip.name] = chip.extending(base) if base else chip

@@ -22,9 +22,10 @@ _COMMENT = re.compile(r"(?:^|\s)[#;]")
 @lru_cache(maxsize=256)
 def parse_chip(file: KnowledgeFile) -> Chip:
     faults = Faults()
-    about, entries, aliases = {}, {}, {}
+    about, entries, aliases, lines = {}, {}, {}, _lines_of_keys(file)
     for section, key, text in _options(file):
         value, *source = (part.strip() for part in _COMMENT.split(text, maxsplit=1))
+        line = lines.get((section, key), 1)
         try:
             if section == "chip":
                 about[key] = _chip_key(key, value)
@@ -32,9 +33,9 @@ def parse_chip(file: KnowledgeFile) -> Chip:
                 aliases[key] = value
             else:
                 name = key if section in _PLAIN_SECTIONS else f"{section}.{key}"
-                entries[name] = Entry(_figure(value), "".join(source))
+                entries[name] = Entry(_figure(value), "".join(source), line)
         except ExpressionError as error:
-            faults.add(_position(file, key), str(error), key)
+            faults.add(Position(file.name, line), str(error), key)
     faults.raise_if_any()
     return Chip(Path(file.name).stem.lower(), Position(file.name), about, entries, aliases)
 
@@ -72,6 +73,12 @@ def _figure(text: str) -> float | str:
     raise ExpressionError(f"'{text}' is not a number: write 1500, 0.25 or 1.5e9, and quote text")
 
 
-def _position(file: KnowledgeFile, key: str) -> Position:
-    lines = enumerate(file.text.lower().split("\n"), 1)
-    return Position(file.name, next((n for n, line in lines if re.split("[=:]", line)[0].strip() == key), 1))
+def _lines_of_keys(file: KnowledgeFile) -> dict[tuple[str, str], int]:
+    """Returns the line of each section's keys, which configparser does not keep."""
+    lines, section = {}, ""
+    for number, line in enumerate(file.text.lower().split("\n"), 1):
+        if header := configparser.ConfigParser.SECTCRE.match(line.strip()):
+            section = header["header"].strip()
+        else:
+            lines[section, line.replace(":", "=").partition("=")[0].strip()] = number
+    return lines

@@ -60,7 +60,7 @@ def _names(
     faults: Faults,
 ) -> Names:
     section = layers.section
-    hardware = {key for chip in chips.values() for key in chip.values}
+    hardware = {f"hw.{key}" for chip in chips.values() for key in chip.own}
     units = dict.fromkeys([*hardware, *section("aliases")], "")
     units |= {f"{name}.{key}": "" for name, table in tables.items() for key in table}
     for declared in ("derive", "thresholds", "assumptions"):

@@ -93,7 +93,7 @@ def _subjects(name: str, found: list[Listing], tables: _Tables, job: Job) -> lis
 
 def _name_in_library(chip: Chip, given: Hardware) -> str:
     """Returns the chip's name, or that of the chip under it where the user's own figures were laid over one."""
-    return chip.ancestors[-1] if given.figures or given.texts else chip.name
+    return chip.base.name if chip.base and (given.figures or given.texts) else chip.name
 
 
 def _evidence(found: list[Listing], tables: list[Path]) -> tuple[dict[str, float], dict[str, str]]:

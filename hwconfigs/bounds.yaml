@@ -1,0 +1,64 @@
+# What each figure of a hardware file can be. The bounds are far outside any chip, and catch a wrong sign or unit.
+# `SECTION.*` holds for the other numbers of that section. A key that is not here is its author's own.
+- is: a rate in bytes per second
+  keys: [bandwidth, core_bandwidth]
+  least: 1e6
+  most: 1e18
+- is: a frequency in Hz
+  keys: [clock]
+  least: 1e5
+  most: 1e11
+- is: a rate in FLOPs per second
+  keys: [peak.f64, peak.f32, peak.tf32, peak.f16, peak.bf16, peak.f8, peak.i8, peak.f4, peak.*,
+         core_peak.lofi, core_peak.hifi2, core_peak.hifi3, core_peak.hifi4, core_peak.*]
+  least: 1e6
+  most: 1e21
+  or_zero: true # The chip lacks the type.
+- is: a whole number
+  keys: [units, die_units, tensix, warp_size, max_warps, schedulers, simds, registers, tile, mxu_edge, lanes, sublanes,
+         dram_banks, grid.x, grid.y, noc.x, noc.y]
+  least: 1
+  most: 1e7
+  whole: true
+- is: a whole number
+  keys: [harvested, delay_slots, slots.mxu, slots.xlu, slots.valu, slots.pop, slots.eup, slots.load, slots.store,
+         slots.scalar, worker.x_first, worker.x_last, worker.x_gap, worker.x_gap_last, worker.y_first, worker.y_last,
+         worker.y_gap]
+  least: 0
+  most: 1e4
+  whole: true
+- is: a size in bytes
+  keys: [l1, vmem, dma_granule, noc_bytes]
+  least: 1
+  most: 1e15
+- is: a size in bytes
+  keys: [cache, shared]
+  least: 0
+  most: 1e15
+- is: a number of cycles
+  keys: [latency.l1, latency.l2, latency.dram, latency.utlb, latency.l1_tlb, latency.matmul, latency.transpose,
+         latency.cross_lane, latency.eup, latency.add, latency.multiply, latency.rotate, latency.scalar_load, latency.*,
+         cost.matmul, cost.matmul_packed, cost.push, cost.push_packed, cost.transpose, cost.cross_lane, cost.eup, cost.*]
+  least: 0
+  most: 1e7
+- is: a rate in instructions per cycle
+  keys: [rate.alu, rate.fma, rate.fp64, rate.lsu, rate.xu, rate.*]
+  least: 0
+  most: 1e4
+- is: a share of the peak
+  keys: [reach.interleaved, reach.sharded, geforce_fp32_sum]
+  least: 0.001
+  most: 1
+- is: a flag
+  keys: [tensor_cores, fp64_tensor, async_copy, misc_is_load, slow_divide]
+  least: 0
+  most: 1
+  whole: true
+- is: a temperature in degrees Celsius
+  keys: [temperature]
+  least: 1
+  most: 500
+- is: a power in watts
+  keys: [power]
+  least: 0.001
+  most: 1e6

@@ -1,0 +1,48 @@
+"""Tells a figure that no chip can have, by the bounds that ship beside the hardware files."""
+
+import math
+from functools import cache
+from typing import NamedTuple
+
+import yaml
+
+from stalltree.figures import shorten
+from stalltree.knowledge.snapshot import BUILTIN
+
+# What a failed calculation leaves in a generated file. A hardware file reads them as text.
+_NOT_FINITE = ("nan", "inf")
+
+
+class _Bounds(NamedTuple):
+    noun: str
+    least: float
+    most: float
+    whole: bool
+    or_zero: bool
+
+    def allow(self, value: float | str) -> bool:
+        if isinstance(value, str) or (self.whole and value % 1):
+            return False
+        return self.least <= value <= self.most or (self.or_zero and value == 0)
+
+
+def why_impossible(key: str, value: float | str) -> str:
+    """Returns the reason, or nothing if a chip can have this value."""
+    is_text = isinstance(value, str)
+    shown = f"'{shorten(value, 40)}'" if isinstance(value, str) else f"{value:g}"
+    bounds = _bounds().get(key) or (None if is_text else _bounds().get(f"{key.partition('.')[0]}.*"))
+    is_finite = value.lower() not in _NOT_FINITE if isinstance(value, str) else math.isfinite(value)
+    if is_finite and (not bounds or bounds.allow(value)):
+        return ""
+    problem = "is not a finite number" if not is_finite else "is not a number" if is_text else "is impossible"
+    wanted = f": it must be {bounds.noun}, from {bounds.least:g} to {bounds.most:g}" if bounds else ""
+    return f"{shown} {problem}{wanted}"
+
+
+@cache
+def _bounds() -> dict[str, _Bounds]:
+    bounds: dict[str, _Bounds] = {}
+    for group in yaml.safe_load((BUILTIN / "hwconfigs" / "bounds.yaml").read_bytes()):
+        ends = float(group["least"]), float(group["most"])
+        bounds |= dict.fromkeys(group["keys"], _Bounds(group["is"], *ends, "whole" in group, "or_zero" in group))
+    return bounds

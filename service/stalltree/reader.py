@@ -1,0 +1,50 @@
+"""Reads profiles with the counters, tables and chips of whoever will answer, in process or on a server."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+
+from stalltree.knowledge.chips.option import hardware_of
+from stalltree.knowledge.language.scope import Scope
+from stalltree.knowledge.library import Library
+from stalltree.readers.job import Job
+from stalltree.readers.reading import read_all
+from stalltree.v1 import DiagnoseRequest, Hardware
+
+File = str | os.PathLike[str]
+Names = str | Iterable[str]
+
+
+class Reader(ABC):
+    def read(
+        self,
+        *paths: File,
+        hardware: File | None = None,
+        select: str | None = None,
+        source: File | None = None,
+        start: str | None = None,
+        end: str | None = None,
+        assume: Mapping[str, float | str] | None = None,
+        exclude: Names = (),
+        scheduler: str | None = None,
+    ) -> DiagnoseRequest:
+        """Returns the facts in a profiler's output. The keywords are the command line's flags."""
+        library = self._library_for_reading()
+        job = Job(
+            catalogue=lambda kind: library.pack(kind).catalogue,
+            choose_chip=lambda kind, facts, given: library.chip_chooser(kind).choose(Scope(facts), given),
+            hardware=hardware_of(os.fspath(hardware), library.chips) if hardware else Hardware(),
+            select=select or "",
+            exclude=[exclude] if isinstance(exclude, str) else list(exclude),
+            options={
+                "source": os.fspath(source or ""),
+                "start": start,
+                "end": end,
+                "assume": assume,
+                "scheduler": scheduler,
+            },
+        )
+        return read_all([os.fspath(path) for path in paths], job)
+
+    @abstractmethod
+    def _library_for_reading(self) -> Library: ...

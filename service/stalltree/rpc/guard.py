@@ -1,0 +1,117 @@
+"""Stands before every method: checks the token, finds the call a place, and turns how it ended into a status."""
+
+import hmac
+import time
+import traceback
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import NamedTuple
+
+import grpc
+from google.protobuf.message import Message
+
+from stalltree.errors import InputError
+from stalltree.figures import printable, shorten
+from stalltree.rpc import limits
+from stalltree.rpc.call import Call, Refusal, Shared
+from stalltree.rpc.log import log
+from stalltree.rpc.places import Places
+from stalltree.rpc.turns import Turns
+
+# One for each place, and some to turn callers away with.
+THREADS = limits.CALLS_AT_ONCE + limits.PUBLIC_CALLS_AT_ONCE + 32
+
+Method = Callable[[Call], Iterable[Message]]
+
+
+class Outcome(NamedTuple):
+    """What the metrics learn of one call."""
+
+    method: str
+    code: str
+    seconds: float
+    fired: list[str]
+
+
+class Guard:
+    def __init__(self, token: str, idle_seconds: float, record: Callable[[Outcome], None]) -> None:
+        self._expected = f"Bearer {token}".encode() if token else b""
+        self._record = record
+        self._shared = Shared(Turns(), ThreadPoolExecutor(THREADS), idle_seconds)
+        # Calls that need no token have places of their own, so that a stranger cannot crowd out a client.
+        self._places, self._public_places = Places(limits.CALLS_AT_ONCE), Places(limits.PUBLIC_CALLS_AT_ONCE)
+
+    def private(self, service: str, methods: Mapping[str, Method]) -> grpc.GenericRpcHandler:
+        return _handler(service, {name: partial(self._private, name, method) for name, method in methods.items()})
+
+    def public(self, service: str, methods: Mapping[str, Method]) -> grpc.GenericRpcHandler:
+        """Returns the handler of methods that need no token, and that are not logged."""
+        return _handler(service, {name: partial(self._public, method) for name, method in methods.items()})
+
+    def end_overdue(self) -> None:
+        self._places.end_overdue()
+        self._public_places.end_overdue()
+
+    def _private(
+        self, name: str, method: Method, messages: Iterator[bytes], context: grpc.ServicerContext
+    ) -> Iterator[bytes]:
+        call, started = Call(context, messages, self._shared), time.perf_counter()
+        code = grpc.StatusCode.CANCELLED  # What holds if gRPC drops this generator half way.
+        try:
+            self._authenticate(context)
+            with self._places.taken_by(call):
+                yield from _sent(method(call), call)
+            code = grpc.StatusCode.OK
+        except Exception as error:
+            code, details = _status(error)
+            context.abort(code, details)
+        finally:
+            seconds = time.perf_counter() - started
+            log("call", method=name, code=code.name, ms=round(seconds * 1e3, 2), subjects=call.subjects)
+            self._record(Outcome(name, code.name, seconds, call.fired))
+
+    def _public(self, method: Method, messages: Iterator[bytes], context: grpc.ServicerContext) -> Iterator[bytes]:
+        call = Call(context, messages, self._shared)
+        try:
+            with self._public_places.taken_by(call), call.watching():
+                yield from _sent(method(call), call)
+        except Exception as error:
+            context.abort(*_status(error))
+
+    def _authenticate(self, context: grpc.ServicerContext) -> None:
+        if self._expected:
+            given = dict(context.invocation_metadata()).get("authorization", "")
+            if not hmac.compare_digest(str(given).encode(), self._expected):
+                raise Refusal(grpc.StatusCode.UNAUTHENTICATED, "a valid bearer token is needed")
+
+
+def _handler(service: str, methods: Mapping[str, Callable[..., Iterator[bytes]]]) -> grpc.GenericRpcHandler:
+    """Serves every method as a stream, which is the same on the wire.
+
+    For a unary one gRPC would wait for the request itself: without end, and before the token is checked.
+    """
+    streams: dict[str, grpc.RpcMethodHandler[bytes, bytes]] = {
+        name: grpc.stream_stream_rpc_method_handler(method) for name, method in methods.items()
+    }
+    return grpc.method_handlers_generic_handler(service, streams)
+
+
+def _sent(replies: Iterable[Message], call: Call) -> Iterator[bytes]:
+    for reply in replies:
+        message = reply.SerializeToString(deterministic=True)
+        with call.sending():
+            yield message
+
+
+def _status(error: Exception) -> tuple[grpc.StatusCode, str]:
+    if isinstance(error, InputError):
+        return grpc.StatusCode.INVALID_ARGUMENT, shorten(printable(str(error)), limits.DETAILS_LENGTH)
+    if isinstance(error, Refusal):
+        return error.code, str(error)
+    if isinstance(error, grpc.RpcError):
+        return grpc.StatusCode.CANCELLED, "the caller has gone"
+    # The exception's own text could quote the request.
+    places = [f"{frame.name}:{frame.lineno}" for frame in traceback.extract_tb(error.__traceback__)]
+    log("bug", error=type(error).__name__, places=places[-8:])
+    return grpc.StatusCode.INTERNAL, f"a bug in Stalltree ({type(error).__name__}); the server's log says where"
