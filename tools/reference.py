@@ -27,6 +27,7 @@ def conditions(rule):
 
 def changes(rule):
     lines = [cell(change, True) for change in rule.formula.split("; ")]
+    lines += [f"Sets {cell(setting.name, True)} to {cell(setting.to, True)}" for setting in rule.settings]
     if rule.tried_after:
         lines.append(f"Tried after {cell(', '.join(rule.tried_after), True)}")
     return "<br>".join(lines)

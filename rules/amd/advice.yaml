@@ -74,10 +74,12 @@ suggestions:
     under: occupancy
     when: [launch.grid < grid.small * cus, not fired(amd.short_kernel), not fired(amd.mfma_roof)]
     say: "{launch.grid:#workgroup} cannot fill {cus} CUs. Use smaller tiles, or split the reduction across workgroups."
+    settings: {name: grid_size, now: launch.grid, to: cus}
     after:
       launch.grid: cus
     tests:
       - {facts: {<<: *quiet, launch.grid: 76, device.cus: 304}, fires: true, speedup: 4}
+      - {facts: {<<: *quiet, launch.grid: 76, device.cus: 304}, fires: true, sets: {grid_size: 304}}
       - {facts: {launch.grid: 4000, device.cus: 304}, fires: false}
 
   - id: amd.tail
@@ -86,10 +88,12 @@ suggestions:
     under: occupancy
     when: [1 < launch.waves < rounds.few, 0 < launch.waves % 1 < round.thin, busiest < roof, not fired(amd.short_kernel)]
     say: The grid is {launch.waves:.2f} rounds, so the last runs partly empty. Retile, or use persistent workgroups.
+    settings: {name: grid_size, now: launch.grid, to: floor(launch.waves) * cus * blocks.resident}
     after:
       idle.tail: 0
     tests:
       - {facts: {<<: *quiet, launch.waves: 1.2, dram.busy: 0.5}, fires: true, speedup: 1.25}
+      - {facts: {<<: *quiet, launch.grid: 240, device.cus: 100, blocks.resident: 2}, fires: true, sets: {grid_size: 200}}
       - {facts: {launch.waves: 1.9, busiest: 0.3}, fires: false}
 
   - id: amd.partial_waves
@@ -98,12 +102,14 @@ suggestions:
     under: occupancy
     when: block.fill < block.ragged
     say: A workgroup of {launch.block} fills {block.fill:.0%} of its waves' lanes. Use a multiple of {hw.warp_size}.
+    settings: {name: block_size, now: launch.block, to: block.warps * hw.warp_size}
     after:
       valu.busy: now * block.fill
       block.fill: 1
       lanes: now
     tests:
       - {facts: {<<: *quiet, launch.block: 32, valu.busy: 0.9}, fires: true, says: 50%, speedup: 2}
+      - {facts: {launch.block: 80}, fires: true, sets: {block_size: 128}}
       - {facts: {launch.block: 256}, fires: false}
 
   - id: amd.latency
@@ -115,6 +121,7 @@ suggestions:
       - Waves wait for results {waits.dependency:.0%} of their time, with the busiest unit at {busiest:.0%}.
       - No counter says for what, but a vector memory op takes {latency.vmem}.
       - Prefetch the next tile, and load 128 bits at a time (in Triton, a higher num_stages).
+    settings: {name: num_stages, to: '"+1"'}
     after:
       waits.dependency: now * (1 - hiding.part)
     tests:
@@ -133,6 +140,9 @@ suggestions:
           At {registers.next} VGPRs, down from {launch.registers}, a SIMD would hold {simd.next} waves: use __launch_bounds__, or
           waves_per_eu in Triton.
       - {when: limited.shared > limited.often, say: "{launch.shared} of LDS per workgroup holds it back: use smaller tiles or fewer stages."}
+    settings:
+      - {name: max_registers, now: launch.registers, to: registers.next, when: limited.registers > limited.often}
+      - {name: waves_per_eu, now: simd.waves, to: simd.next, when: limited.registers > limited.often}
     after:
       # Each workgroup hides its share of the waiting.
       waits.dependency: now * (1 - 1 / (blocks.resident + 1))
@@ -141,6 +151,8 @@ suggestions:
         fires: true
         speedup: 1.429
       - {facts: {latency_bound: true, occupancy: 0.2, limited.registers: 0.7, registers.vector: 200}, fires: true, says: At 168 VGPRs}
+      - {facts: {<<: *quiet, waits.dependency: 0.9, occupancy: 0.2, limited.registers: 0.7, launch.registers: 200}, fires: true,
+         sets: {max_registers: 168, waves_per_eu: 3}}
       - {facts: {waits.dependency: 0.07, occupancy: 0.1, limited.registers: 0.7}, fires: false}
 
   - id: amd.scratch

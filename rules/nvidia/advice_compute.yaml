@@ -109,6 +109,7 @@ suggestions:
         say: "Blocks smaller than {launch.block} threads give the SM other blocks to run meanwhile."
       - {when: code.cuda and lacks.copies, say: "cuda::barrier lets a warp arrive early and wait later."}
       - {when: code.triton, say: "In Triton, each reduction across warps is a barrier: accumulate first, and reduce once."}
+    settings: {name: block_size, now: launch.block, to: block.large, when: [code.cuda, launch.block > block.large]}
     after:
       waits.barrier: now * (1 - hiding.part)
       # Idle threads no longer run up to the barriers.
@@ -120,6 +121,7 @@ suggestions:
       - {facts: {<<: *quiet, waits.barrier: 0.4, lanes: 1}, fires: true, speedup: 1.25}
       - {facts: {<<: *quiet, waits.barrier: 0.4, lanes: 0.6, l1.busy: 0.9}, fires: true, speedup: 1.667}
       - {hardware: hopper, facts: {waits.barrier: 0.4, launch.block: 1024, copies.seen: 0}, fires: true, says: ["1,024", "cuda::barrier"]}
+      - {facts: {waits.barrier: 0.4, launch.block: 1024}, fires: true, sets: {block_size: 256}}
       - {facts: {waits.barrier: 0.05}, fires: false}
       - {facts: {waits.barrier: 0.4, pipe.tensor: 0.75}, fires: false}
 
@@ -182,6 +184,12 @@ suggestions:
       - {when: code.triton, say: "In Triton, try a larger BLOCK_M and BLOCK_N, with num_warps to match."}
       - {when: code.triton and not uses.pipelining, say: "Its loads do not overlap its products: raise num_stages."}
       - {when: code.cutlass, say: "Try a larger tile shape (ThreadblockShape or TileShape), so that each loaded byte feeds more products."}
+    settings:
+      - {name: tile_m, to: '"*2"', when: code.cuda or code.cutlass}
+      - {name: tile_n, to: '"*2"', when: code.cuda or code.cutlass}
+      - {name: BLOCK_M, to: '"*2"', when: code.triton}
+      - {name: BLOCK_N, to: '"*2"', when: code.triton}
+      - {name: num_stages, to: '"+1"', when: [code.triton, not uses.pipelining]}
     raises: work for each block
     after:
       waits.load: now - (now - epilogue.waits) * hiding.part
@@ -196,6 +204,7 @@ suggestions:
       - {hardware: hopper, facts: {pipe.tensor: 0.35, pipe.tma: 0, pipe.gmma: 0}, fires: true, says: [TMA, WGMMA]}
       - {hardware: ampere, facts: {pipe.tensor: 0.35, executed.async_copy: 0}, fires: true, says: cp.async}
       - {hardware: ada, facts: {pipe.tensor: 0.45, device: NVIDIA GeForce RTX 4090}, fires: true, says: "50% is this GeForce's peak"}
+      - {facts: {pipe.tensor: 0.4, code.origin: Triton, uses.pipelining: false}, fires: true, sets: {BLOCK_M: "*2", num_stages: "+1"}}
       - {facts: {pipe.tensor: 0.85}, fires: false}
 
   - id: nvidia.tensor_unused
@@ -244,6 +253,7 @@ suggestions:
       - {when: code.triton, say: "In Triton, a larger block for the same num_warps gives each thread independent work."}
       - {when: warps.achieved < warps.low, say: "More warps than {warps.achieved:.0f} per SM would also hide it."}
       - {when: code.cuda and lacks.copies and shared.stores > 0, say: "Copies into shared memory can go through {hw.copy_with}."}
+    settings: {name: BLOCK_SIZE, to: '"*2"', when: code.triton}
     after:
       waits.fixed: now * (1 - hiding.part)
       waits.short: now * (1 - hiding.part)

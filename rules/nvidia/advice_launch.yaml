@@ -33,6 +33,7 @@ suggestions:
       - {when: code.triton, say: "In Triton, use smaller block sizes, or split the reduction across programs."}
       - {when: code.called, say: "The problem is too small for the chip: give the call a larger batch, or merge several calls into a batched one."}
       - {when: code.cutlass, say: "Choose a smaller tile shape (ThreadblockShape or TileShape), or split-K."}
+    settings: {name: grid_size, now: launch.grid, to: blocks.wave, when: code.editable}
     lowers: work for each block
     after:
       launch.grid: blocks.wave
@@ -45,6 +46,7 @@ suggestions:
       - facts: {<<: *quiet, launch.grid: 20, blocks.resident: 2, device.sms: 40}
         fires: true
         speedup: 3.333
+      - {facts: {launch.grid: 20, blocks.resident: 2, device.sms: 40}, fires: true, sets: {grid_size: 80}}
       - {facts: {launch.grid: 800, blocks.resident: 2, device.sms: 40}, fires: false}
 
   - id: nvidia.small_blocks
@@ -61,6 +63,9 @@ suggestions:
         say: "An SM holds {limit.blocks} blocks, so occupancy cannot pass {occupancy.theoretical:.0%}."
       - {when: code.cuda, say: "Use a multiple of 32, from 128 to 256."}
       - {when: code.triton, say: "In Triton, use a num_warps of 4 to 8, with block sizes to match."}
+    settings:
+      - {name: block_size, now: launch.block, to: block.better, when: code.cuda}
+      - {name: num_warps, now: block.warps, to: block.better / hw.warp_size, when: [code.triton, block.fill == 1]}
     raises: warps
     after:
       # Full warps need fewer instructions and requests for the same threads.
@@ -78,6 +83,8 @@ suggestions:
       - facts: {<<: *quiet, launch.block: 32, occupancy.limiter: block slots, occupancy.theoretical: 0.5}
         fires: true
         speedup: 2
+      - {facts: {launch.block: 32, occupancy.limiter: block slots, occupancy.theoretical: 0.5}, fires: true,
+         sets: {block_size: 128, num_warps: 4}}
       - {facts: {launch.block: 256, occupancy.limiter: warp slots}, fires: false}
 
   - id: nvidia.tail_wave
@@ -92,11 +99,13 @@ suggestions:
       - {when: code.triton, say: "In Triton, choose block sizes that make it a multiple of {blocks.wave} programs."}
       - {when: code.called, say: "Choose a batch size or shape for the call that fills whole waves of {blocks.wave} blocks."}
       - {when: code.cutlass, say: "Use stream-K or split-K, or a tile shape that makes whole waves of {blocks.wave} blocks."}
+    settings: {name: grid_size, now: launch.grid, to: floor(launch.waves) * blocks.wave, when: code.editable}
     after:
       idle.tail: now - min_known(now, slots.unused)
     tests:
       - {facts: {<<: *quiet, launch.waves: 1.2, blocks.wave: 264, dram.busy: 0.5}, fires: true, speedup: 1.25}
       - {facts: {<<: *quiet, launch.waves: 1.01, slots.unused: 0.1}, fires: true, speedup: 1.111}
+      - {facts: {launch.waves: 2.2, blocks.wave: 100, launch.grid: 220}, fires: true, sets: {grid_size: 200}}
       - {facts: {launch.waves: 20.1}, fires: false}
       - {facts: {launch.waves: 1.5, blocks.uneven: true, idle.sms: 0.3}, fires: false}
 
@@ -119,6 +128,10 @@ suggestions:
         say: "At {shared.next:,} bytes of shared memory per block, down from {launch.shared:,}, it would hold {blocks.next} blocks: use smaller tiles."
       - when: limit.shared == blocks.resident and shared.next >= launch.shared
         say: "Shared memory has room for them: its carve-out of {launch.carve_out:,} bytes grows with the blocks, unless the code fixes it."
+    settings:
+      - {name: max_registers, now: launch.registers, to: registers.next, when: [limit.registers == blocks.resident, code.cuda]}
+      - {name: maxnreg, now: launch.registers, to: registers.next, when: [limit.registers == blocks.resident, code.triton]}
+      - {name: shared_bytes, now: launch.shared, to: shared.next, when: [limit.shared == blocks.resident, shared.next < launch.shared]}
     raises: warps
     lowers: [registers, work for each block]
     after:
@@ -133,11 +146,13 @@ suggestions:
                 launch.registers: 96, warps.theoretical: 16, issue.busy: 0.2}
         fires: true
         says: [At 80 registers, "__launch_bounds__(256, 3)"]
+        sets: {max_registers: 80, maxnreg: 80}
       - hardware: ampere
         facts: {limit.registers: 8, limit.shared: 2, limit.warps: 8, limit.blocks: 32, launch.shared: 65536,
                 warps.theoretical: 16, issue.busy: 0.2}
         fires: true
         says: "At 55,296 bytes"
+        sets: {shared_bytes: 55296}
       - {facts: {occupancy.theoretical: 0.25, occupancy.limiter: registers, issue.busy: 0.8}, fires: false}
 
   - id: nvidia.imbalance

@@ -69,6 +69,9 @@ suggestions:
         say: "The block is only {launch.block_x} wide: make it 32."
       - {when: code.triton, say: "In Triton, let the last axis of each block of pointers have stride 1, and say so with tl.max_contiguous."}
       - {when: code.library, say: "Change the layout of what you pass: contiguous and aligned, with the dimension that it walks last."}
+    settings:
+      - {name: block_x, now: launch.block_x, to: hw.warp_size, when: &narrow [code.cuda, launch.block_x < block.narrow, launch.block_y > 1]}
+      - {name: block_y, now: launch.block_y, to: "max(1, launch.block_x * launch.block_y // hw.warp_size)", when: *narrow}
     after:
       l1.busy: l1.coalesced
       l2.busy: l2.coalesced
@@ -95,6 +98,7 @@ suggestions:
                 gmem.sectors: 240, gmem.sectors_ideal: 80}
         fires: true
         says: [24.0 sectors per request where 8.0 would do, neighbouring threads]
+      - {facts: {gmem.excess: 0.5, launch.block_x: 8, launch.block_y: 32}, fires: true, sets: {block_x: 32, block_y: 8}}
       - facts: {gmem.load_requests: 10, gmem.load_sectors: 160, gmem.store_requests: 0, gmem.store_sectors: 0}
         fires: false
 
@@ -171,6 +175,9 @@ suggestions:
           If -Xptxas -v shows spills, allow more registers (__launch_bounds__, -maxrregcount) or keep fewer values alive.
           If it shows only a stack frame, index arrays with constants.
       - {when: code.triton, say: "In Triton, use a higher num_warps, so that each thread holds less of the block."}
+    settings:
+      - {name: max_registers, now: launch.registers, to: registers.most, when: [code.cuda, launch.registers < registers.most]}
+      - {name: num_warps, now: block.warps, to: 2 * block.warps, when: [code.triton, 2 * launch.block <= block.most]}
     raises: registers
     after:
       memory.levels: now * (1 - local.traffic)
@@ -184,6 +191,8 @@ suggestions:
         fires: true
         says: 10%
         speedup: 1.667
+      - {facts: {local.share: 0.2, launch.registers: 64, launch.block: 512}, fires: true, sets: {max_registers: 128, num_warps: 32}}
+      - {facts: {local.share: 0.2, launch.registers: 64, launch.block: 128}, fires: true, sets: {max_registers: 255}}
       - {facts: {local.loads: 0, local.stores: 0, instructions: 1000}, fires: false}
 
   - id: nvidia.shared_tiles
@@ -247,6 +256,11 @@ suggestions:
       - "Each shared load feeds only {fma.per_shared_load:.1f} multiply-adds, and L1 is at {l1.busy:.0%} of its peak."
       - {when: code.cuda, say: "Have each thread compute more results, in a square such as 4x4 or 8x8, from operands held in registers."}
       - {when: code.triton, say: "In Triton, use larger blocks for the same num_warps."}
+    settings:
+      - {name: thread_tile_m, to: '"*2"', when: code.cuda}
+      - {name: thread_tile_n, to: '"*2"', when: code.cuda}
+      - {name: BLOCK_M, to: '"*2"', when: code.triton}
+      - {name: BLOCK_N, to: '"*2"', when: code.triton}
     raises: [work for each block, registers]
     after:
       memory.levels: now * tiling.deeper
@@ -305,6 +319,9 @@ suggestions:
       - "Each thread moves {gmem.width:.1f} bytes per request, and DRAM is at {dram.busy:.0%} of its peak."
       - {when: code.cuda, say: "Move 16 with float4 or int4, on aligned pointers."}
       - {when: code.triton, say: "In Triton, use a larger BLOCK_SIZE for the same num_warps, and tl.multiple_of on the offsets."}
+    settings:
+      - {name: vector_bytes, now: round(gmem.width), to: 16, when: code.cuda}
+      - {name: BLOCK_SIZE, to: '"*4" if round(gmem.width) <= 4 else "*2"', when: code.triton}
     after:
       # More bytes are in flight, with fewer requests. The same bytes cross L1.
       waits.load: now * (1 - hiding.part)
@@ -319,6 +336,8 @@ suggestions:
         fires: true
         speedup: 1.5
         then: DRAM
+      - {facts: {gmem.width: 4, gmem.load_share: 0.1, gmem.reuse: 1, waits.load: 0.9, waits.queue: 0}, fires: true,
+         sets: {vector_bytes: 16, BLOCK_SIZE: "*4"}}
       - {facts: {gmem.width: 16, gmem.load_share: 0.1, gmem.reuse: 1, waits.load: 0.9, waits.queue: 0}, fires: false}
 
   - id: nvidia.memory_latency
@@ -337,6 +356,7 @@ suggestions:
       - {when: code.cuda and lacks.overlap and shared.stores > 0, say: "Fill the next tile with {hw.copy_with} meanwhile."}
       - when: l1.hit_rate < l1.cold and gmem.reuse > reuse.some
         say: "Data is reloaded, yet only {l1.hit_rate:.0%} hits in L1: keep each block on neighbouring data."
+    settings: {name: BLOCK_SIZE, to: '"*2"', when: code.triton}
     explained_by: [uncoalesced_access, spills, low_reuse, needless_work]
     after:
       waits.load: now * (1 - hiding.part)

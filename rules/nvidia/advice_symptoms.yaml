@@ -47,6 +47,11 @@ suggestions:
     under: throughput
     when: [l2.busy >= roof, below_roofs, code.editable, not fired(nvidia.atomics), not fired(nvidia.partial_stores)]
     say: L2 is at {l2.busy:.0%} of its peak. Use larger tiles, so that blocks share less data through it.
+    settings:
+      - {name: tile_m, to: '"*2"', when: code.cuda}
+      - {name: tile_n, to: '"*2"', when: code.cuda}
+      - {name: BLOCK_M, to: '"*2"', when: code.triton}
+      - {name: BLOCK_N, to: '"*2"', when: code.triton}
     explained_by: *waste
     after:
       l2.busy: now * (1 - symptom.weight)

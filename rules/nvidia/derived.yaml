@@ -65,6 +65,13 @@ derive:
     value: >-
       8 * floor(first_known(device.registers, hw.registers) / schedulers
       / ceil((blocks.resident + 1) * block.warps / schedulers) / hw.warp_size / 8)
+  registers.most:
+    doc: The most registers per thread with which one block still fits.
+    unit: count
+    value: >-
+      min(registers.limit, 8 * floor(first_known(device.registers, hw.registers) / schedulers
+      / ceil(block.warps / schedulers) / hw.warp_size / 8))
+  block.better: {doc: A block of whole warps that is not small., unit: count, value: "max(block.usual, block.warps * hw.warp_size)"}
   shared.next:
     doc: Shared memory per block that fits one more block.
     unit: bytes

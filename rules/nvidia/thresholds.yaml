@@ -8,6 +8,9 @@ thresholds:
   grid.small: {doc: "A grid that fills fewer of the block slots could hold about twice the blocks.", unit: fraction, value: 0.6}
   block.ragged: {doc: "A block that fills fewer of its lanes wastes enough to be worthwhile.", unit: fraction, value: 0.85}
   block.narrow: {doc: "A block narrower than half a warp spreads each warp over more than two rows.", unit: count, value: 16}
+  block.usual: {doc: "The least block worth launching: one warp for each of an SM's schedulers.", unit: count, value: 128}
+  block.most: {doc: The most threads that CUDA allows a block., unit: count, value: 1024}
+  registers.limit: {doc: The most registers that CUDA allows a thread., unit: count, value: 255}
   block.large: {doc: "An SM holds few blocks of more threads, so little else runs during a barrier.", unit: count, value: 256}
   occupancy.capped: {doc: "Block slots that cap occupancy at two thirds or less show blocks that are too small.", unit: fraction, value: 0.67}
   occupancy.low: {doc: "Above half occupancy, one more block seldom helps.", unit: fraction, value: 0.5}

@@ -27,13 +27,16 @@ suggestions:
           Prepare batches ahead, on other threads or in other processes.
       - when: 'framework in ["JAX", "TensorFlow"]'
         say: With tf.data, use map(..., num_parallel_calls=AUTOTUNE) and prefetch(AUTOTUNE).
+    settings:
+      - {name: num_workers, now: 0, to: 4, when: '"SingleProcess" in where.loading'}
+      - {name: num_workers, to: '"*2"', when: '"MultiProcess" in where.loading'}
     after:
       wait.loading: now * (1 - loader.hidden)
     sites: at.loading
     tests:
       - {facts: {<<: &step {duration_ns: 1000, steady.time: 1000, steady.idle: 600}, saved.loading: 400, idle.loading: 450,
                  where.loading: _SingleProcessDataLoaderIter, framework: PyTorch},
-         fires: true, speedup: 1.429, speedup_high: 1.667, says: [45%, has no workers]}
+         fires: true, speedup: 1.429, speedup_high: 1.667, says: [45%, has no workers], sets: {num_workers: 4}}
       - {facts: {<<: *step, saved.loading: 0, idle.loading: 10}, fires: false}
 
   - id: program.launch_bound

@@ -47,6 +47,7 @@ suggestions:
       - {when: role == "tilize", say: "Pass use_multicore=True."}
       - {when: role == "matmul", say: "Give it a larger core_grid, or a program config that spreads the batch too."}
       - {when: role != "tilize" and role != "matmul", say: "Shard its input over more, unless that forces a reshard."}
+    settings: {name: cores, now: cores.working, to: cores.usable, when: role != "tilize"}
     after:
       cores.working: cores.usable
     tests:
@@ -107,6 +108,7 @@ suggestions:
     say: >-
       It runs at {fidelity}, where {in0.dtype} by {in1.dtype} needs only {fidelity.needed}. Set
       math_fidelity=ttnn.MathFidelity.{fidelity.needed} in compute_kernel_config.
+    settings: {name: math_fidelity, now: fidelity, to: fidelity.needed}
     after:
       matrix.busy: now * passes[fidelity.needed] / fidelity.passes
       fidelity: fidelity.needed
@@ -115,6 +117,7 @@ suggestions:
                 duration_ns: 1e6}
         fires: true
         speedup: 1.8
+        sets: {math_fidelity: HiFi2}
       - {facts: {role: matmul, fidelity: lofi, in1.dtype: BFLOAT4_B, matrix.busy: 0.8}, fires: false}
 
   - id: tenstorrent.try_hifi2
@@ -123,6 +126,7 @@ suggestions:
     under: compute
     when: [multiplies, fidelity.passes > passes.hifi2, fidelity.needed == "HiFi4", matrix.busy > compute.notable, possible]
     say: Compute is at {matrix.busy:.0%} of the {fidelity} peak. HiFi2 drops the last bits of the input; check accuracy.
+    settings: {name: math_fidelity, now: fidelity, to: '"HiFi2"'}
     after:
       matrix.busy: now * passes.hifi2 / fidelity.passes
       fidelity: '"HiFi2"'
@@ -156,6 +160,7 @@ suggestions:
     say:
       - It reaches {matrix.busy:.0%} of its cores' peak with no program_config. Give one, with in0_block_w of 2 or more.
       - {when: rows >= side.large and columns >= side.large, say: "At this size, use the 2D MatmulMultiCoreReuseMultiCastProgramConfig."}
+    settings: {name: in0_block_w, to: block.least}
     after:
       idle.unexplained: now * (1 - pipelining.recovered)
     tests:
@@ -171,10 +176,14 @@ suggestions:
       - It reaches {matrix.busy:.0%} of its cores' peak.
       - {when: block.depth < block.least, say: "in0_block_w is {block.depth}: raise it to 2 or more, as L1 allows."}
       - {when: subblock < block.least, say: "The subblock is one tile: raise out_subblock_h x out_subblock_w towards {subblock.most}."}
+    settings:
+      - {name: in0_block_w, now: block.depth, to: block.least, when: block.depth < block.least}
+      - {name: out_subblock_w, now: subblock.w, to: block.least, when: subblock < block.least}
     after:
       idle.unexplained: now * (1 - pipelining.recovered)
     tests:
       - {facts: {<<: *quiet, role: matmul, block.depth: 1}, fires: true, speedup: 1.22, says: in0_block_w is 1}
+      - {facts: {<<: *quiet, role: matmul, block.depth: 1}, fires: true, sets: {in0_block_w: 2}}
       - {facts: {role: matmul, matrix.busy: 0.1, dram.busy: 0.1, block.depth: 8, subblock: 4}, fires: false}
 
   - id: tenstorrent.conv_buffers
@@ -187,6 +196,9 @@ suggestions:
       - {when: not buffered.activations, say: "Set enable_act_double_buffer."}
       - {when: not buffered.weights, say: "Set enable_weights_double_buffer."}
       - {when: not split_reader, say: "If it is height-sharded, set enable_split_reader."}
+    settings:
+      - {name: enable_act_double_buffer, now: '"False"', to: '"True"', when: not buffered.activations}
+      - {name: enable_weights_double_buffer, now: '"False"', to: '"True"', when: not buffered.weights}
     after:
       idle.unexplained: now * (1 - pipelining.recovered)
     tests:
@@ -199,6 +211,9 @@ suggestions:
     under: compute
     when: [role == "attention", matrix.busy < roof.far, bound == "neither"]
     say: It reaches {matrix.busy:.0%} of its cores' peak. Raise q_chunk_size and k_chunk_size in SDPAProgramConfig, as L1 allows.
+    settings:
+      - {name: q_chunk_size, to: '"*2"'}
+      - {name: k_chunk_size, to: '"*2"'}
     after:
       idle.unexplained: now * (1 - pipelining.recovered)
     tests:

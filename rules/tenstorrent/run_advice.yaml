@@ -67,6 +67,7 @@ suggestions:
     say: >-
       The device waits {gaps.at_replay} between replays. Open it with num_command_queues=2, and write the next input
       while the trace runs.
+    settings: {name: num_command_queues, to: 2}
     after:
       time.gaps: now - (gaps.at_replay - replay.stalls) * hiding.part
       replay.stalls: now * (1 - hiding.part)

@@ -54,6 +54,7 @@ suggestions:
     say: >-
       Over {grid.steps:,} grid steps the MXUs are busy {matrix.busy:.0%} of the cycles, and {scalar.share:.0%} of the bundles only
       do bookkeeping. Enlarge the blocks in pl.BlockSpec, to 512 or more a side as VMEM allows.
+    settings: {name: block_shape, to: '"*2"'}
     after:
       # All but the products is paid once for each step, and each input is fetched less often.
       cycles: cost.matmuls + (now - cost.matmuls) * steps.left
@@ -75,6 +76,7 @@ suggestions:
     under: issuing
     when: [grid.steps >= grid.many, scalar.share > waits.high, scheduled, not fired(tpu.small_blocks)]
     say: "{scalar.share:.0%} of the bundles of {grid.steps:,} grid steps only do bookkeeping. Enlarge the blocks in pl.BlockSpec."
+    settings: {name: block_shape, to: '"*2"'}
     after:
       cycles: now - work.scalar_only * (1 - steps.left)
       cycles.issuing: now - work.scalar_only * (1 - steps.left)

@@ -45,6 +45,7 @@ suggestions:
     say: >-
       At a tile of {hw.tile}, {workgroups:,} tiles take {rounds} rounds on {hw.units} {hw.unit_name}s, which are then {fill:.0%} full.
       Try a smaller tile. This is an estimate, as several tiles can share a unit.
+    settings: {name: tile, to: '"*0.5"'}
     after:
       fill: now + (1 - now) * retiling.filled
     tests:

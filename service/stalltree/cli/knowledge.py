@@ -70,6 +70,7 @@ def show_rule(arguments: Namespace) -> None:
             fields = [("title", rule.title), ("cause", rule.cause), *(("when", text) for text in rule.when)]
             fields += [("explained by", ", ".join(rule.explained_by)), ("tried after", ", ".join(rule.tried_after))]
             fields += [("gain" if rule.role == "suggestion" else "value", rule.formula)]
+            fields += [("sets", f"{setting.name} to {setting.to}") for setting in rule.settings]
             entries.append((rule.role, kind, [*fields, ("say", rule.say), ("at", rule.origin)]))
         for fact in (fact for fact in kind.facts if fact.name == name):
             fields = [("doc", fact.doc), ("unit", fact.unit), ("value", fact.formula)]

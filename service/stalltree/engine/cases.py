@@ -80,16 +80,20 @@ def _differences(rule: Remark, case: Record, evaluation: Evaluation) -> Iterator
         said = finding_of(evaluation, rule).message if isinstance(rule, Suggestion) else message(evaluation, rule.say)
         yield from (f"expected the message to hold '{t}', got '{said}'" for t in case.get("says", ()) if t not in said)
         if isinstance(rule, Suggestion):
-            yield from _gain_differences(case, finding_of(evaluation, rule), why_no_gain(evaluation, rule))
+            yield from _fix_differences(case, finding_of(evaluation, rule), why_no_gain(evaluation, rule))
         else:
-            yield from _gain_differences(case, Finding(), "a notice has no gain")
+            yield from _fix_differences(case, Finding(), "a notice has no gain")
 
 
-def _gain_differences(case: Record, finding: Finding, why_none: str) -> Iterator[str]:
+def _fix_differences(case: Record, finding: Finding, why_none: str) -> Iterator[str]:
     for key in ("speedup", "speedup_low", "speedup_high"):
         speedup = getattr(finding, key)
         if key in case and not math.isclose(speedup, case[key], rel_tol=_SPEEDUP_TOLERANCE):
             got = f"{speedup:.4g}" if speedup else f"none: {why_none}"
             yield f"expected a {key} of {case[key]:g}, got {got}"
+    settings = {setting.name: setting.to for setting in finding.settings}
+    for name, to in case.get("sets", {}).items():
+        if settings.get(name) != to:
+            yield f"expected it to set {name} to {to}, got {settings.get(name, 'no such setting')}"
     if "then" in case and finding.then != case["then"]:
         yield f"expected '{case['then']}' to limit next, got '{finding.then}'"

@@ -6,6 +6,7 @@ from stalltree import v1
 from stalltree.engine.evaluation import Evaluation
 from stalltree.engine.evidence import figures_of
 from stalltree.engine.gains import ACHIEVED, OVERLAP, Gain, NoEstimate
+from stalltree.engine.settings import settings_of
 from stalltree.engine.sites import largest_sites, regions_holding
 from stalltree.engine.tree import Tree
 from stalltree.engine.wording import in_words, sentences_to_say, words_on_site
@@ -27,6 +28,7 @@ def finding_of(evaluation: Evaluation, rule: Suggestion) -> Finding:
     scope, pack = evaluation.scope, evaluation.pack
     sentences = sentences_to_say(evaluation, rule.say)
     finding = Finding(rule=rule.id, cause=rule.cause, title=rule.title, message=in_words(evaluation, sentences))
+    finding.settings.extend(settings_of(rule.settings, scope))
     finding.healthy = pack.causes[rule.cause].healthy
     if estimate := evaluation.match.gains.get(rule.id):
         _write_gain(evaluation, estimate, finding)

@@ -64,6 +64,8 @@ def _rules(pack: Pack) -> Iterator[RuleInfo]:
         info.title, info.formula = rule.title, _formula(rule.fix) if rule.fix else ""
         info.explained_by.extend(sorted(rule.explained_by))
         info.tried_after.extend(sorted(rule.tried_after))
+        for setting in rule.settings:
+            info.settings.add(name=setting.name, now=setting.now.text if setting.now else "", to=setting.to.text)
         yield info
     for notice in pack.notices:
         yield _remark(notice, "notice", notice.code)

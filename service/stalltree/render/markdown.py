@@ -81,6 +81,8 @@ def _findings(findings: Sequence[Finding]) -> Iterator[str]:
         about = ", ".join(filter(None, (_text(words.worth_and_limit(finding)), _code(finding.cause))))
         message = _text(words.message_of(finding))
         yield f"{rank}. **{_text(finding.title)}** ({about}). {message}"
+        if settings := words.settings_text(finding):
+            yield f"   - {_text(settings)}"
         if assumed := words.assumed(finding):
             yield f"   - {_text(assumed)}"
         if finding.figures:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from stalltree.figures import MEASURED, figure, gain, plural, shorten, with_basis
-from stalltree.v1 import Assumption, Diagnosis, Figure, Finding, Node, PlanStep, SiteShare, SubjectRef
+from stalltree.v1 import Assumption, Diagnosis, Figure, Finding, Node, PlanStep, Setting, SiteShare, SubjectRef
 
 
 def value_of(node: Node) -> str:
@@ -60,6 +60,18 @@ def assumed(finding: Finding) -> str:
     """Returns what this finding's gain assumes, besides what every gain does."""
     own = [assumption_text(assumption) for assumption in finding.assumptions if not assumption.general]
     return f"Assumed: {' '.join(own)}" if own else ""
+
+
+def settings_text(finding: Finding) -> str:
+    """Returns words such as "Set: grid_size from 32 to 96; BLOCK_M times 2."."""
+    return f"Set: {'; '.join(map(_setting, finding.settings))}." if finding.settings else ""
+
+
+def _setting(setting: Setting) -> str:
+    if setting.now:
+        return f"{setting.name} from {setting.now} to {setting.to}"
+    change = {"*": "times", "+": "plus"}.get(setting.to[:1])
+    return f"{setting.name} {change} {setting.to[1:]}" if change else f"{setting.name} to {setting.to}"
 
 
 def message_of(finding: Finding) -> str:

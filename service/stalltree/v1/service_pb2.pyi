@@ -132,7 +132,7 @@ class FactInfo(_message.Message):
     def __init__(self, name: _Optional[str] = ..., role: _Optional[str] = ..., doc: _Optional[str] = ..., unit: _Optional[str] = ..., counters: _Optional[_Iterable[str]] = ..., formula: _Optional[str] = ..., assumption: _Optional[_Union[_diagnosis_pb2.Assumption, _Mapping]] = ...) -> None: ...
 
 class RuleInfo(_message.Message):
-    __slots__ = ("id", "role", "title", "cause", "when", "formula", "say", "origin", "explained_by", "tried_after")
+    __slots__ = ("id", "role", "title", "cause", "when", "formula", "say", "origin", "explained_by", "tried_after", "settings")
     ID_FIELD_NUMBER: _ClassVar[int]
     ROLE_FIELD_NUMBER: _ClassVar[int]
     TITLE_FIELD_NUMBER: _ClassVar[int]
@@ -143,6 +143,7 @@ class RuleInfo(_message.Message):
     ORIGIN_FIELD_NUMBER: _ClassVar[int]
     EXPLAINED_BY_FIELD_NUMBER: _ClassVar[int]
     TRIED_AFTER_FIELD_NUMBER: _ClassVar[int]
+    SETTINGS_FIELD_NUMBER: _ClassVar[int]
     id: str
     role: str
     title: str
@@ -153,7 +154,8 @@ class RuleInfo(_message.Message):
     origin: str
     explained_by: _containers.RepeatedScalarFieldContainer[str]
     tried_after: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, id: _Optional[str] = ..., role: _Optional[str] = ..., title: _Optional[str] = ..., cause: _Optional[str] = ..., when: _Optional[_Iterable[str]] = ..., formula: _Optional[str] = ..., say: _Optional[str] = ..., origin: _Optional[str] = ..., explained_by: _Optional[_Iterable[str]] = ..., tried_after: _Optional[_Iterable[str]] = ...) -> None: ...
+    settings: _containers.RepeatedCompositeFieldContainer[_diagnosis_pb2.Setting]
+    def __init__(self, id: _Optional[str] = ..., role: _Optional[str] = ..., title: _Optional[str] = ..., cause: _Optional[str] = ..., when: _Optional[_Iterable[str]] = ..., formula: _Optional[str] = ..., say: _Optional[str] = ..., origin: _Optional[str] = ..., explained_by: _Optional[_Iterable[str]] = ..., tried_after: _Optional[_Iterable[str]] = ..., settings: _Optional[_Iterable[_Union[_diagnosis_pb2.Setting, _Mapping]]] = ...) -> None: ...
 
 class HardwareInfo(_message.Message):
     __slots__ = ("name", "family", "title", "figures")

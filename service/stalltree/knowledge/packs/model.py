@@ -24,6 +24,15 @@ class Sentence(NamedTuple):
     when: tuple[Condition, ...]
 
 
+class Adjustment(NamedTuple):
+    """A setting that a suggestion changes, where its conditions hold."""
+
+    name: str
+    now: Expression | None
+    to: Expression
+    when: tuple[Condition, ...]
+
+
 class Cause(NamedTuple):
     title: str
     healthy: bool
@@ -117,6 +126,7 @@ class Suggestion(Remark):
     cause: str
     title: str
     fix: Fix | None
+    settings: tuple[Adjustment, ...]
     explained_by: frozenset[str]
     tried_after: frozenset[str]
     raises: frozenset[str]

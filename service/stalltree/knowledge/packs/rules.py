@@ -8,7 +8,7 @@ from stalltree.knowledge.language.clauses import clauses_of
 from stalltree.knowledge.language.compiler import ExpressionError
 from stalltree.knowledge.packs.document import Record, Text
 from stalltree.knowledge.packs.layers import Layers
-from stalltree.knowledge.packs.model import Branch, Cause, Fix, NoticeRule, Suggestion
+from stalltree.knowledge.packs.model import Adjustment, Branch, Cause, Fix, NoticeRule, Suggestion
 from stalltree.knowledge.packs.names import Names
 
 _DEFAULT_REPEATS = 8
@@ -44,6 +44,9 @@ class RuleBuilder:
             cause=cause,
             title=str(fields.get("title", self._causes[cause].title if cause else "")),
             fix=fix,
+            settings=tuple(
+                self._adjustment(id, each) for each in fields.get("settings", ()) if {"name", "to"} <= each.keys()
+            ),
             explained_by=frozenset(names.among(fields.get("explained_by", ()), self._causes, "cause", id)),
             tried_after=frozenset(names.among(fields.get("tried_after", ()), self._causes, "cause", id)),
             raises=frozenset(map(str, fields.get("raises", ()))),
@@ -56,6 +59,11 @@ class RuleBuilder:
     def notice(self, id: str, fields: Record) -> NoticeRule:
         unless = frozenset(map(str, fields.get("unless", ())))
         return NoticeRule(**self._remark(id, fields), code=fields.text("code"), unless=unless)
+
+    def _adjustment(self, id: str, fields: Record) -> Adjustment:
+        names = self._names
+        now, to = names.optional(fields, "now", id), names.expression(fields["to"], id)
+        return Adjustment(fields.text("name"), now, to, names.conditions(fields, id))
 
     def _rule(self, id: str, fields: Record) -> dict[str, Any]:
         names = self._names

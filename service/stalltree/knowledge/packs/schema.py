@@ -31,6 +31,7 @@ _CASE = Fields(
         "speedup_high": (_NUMBER, "The high end of its range, to within 1%."),
         "then": (_TEXT, "The unit that limits after the fix."),
         "says": (_TEXTS, "Text that the message holds."),
+        "sets": (MapOf(_TEXT), "The new value of each of these settings."),
     },
     ("fires",),
 )
@@ -160,6 +161,16 @@ _BRANCH = Fields(
     ("id", "label"),
 )
 
+_SETTING = Fields(
+    {
+        "name": (_TEXT, "The name that a user or a tuner knows it by."),
+        "now": (_TEXT, "An expression for its present value, where the profile holds that."),
+        "to": (_TEXT, """An expression for its new value. Without `now`, it can be a change: '"*2"' or '"+1"'."""),
+        "when": _WHEN,
+    },
+    ("name", "to"),
+)
+
 _SUGGESTION = Fields(
     {
         "id": _ID,
@@ -169,6 +180,7 @@ _SUGGESTION = Fields(
         "when": _WHEN,
         "say": _SAY,
         "after": (MapOf(_TEXT), "What values or groups of them are after the fix. `now` is the present value."),
+        "settings": (ListOf(_SETTING), "What to set, for programs. One whose new value is unknown is left out."),
         "explained_by": (_TEXTS, "Causes. It does not fire while a fix for one of them is worthwhile."),
         "tried_after": (_TEXTS, "Causes. It promises no gain while a fix for one of them is worthwhile."),
         "raises": (_TEXTS, "What the fix asks for more of, such as `registers`. See `lowers`."),

@@ -1,0 +1,83 @@
+"""Advice that changes a number carries it in a form that a program can apply."""
+
+import json
+
+import pytest
+
+import stalltree
+from helpers import CORPUS, HERE, ROOT, TRANSPOSE, launches, needs_corpus
+
+SMALL_GRID = {"launch__grid_size": "20", "launch__waves_per_multiprocessor": "0.06"}
+PACK = """
+subject: nvidia.kernel
+facts: {team.absent: {doc: Never given., unit: count, optional: true}}
+suggestions:
+  - id: team.rule
+    cause: fp64
+    when: "true"
+    say: x
+    speedup: 9
+    settings:
+      - {name: large, now: launch.block, to: launch.block * 10000}
+      - {name: part, now: team.absent, to: 0.25}
+      - {name: change, to: '"*2"'}
+      - {name: unknown, now: 1, to: team.absent}
+      - {name: same, now: launch.block, to: launch.block}
+      - {name: elsewhere, to: 1, when: launch.block < 0}
+      - {name: unsure, to: 1, when: team.absent > 0}
+    tests:
+      - {facts: {launch.block: 1}, fires: true, sets: {large: 20000, elsewhere: 1}}
+"""
+
+
+def settings(findings, rule):
+    finding = next(finding for finding in findings if finding.rule == rule)
+    return [(setting.name, setting.now, setting.to) for setting in finding.settings]
+
+
+def test_a_small_grid_in_json_over_grpc_and_in_a_summary(cli, write, server):
+    path = write("report", launches(SMALL_GRID, {"Kernel Name": "other"}))
+    diagnoses = json.loads(cli("analyze", path, "--format", "json").out)["diagnoses"]
+    (finding,) = (each for d in diagnoses for each in d["findings"] if each["rule"] == "nvidia.small_grid")
+    # 56 SMs that hold 6 blocks each.
+    assert finding["settings"] == [{"name": "grid_size", "now": "20", "to": "336"}]
+    with stalltree.Client(server.address) as client:
+        summary = client.diagnose(client.read(path)).summary
+    assert settings(summary.findings, "nvidia.small_grid") == [("grid_size", "20", "336")]
+
+
+def test_only_what_is_known_and_new_is_set(write, cli):
+    folder = write("team.yaml", PACK).parent
+    here = stalltree.Local(rules=[folder])
+    findings = here.diagnose(here.read(TRANSPOSE)).diagnoses[0].findings
+    assert settings(findings, "team.rule") == [("large", "256", "2560000"), ("part", "", "0.25"), ("change", "", "*2")]
+    for format in ("text", "md", "html"):
+        said = cli("analyze", TRANSPOSE, "--rules", folder, "--format", format).out
+        assert "Set: large from 256 to 2560000; part to 0.25; change times 2." in said
+
+
+def test_a_case_checks_the_settings(write, cli):
+    result = cli("rules", "test", "--rules", write("team.yaml", PACK).parent)
+    assert result.status == 1
+    assert "expected it to set large to 20000, got 10000" in result.out
+    assert "expected it to set elsewhere to 1, got no such setting" in result.out
+
+
+def test_a_librarys_kernel_has_no_launch_to_set(write):
+    request = HERE.read(write("report", launches(SMALL_GRID | {"Kernel Name": "ampere_sgemm_128x64_nn"})))
+    assert settings(HERE.diagnose(request).diagnoses[0].findings, "nvidia.small_grid") == []
+
+
+def test_the_manual_says_what_each_setting_means():
+    manual = (ROOT / "docs/api.md").read_text()
+    names = {setting.name for kind in HERE.list_knowledge().kinds for rule in kind.rules for setting in rule.settings}
+    assert {"block_size", "grid_size", "max_registers", "num_warps", "num_stages", "tile_m"} <= names
+    assert [name for name in names if f"`{name}`" not in manual] == []
+
+
+@needs_corpus
+@pytest.mark.parametrize(("side", "grids"), [("before", [("32", "96")]), ("after", [])])
+def test_the_game_of_life_is_told_to_raise_its_grid_until_it_has(side, grids):
+    answer = stalltree.analyze(CORPUS / f"nvidia/pairs/life_32_to_64_blocks.{side}.csv")
+    everything = [setting for finding in answer.diagnoses[0].findings for setting in finding.settings]
+    assert [(each.now, each.to) for each in everything if each.name == "grid_size"] == grids
