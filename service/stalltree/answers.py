@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 
+from stalltree.engine.analysis import cost_order
 from stalltree.engine.engine import Engine
 from stalltree.engine.summary.batch import Batch
 from stalltree.engine.summary.hierarchy import Hierarchy
@@ -22,9 +23,15 @@ class Run:
         self._engine, self._options, self._is_stream = engine, options, is_stream
         self._batch = Batch(engine, options.hardware)
         self._top = subjects_opened(options.top)
+        self._response = DiagnoseResponse(rules_revision=engine.library.revision, engine=engine.name)
 
     def diagnose(self, subject: Subject) -> Diagnosis:
-        diagnosis = self._batch.add(subject)
+        analysis = self._batch.add(subject)
+        if not self._is_stream:
+            # A response copies what it is given. Moving each in at once spares holding them all twice.
+            self._response.diagnoses.append(analysis.diagnosis)
+            analysis.diagnosis = self._response.diagnoses[-1]
+        diagnosis = analysis.diagnosis
         if not self._options.omit_dot:
             from stalltree.render.dot import subject_dot
 
@@ -37,12 +44,9 @@ class Run:
         """Returns the response. That of a stream has no diagnoses, since they were sent before."""
         hierarchy = Hierarchy(self._batch.analyses)
         diagnoses = [analysis.diagnosis for analysis in hierarchy.by_cost]
-        response = DiagnoseResponse(
-            rules_revision=self._engine.library.revision,
-            engine=self._engine.name,
-            notices=[*notices, *hierarchy.notices()],
-            diagnoses=None if self._is_stream else diagnoses,
-        )
+        response = self._response
+        response.notices.extend([*notices, *hierarchy.notices()])
+        response.diagnoses.sort(key=cost_order)
         if len(diagnoses) > 1:
             response.summary.CopyFrom(summarize(hierarchy, self._batch.unfolded(self._top)))
             if not self._options.omit_dot:

@@ -48,10 +48,10 @@ def analyze_paths(arguments: Namespace, paths: list[str], backend: Backend, outp
 
 
 def facts(arguments: Namespace) -> None:
-    from stalltree.render.json_text import to_json
+    from stalltree.render.json_text import json_pieces
 
     output = Output(arguments, arguments.paths, "json")
-    output.data(to_json(_read(backend_of(arguments), arguments, arguments.paths, arguments.select)).encode())
+    output.data(json_pieces(_read(backend_of(arguments), arguments, arguments.paths, arguments.select)))
 
 
 def diff(arguments: Namespace) -> int:
@@ -84,17 +84,17 @@ def _gate_status(response: DiffResponse, percent: float) -> int:
 
 
 def explain(arguments: Namespace) -> None:
-    from stalltree.render.json_text import to_json
+    from stalltree.render.json_text import json_pieces
     from stalltree.render.text import Page, write_explanations
 
     backend, output = backend_of(arguments), Output(arguments, arguments.paths)
     response = backend.explain(arguments.rule, _read(backend, arguments, arguments.paths, arguments.select))
     if output.format == "json":
-        output.data(to_json(response).encode())
+        output.data(json_pieces(response))
         return
     page = Page() if arguments.output else Page(*terminal())
     write_explanations(page, response, arguments.top)
     if arguments.output:
-        output.data(str(page).encode())
+        output.data([str(page).encode()])
     else:
         show(str(page))

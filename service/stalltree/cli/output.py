@@ -5,14 +5,14 @@ import re
 import shutil
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
 from stalltree.errors import InputError
 from stalltree.figures import printable
-from stalltree.render.formats import Answer, as_text, export
+from stalltree.render.formats import Answer, as_text, pieces
 from stalltree.v1 import DiagnoseResponse
 
 _WIDEST, _NARROWEST = 120, 60
@@ -80,34 +80,37 @@ class Output:
     def answer(self, answer: Answer) -> None:
         if self._path and self._is_folder:
             suffix = "txt" if self.format == "text" else self.format
-            parts = _files(answer).items()
-            self._write({self._path / f"{name}.{suffix}": export(a, self.format, top=self._top) for name, a in parts})
+            self._write(
+                (self._path / f"{name}.{suffix}", pieces(a, self.format, self._top)) for name, a in _files(answer)
+            )
         elif self._path and self._is_stem:
-            self._write({self._path.with_suffix(f".{format}"): export(answer, format) for format in ("svg", "dot")})
+            self._write(
+                (self._path.with_suffix(f".{format}"), pieces(answer, format, None)) for format in ("svg", "dot")
+            )
         elif not self._path and self.format == "text":
             show(as_text(answer, self._top, *terminal()))
         else:
-            self.data(export(answer, self.format, top=self._top))
+            self.data(pieces(answer, self.format, self._top))
 
-    def data(self, data: bytes) -> None:
+    def data(self, content: Iterable[bytes]) -> None:
         if self._path:
-            self._write({self._path: data})
+            self._write([(self._path, content)])
         else:
-            sys.stdout.buffer.write(data)
+            sys.stdout.buffer.writelines(content)
 
-    def _write(self, files: Mapping[Path, bytes]) -> None:
+    def _write(self, files: Iterable[tuple[Path, Iterable[bytes]]]) -> None:
         drafts: dict[Path, Path] = {}
         try:
-            for path, data in files.items():
+            for path, content in files:
                 if path.exists() and not path.is_file():
-                    path.write_bytes(data)  # A device or a pipe cannot be replaced.
+                    _save(path, content)  # A device or a pipe cannot be replaced.
                     continue
                 if path.exists() and any(other.exists() and path.samefile(other) for other in self._inputs):
                     raise InputError(f"{path}: is an input, and would be overwritten")
                 path.parent.mkdir(parents=True, exist_ok=True)
                 target = path.resolve()
                 drafts[target] = target.with_name(f".stalltree-{os.getpid()}-{len(drafts)}")
-                drafts[target].write_bytes(data)
+                _save(drafts[target], content)
             for path, draft in drafts.items():
                 draft.replace(path)
         except OSError as error:
@@ -117,14 +120,21 @@ class Output:
                 draft.unlink(missing_ok=True)
 
 
-def _files(answer: Answer) -> dict[str, Answer]:
-    """Returns the files of a folder by name: the summary, and each subject in order of cost."""
+def _save(path: Path, content: Iterable[bytes]) -> None:
+    with path.open("wb") as file:
+        file.writelines(content)
+
+
+def _files(answer: Answer) -> Iterator[tuple[str, Answer]]:
+    """Yields the files of a folder by name: the summary, and each subject in order of cost."""
     if not isinstance(answer, DiagnoseResponse):
-        return {"diff": answer}
-    parts: dict[str, Answer] = {"summary": answer} if answer.HasField("summary") else {}
+        yield "diff", answer
+        return
+    if answer.HasField("summary"):
+        yield "summary", answer
     for rank, diagnosis in enumerate(answer.diagnoses, 1):
         name = re.sub(r"[^A-Za-z0-9]+", "-", f"{diagnosis.subject.id} {diagnosis.subject.name}")[:60].strip("-")
-        parts[f"{rank:0{len(str(len(answer.diagnoses)))}}-{name}"] = DiagnoseResponse(
+        alone = DiagnoseResponse(
             rules_revision=answer.rules_revision, engine=answer.engine, notices=answer.notices, diagnoses=[diagnosis]
         )
-    return parts
+        yield f"{rank:0{len(str(len(answer.diagnoses)))}}-{name}", alone

@@ -1,5 +1,7 @@
 """Chooses the renderer. Each is imported only when asked for."""
 
+from collections.abc import Iterable
+
 from stalltree.errors import InputError
 from stalltree.v1 import DiagnoseResponse, DiffResponse
 
@@ -12,11 +14,20 @@ Answer = DiagnoseResponse | DiffResponse
 
 def export(answer: Answer, format: str = "svg", *, top: int | None = None) -> bytes:
     """Returns a diagnosis or diff as text, json, dot, md, svg, png or html. `top` limits the subjects in full."""
+    return b"".join(pieces(answer, format, top))
+
+
+def pieces(answer: Answer, format: str, top: int | None) -> Iterable[bytes]:
+    """Returns the export in pieces. JSON, which holds every subject in full, is produced only as it is taken."""
+    if format == "json":
+        from stalltree.render.json_text import json_pieces
+
+        return json_pieces(answer)
     if format in ("svg", "png"):
         from stalltree.render.images import draw
 
-        return draw(_dot(answer, top), format)
-    return _document(answer, format, top).encode()
+        return [draw(_dot(answer, top), format)]
+    return [_document(answer, format, top).encode()]
 
 
 def as_text(answer: Answer, top: int | None, colour: bool = False, width: int = 120) -> str:
@@ -35,10 +46,6 @@ def _document(answer: Answer, format: str, top: int | None) -> str:
         return as_text(answer, top)
     if format == "dot":
         return _dot(answer, top)
-    if format == "json":
-        from stalltree.render.json_text import to_json
-
-        return to_json(answer)
     if format == "html":
         from stalltree.render.html import report
 

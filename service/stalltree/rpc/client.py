@@ -129,17 +129,17 @@ class Client(Reader):
         return answer
 
     def _streamed(self, request: DiagnoseRequest, **options: Any) -> DiagnoseResponse:
-        diagnoses, response = [], DiagnoseResponse()
+        response = DiagnoseResponse()
         replies = self._stub.DiagnoseStream(_batches(request), **options)
         for reply in replies:
             if reply.HasField("failure"):
                 replies.cancel()
                 raise InputError(f"subject {reply.failure.subject_id}: {reply.failure.message}")
             if reply.HasField("diagnosis"):
-                diagnoses.append(reply.diagnosis)
+                response.diagnoses.append(reply.diagnosis)
             else:
-                response = reply.end
-        response.diagnoses.extend(sorted(diagnoses, key=cost_order))
+                response.MergeFrom(reply.end)
+        response.diagnoses.sort(key=cost_order)
         return response
 
     def _call(self, method: Callable[..., T], request: object) -> T:

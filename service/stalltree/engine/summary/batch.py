@@ -4,7 +4,7 @@ from stalltree.engine.analysis import Analysis
 from stalltree.engine.engine import Engine
 from stalltree.engine.summary.trees import worth_unfolding
 from stalltree.ids import UniqueIds
-from stalltree.v1 import Diagnosis, Hardware, Subject
+from stalltree.v1 import Hardware, Subject
 
 
 class Batch:
@@ -14,14 +14,14 @@ class Batch:
         self._with_trees: list[Analysis] = []
         self.analyses: list[Analysis] = []
 
-    def add(self, subject: Subject) -> Diagnosis:
+    def add(self, subject: Subject) -> Analysis:
         analysis = self._engine.analyze(subject, self._hardware)
         reference = analysis.diagnosis.subject
         reference.parent = self._ids.latest(subject.parent)
         reference.id = self._ids.claim(subject.id)
         self.analyses.append(analysis)
         self._with_trees.append(analysis)
-        return analysis.diagnosis
+        return analysis
 
     def unfolded(self, top: int) -> set[Analysis]:
         return worth_unfolding(self._with_trees, top)
