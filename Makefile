@@ -8,7 +8,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 DURABLE_FLAGS := -O2 -DPyEval_CallObject=PyObject_CallObject
 PROTOC := $(BIN)/python -m grpc_tools.protoc -Iprotos
 
-.PHONY: demo test lint generate drift bench bench-traces soak
+.PHONY: demo test lint generate drift bench bench-load bench-traces soak
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -55,6 +55,9 @@ bench: .venv/ready
 	build/peers/bin/pip install --quiet tt-perf-report graphviz pandas
 	$(BIN)/python benchmarks/speed.py --peers build/peers $(if $(DRGPU),--drgpu $(DRGPU)) --corpus $(CORPUS) --reports $(REPORTS)
 	$(BIN)/python benchmarks/scale.py --corpus $(CORPUS)
+
+bench-load: .venv/ready
+	$(BIN)/python benchmarks/load.py
 
 bench-traces: .venv/ready
 	$(PYTHON) -m venv build/peers

@@ -173,6 +173,16 @@ def waiting_transpose():
     return code
 
 
+def test_each_instance_of_a_template_gets_its_own_page_however_it_is_spelt(write):
+    header = ["Line No", "Source", "Instructions Executed", "stall_long_sb"]
+    rows, cells = [], []
+    for number, spelling in ((1, "k<1>()"), (2, "k<(int)2>()"), (3, "k<(int)3>()")):
+        rows += [["File Path", "k.cu"], ["Function Name", spelling], header, [number, "x = y;", 1000 * number, 9]]
+        cells.append({"Kernel Name": f"k<{number}>()", "smsp__inst_executed.sum": 1000 * number})
+    subjects = HERE.read(write("a.csv", launches(*cells)), source=write("s.csv", as_csv(rows))).subjects
+    assert {each.name: each.sites[0].name for each in subjects} == {f"k<{n}>()": f"k.cu:{n}" for n in (1, 2, 3)}
+
+
 @pytest.mark.parametrize("times", [1, 2])
 def test_a_source_page_with_instructions_is_traced_too(times, write):
     path = write("s.csv", page(waiting_transpose(), launches=times))

@@ -204,7 +204,7 @@ suggestions:
       - {hardware: hopper, facts: {pipe.tensor: 0.35, pipe.tma: 0, pipe.gmma: 0}, fires: true, says: [TMA, WGMMA]}
       - {hardware: ampere, facts: {pipe.tensor: 0.35, executed.async_copy: 0}, fires: true, says: cp.async}
       - {hardware: ada, facts: {pipe.tensor: 0.45, device: NVIDIA GeForce RTX 4090}, fires: true, says: "50% is this GeForce's peak"}
-      - {facts: {pipe.tensor: 0.4, code.origin: Triton, uses.pipelining: false}, fires: true, sets: {BLOCK_M: "*2", num_stages: "+1"}}
+      - {facts: {pipe.tensor: 0.4, code.origin: Triton, code.pipelined: 0}, fires: true, sets: {BLOCK_M: "*2", num_stages: "+1"}}
       - {facts: {pipe.tensor: 0.85}, fires: false}
 
   - id: nvidia.tensor_unused

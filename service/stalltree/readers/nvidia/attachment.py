@@ -1,5 +1,8 @@
 """Hangs the lines of a source page on the kernels that they belong to."""
 
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from stalltree.figures import shorten
@@ -11,31 +14,77 @@ from stalltree.readers.nvidia.source_page import Page, pages_by_function
 from stalltree.readers.stream import opened
 from stalltree.v1 import Subject
 
+# The facts of a kernel that decide how its instructions are read.
+_CHIP = ("cc.major", "cc.minor")
+
+
+class _Candidates:
+    """The pages that could be a kernel's. A page has no ids, so the number of instructions that ran tells."""
+
+    def __init__(self, pages: Mapping[str, list[Page]]) -> None:
+        self._functions = list(pages)
+        everything = [page for own in pages.values() for page in own]
+        self._first = everything[0]
+        self._by_count = {page.totals.get(EXECUTED, 0.0): page for page in reversed(everything)}
+        self._counts = sorted(self._by_count)
+
+    def page_of(self, subject: Subject) -> Page:
+        if EXECUTED not in subject.metrics:
+            if len(self._functions) > 1:
+                taken = shorten(self._functions[0], 80)
+                message = f"Several functions of the source page fit; its lines are those of {taken}."
+                subject.notices.add(code="assumed", message=message)
+            return self._first
+        executed = subject.metrics[EXECUTED]
+        place = bisect_left(self._counts, executed)
+        neighbours = self._counts[max(0, place - 1) : place + 1]
+        return self._by_count[min(neighbours, key=lambda count: abs(count - executed))]
+
 
 def attach_source_page(subjects: list[Subject], path: str | Path, job: Job) -> None:
     with opened(path) as stream:
         pages = pages_by_function(stream, job.catalogue(KIND))
         if not pages:
             stream.fail("no line has a sample. Collect with: ncu --set full --import-source yes", line=0)
-        for function, launches in pages.items():
-            owners = _kernels_named(function, subjects) if function else [_likeliest(subjects, stream.name, job.select)]
-            for subject in owners:
-                _page_of(subject, launches).describe(subject)
+        owned = list(_with_their_pages(subjects, pages))
+        if "" in pages:
+            owned.append((_likeliest(subjects, stream.name, job.select), _Candidates({"": pages[""]})))
+        # Many launches can share one page, and tracing its instructions is the costly part.
+        described: dict[tuple[object, ...], Subject] = {}
+        for subject, candidates in owned:
+            page = candidates.page_of(subject)
+            chip = {name: subject.metrics[name] for name in _CHIP if name in subject.metrics}
+            if (key := (page, *chip.items())) not in described:
+                described[key] = Subject(metrics=chip)
+                page.describe(described[key])
+            _take_over(subject, described[key])
         if not any(subject.sites for subject in subjects):
             stream.fail(f"is about {shorten(next(iter(pages)), 80)}, which is not among the kernels read", line=0)
 
 
-def _page_of(subject: Subject, launches: list[Page]) -> Page:
-    """Returns the launch that ran as many instructions as the subject. A page has no ids."""
-    if EXECUTED not in subject.metrics:
-        return launches[0]
-    return min(launches, key=lambda page: abs(page.totals.get(EXECUTED, 0.0) - subject.metrics[EXECUTED]))
+def _with_their_pages(
+    subjects: list[Subject], pages: Mapping[str, list[Page]]
+) -> Iterator[tuple[Subject, _Candidates]]:
+    """A kernel's pages have just its name, or else are nobody's and differ from it only in types and namespaces."""
+    names = {subject.name for subject in subjects}
+    exact = {
+        function: _Candidates({function: own}) for function, own in pages.items() if function and function in names
+    }
+    spare: dict[str, dict[str, list[Page]]] = defaultdict(dict)
+    for function, own in pages.items():
+        if function and function not in names:
+            spare[function_name(function)][function] = own
+    alike = {name: _Candidates(own) for name, own in spare.items()}
+    for subject in subjects:
+        if candidates := exact.get(subject.name) or alike.get(function_name(subject.name)):
+            yield subject, candidates
 
 
-def _kernels_named(function: str, subjects: list[Subject]) -> list[Subject]:
-    """Returns the kernels with just that name, or else those that differ from it only in types and namespaces."""
-    exact = [subject for subject in subjects if subject.name == function]
-    return exact or [subject for subject in subjects if function_name(subject.name) == function_name(function)]
+def _take_over(subject: Subject, described: Subject) -> None:
+    subject.metrics.update(described.metrics)
+    subject.labels.update({**described.labels, **subject.labels})
+    subject.ClearField("sites")
+    subject.sites.extend(described.sites)
 
 
 def _likeliest(subjects: list[Subject], page_name: str, select: str) -> Subject:
