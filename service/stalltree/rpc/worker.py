@@ -3,7 +3,6 @@
 import gc
 import resource
 import signal
-import sys
 import threading
 import time
 from collections import deque
@@ -28,8 +27,6 @@ from stalltree.rpc.servicer import SERVICE, Servicer
 from stalltree.rpc.settings import Settings
 
 _POLL_SECONDS = 0.2
-# A small call passes between threads a dozen times, and waits this long at each while another is at work.
-_SWITCH_SECONDS = 0.001
 
 
 def work(settings: Settings, supervisor: Connection) -> None:
@@ -37,7 +34,6 @@ def work(settings: Settings, supervisor: Connection) -> None:
     signal.signal(signal.SIGTERM, lambda *_: stopping.set())
     for own_of_supervisor in (signal.SIGINT, signal.SIGHUP):
         signal.signal(own_of_supervisor, signal.SIG_IGN)
-    sys.setswitchinterval(_SWITCH_SECONDS)
     _allow_all_descriptors()
     outcomes: deque[Outcome] = deque(maxlen=100_000 if settings.metrics else 0)
     files, error = supervisor.recv()
