@@ -120,6 +120,12 @@ def test_times_that_were_not_measured_are_marked(format, cli):
     assert "277 ns (modelled)" in cli("analyze", EXAMPLES / "tpu", "--format", format.replace("dot", "md")).out
 
 
+@pytest.mark.parametrize("format", ["text", "md", "dot", "html"])
+def test_every_format_shows_what_is_new_and_gone(format, gate):
+    shown = gate({"a": [100], "old": [0.25]}, {"a": [100], "fresh": [0.75]}, "--format", format).out
+    assert [word for word in ("old", "250 us", "fresh", "750 us") if word not in shown] == []
+
+
 DOUBTFUL = {
     "no name in common": ({"c": [0.5], "d": [0.5]}, "No subject has a time in both runs"),
     "a time is gone": ({"a": [1], "b": [""]}, "no time for b"),

@@ -1,6 +1,8 @@
 """What each release let users store still opens, and the design's boundaries hold."""
 
 import re
+import subprocess
+import sys
 
 import grpc
 import pytest
@@ -68,10 +70,37 @@ def test_a_stake_of_a_packs_own_still_ranks(write):
     assert (finding.rule, finding.stake, finding.HasField("speedup")) == ("team.a", 0.9, False)
 
 
-def test_a_client_of_the_released_protos_gets_its_answers(server):
+def released_files():
     image = (ROOT / "protos/released.json").read_text()
-    files = json_format.Parse(image, FileDescriptorSet(), ignore_unknown_fields=True).file
-    classes = message_factory.GetMessages(files, DescriptorPool())
+    return json_format.Parse(image, FileDescriptorSet(), ignore_unknown_fields=True)
+
+
+RELEASED_CLIENT = """
+import sys, grpc
+from stalltree.v1 import service_pb2 as messages, service_pb2_grpc
+facts = messages.DiagnoseRequest.FromString(sys.stdin.buffer.read())
+stub = service_pb2_grpc.DiagnosisServiceStub(grpc.insecure_channel(sys.argv[1]))
+print(hasattr(stub, "ListPacks"), stub.Diagnose(facts).diagnoses[0].findings[0].cause)
+replies = stub.DiagnoseStream(iter([messages.DiagnoseStreamRequest(batch=facts)]))
+print(*(reply.WhichOneof("result") for reply in replies))
+print(stub.Diff(messages.DiffRequest(before=facts, after=facts)).speedup)
+print(stub.Explain(messages.ExplainRequest(rule="nvidia.bank_conflicts", facts=facts)).explanations[0].rule.result)
+print("h100" in [chip.name for chip in stub.ListKnowledge(messages.ListKnowledgeRequest()).hardware])
+"""
+
+
+def test_stubs_generated_from_the_released_protos_make_every_call(server, write):
+    image = write("released.bin", released_files().SerializeToString())
+    protoc = ["-m", "grpc_tools.protoc", f"--descriptor_set_in={image}", "--python_out=.", "--grpc_python_out=."]
+    subprocess.run([sys.executable, *protoc, *(f.name for f in released_files().file)], cwd=image.parent, check=True)
+    write("stalltree/__init__.py", "")  # So that it hides the installed package.
+    command = [sys.executable, write("client.py", RELEASED_CLIENT), server.address]
+    said = subprocess.check_output(command, input=HERE.read(TRANSPOSE).SerializeToString())
+    assert said.decode().splitlines() == ["False bank_conflicts", "diagnosis end", "1.0", "true", "True"]
+
+
+def test_a_client_of_the_released_protos_gets_its_answers(server):
+    classes = message_factory.GetMessages(released_files().file, DescriptorPool())
     request, response = (classes[f"stalltree.v1.Diagnose{side}"] for side in ("Request", "Response"))
     sent = request.FromString(HERE.read(EXAMPLES / "tenstorrent-ops.csv").SerializeToString())
     sent.DiscardUnknownFields()

@@ -6,7 +6,7 @@ from stalltree.figures import gain, plural, shorten, with_basis
 from stalltree.render import labels, outline, words
 from stalltree.render.overview import overview, subjects_opened
 from stalltree.render.picture import Picture
-from stalltree.v1 import Comparison, Diagnosis, DiffResponse, Finding, Notice, PlanStep, Summary
+from stalltree.v1 import Comparison, Diagnosis, DiffResponse, Finding, Notice, PlanStep, SubjectRef, Summary
 
 _NOTICES_SHOWN = 4
 _FINDINGS_IN_DIFF = 3
@@ -44,7 +44,15 @@ def diff_dot(response: DiffResponse, top: int | None) -> str:
     picture = Picture(labels.heading(response.verdict, (), outline.brief(response.notices, _NOTICES_SHOWN), footnote))
     for comparison in reversed(response.comparisons[: subjects_opened(top)]):
         _draw_comparison(picture, comparison)
+    for subject in reversed(response.only_before[: subjects_opened(top)]):
+        picture.box(labels.change_label(subject.name, subject.time_ns, 0, subject.time_ns, _only("Gone", subject)))
+    for subject in reversed(response.only_after[: subjects_opened(top)]):
+        picture.box(labels.change_label(subject.name, 0, subject.time_ns, subject.time_ns, _only("New", subject)))
     return picture.text()
+
+
+def _only(mark: str, subject: SubjectRef) -> str:
+    return f"{mark}, with {words.time_text(subject.time_ns, subject.time_basis)}." if subject.time_ns else f"{mark}."
 
 
 def _draw_comparison(picture: Picture, comparison: Comparison) -> None:
