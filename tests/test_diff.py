@@ -8,8 +8,9 @@ import pytest
 from pytest import approx
 
 from helpers import CORPUS, EXAMPLES, HERE, SAMPLES, TRANSPOSE, launches, needs_corpus, said
+from simulated import GEMM, MS, Program, training
 from stalltree import InputError
-from stalltree.v1 import DiagnoseRequest, Subject
+from stalltree.v1 import DiagnoseRequest, Gate, Subject
 
 PADDED = EXAMPLES / "transpose-padded.csv"
 DURATION = "gpu__time_duration.sum"
@@ -94,12 +95,42 @@ def test_fewer_launches_do_not_hide_that_each_is_slower(gate):
     assert (result.status, "The mean launch of a, 1 ms to 2 ms" in result.err) == (3, True)
 
 
+def test_a_shorter_trace_does_not_hide_slower_calls(trace):
+    def calls(count, lasts):
+        program = Program()
+        for _ in range(count):
+            program.copy("HtoD", lasts)
+        return HERE.read(trace(program))
+
+    (reason,) = HERE.diff(calls(3, MS), calls(1, 2 * MS), fail_above=5).gate.slowdowns
+    assert reason.endswith("1 ms to 2 ms, as 3 launches became 1.")
+
+
+def sized(*launched):
+    """A report of one kernel, with a launch for each pair of milliseconds and blocks."""
+    return launches(*({DURATION: time, "launch__grid_size": grid} for time, grid in launched))
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "status"),
+    [
+        ([(8, 800), (1, 100)], [(1, 100), (8, 800)], 0),
+        ([(8, 800), (1, 100)], [(1, 800), (8, 100)], 3),
+        ([(1, 100)] * 8, [(4, 800)], 0),
+        ([(1, 100)] * 8, [(4, 200)], 3),
+    ],
+    ids=["reordered", "one slower and one faster", "batched", "a shorter profile"],
+)
+def test_the_gate_knows_launches_by_their_size(before, after, status, cli, write):
+    assert cli("diff", write("a", sized(*before)), write("b", sized(*after)), "--fail-above", 5).status == status
+
+
 def test_namesakes_keep_their_partners_when_the_ids_shift(write):
-    def request(*times):
-        cells = ({"Kernel Name": "k", DURATION: time, "launch__grid_size": time * 100} for time in times)
+    def request(scale, *times):
+        cells = ({"Kernel Name": "k", DURATION: time, "launch__grid_size": time * scale} for time in times)
         return HERE.read(write("report", launches(*cells)))
 
-    answer = HERE.diff(request(100, 1), request(4, 100, 1), fail_above=5)
+    answer = HERE.diff(request(100, 100, 1), request(70, 4, 100, 1), fail_above=5)
     assert [change.speedup for change in answer.comparisons] == [1, 1]
     assert ([subject.time_ns for subject in answer.only_after], answer.gate.passed) == ([4e6], True)
 
@@ -107,9 +138,10 @@ def test_namesakes_keep_their_partners_when_the_ids_shift(write):
 def test_the_totals_are_those_of_the_files(gate):
     answer = json.loads(gate({"a": [3, 3, 6]}, {"b": [2]}, "--format", "json").out)
     assert (answer["before_ns"], answer["after_ns"], answer["speedup"]) == (12e6, 2e6, 6)
+    assert "It is compared with a." in answer["comparisons"][0]["verdict"]
     assert answer["verdict"] == (
         "3 launches became 1. The mean launch is 2.00 times as fast (4 ms to 2 ms), "
-        "and the total is 6.00 times as fast (12 ms to 2 ms)."
+        "and the total is 6.00 times as fast (12 ms to 2 ms). The gate of 5% passes."
     )
 
 
@@ -147,6 +179,39 @@ def test_a_profiler_that_stopped_early_does_not_pass(cli, write):
     result = cli("diff", whole, stopped, "--fail-above", 5)
     assert (result.status, "Launches may be missing" in result.err) == (2, True)
     assert cli("diff", stopped, stopped, "--fail-above", 5).status == 0
+    later = write("later", "==ERROR== LaunchFailed\n" + kernels(**USUAL))
+    assert cli("diff", later, stopped, "--fail-above", 5).status == 2
+    result = cli("diff", stopped, whole, "--fail-above", 5)
+    assert (result.status, "The first run is not whole" in result.err) == (3, True)
+
+
+def test_a_faster_chip_does_not_pass():
+    answer = HERE.diff(HERE.read(TRANSPOSE), HERE.read(PADDED, hardware="h100"), fail_above=5)
+    assert answer.gate == Gate(doubts=["The hardware differs: ampere_rtx before, h100 after."])
+
+
+def test_a_trace_that_has_lost_its_kernels_does_not_pass(trace):
+    whole, cut = training(count=10), training(count=10)
+    cut.events = [
+        each for each in cut.events if each.kind in ("call", "op", "annotation") or each.start < 5 * cut.step_time
+    ]
+    before, after = HERE.read(trace(whole, "a")), HERE.read(trace(cut, "b"))
+    assert "launches after the device's records end" in HERE.diff(before, after, fail_above=50).gate.doubts[0]
+    assert "have no recorded work" in said(HERE.diagnose(after).diagnoses[0], "corrupt")
+
+
+def test_steps_that_slowed_into_warm_up_do_not_pass(trace):
+    def steps(slow):
+        program = Program().steps(5, lambda program, number: program.launch(GEMM, 4 * MS if number <= slow else MS))
+        return HERE.read(trace(program))
+
+    assert HERE.diff(steps(0), steps(1), fail_above=5).gate.passed
+    assert "warm-up steps" in HERE.diff(steps(0), steps(2), fail_above=5).gate.doubts[0]
+
+
+def test_the_gates_verdict_goes_into_a_pull_request(gate):
+    shown = gate(USUAL, {"a": [1.5], "b": [0.2]}, "--format", "md").out
+    assert ("The gate of 5% finds a slowdown." in shown, "- Slower: a, 1 ms to 1.5 ms." in shown) == (True, True)
 
 
 def test_a_floor_is_not_compared_with_a_timing():
@@ -161,13 +226,35 @@ def test_a_floor_is_not_compared_with_a_timing():
     assert "only estimated in the other" in answer.verdict
 
 
-def test_gaps_count_and_do_not_hide_a_new_op():
-    def run(gaps, **ops):
-        metrics = {"time.gaps": gaps, "time.stalls": 0, "stalls": 0, "ops": len(ops)}
-        whole = Subject(kind="tenstorrent.run", duration_ns=sum(ops.values()), metrics=metrics)
-        parts = [Subject(kind="tenstorrent.op", name=name, duration_ns=time) for name, time in ops.items()]
-        return DiagnoseRequest(subjects=[whole, *parts])
+def run(gaps, more=(), **ops):
+    metrics = {"time.gaps": gaps, "time.stalls": 0, "stalls": 0, "ops": 100, "host.ops": 0} | dict(more)
+    whole = Subject(kind="tenstorrent.run", duration_ns=sum(ops.values()), metrics=metrics)
+    parts = [Subject(kind="tenstorrent.op", name=name, duration_ns=time) for name, time in ops.items()]
+    return DiagnoseRequest(subjects=[whole, *parts])
 
+
+COLD = {"cache.misses": 9, "time.stalls": 1e9, "stalls": 9}
+UNSEEN = {
+    "gaps too long to be steady": ({}, {"stalls": 90, "time.stalls": 2e8}, "cold or stalls often"),
+    "a few huge stalls": ({}, {"stalls": 1, "time.stalls": 2e8}, "one-off stalls"),
+    "now cold": ({}, COLD, "cold or stalls often"),
+    "ops fell back to the host": (COLD, COLD | {"host.ops": 3, "time.host": 9e8}, "the host ops"),
+}
+
+
+@pytest.mark.parametrize(("before", "after", "why"), UNSEEN.values(), ids=UNSEEN)
+def test_time_that_a_run_leaves_out_may_not_grow(before, after, why):
+    gate = HERE.diff(run(1e6, before, a=1e6), run(1e6, after, a=1e6), fail_above=5).gate
+    assert (gate.passed, why in gate.doubts[0]) == (False, True)
+
+
+def test_two_cold_runs_are_compared_by_their_kernels_and_say_so():
+    answer = HERE.diff(run(1e6, COLD, a=2e6), run(1e6, COLD | {"time.stalls": 2e9}, a=1e6), fail_above=5)
+    assert (answer.gate.passed, "Not compared: the gaps" in said(answer, "not_comparable")) == (True, True)
+    assert answer.verdict.startswith("2.00 times as fast (2 ms to 1 ms) in all. What changed: a, 2 ms to 1 ms.")
+
+
+def test_gaps_count_and_do_not_hide_a_new_op():
     (reason,) = HERE.diff(run(1e6, a=1e6), run(3e6, a=1e6), fail_above=5).gate.slowdowns
     assert reason == "The whole, 2 ms to 4 ms a run. What changed: Dispatch gaps, 1 ms to 3 ms a run."
     (reason,) = HERE.diff(run(99e6, a=1e6), run(99e6, a=1e6, b=1e6), fail_above=5).gate.slowdowns

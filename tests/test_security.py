@@ -106,6 +106,13 @@ def test_no_bad_option_switches_a_protection_off(is_server, value, cause, cli, k
         assert (flag, result.status, cause in result.err, result.err.count("\n")) == (flag, 2, True, 1)
 
 
+@pytest.mark.parametrize("flag", ["--rules", "--hwconfigs"])
+def test_an_empty_folder_name_does_not_serve_the_current_one(flag, cli, monkeypatch):
+    monkeypatch.setattr("stalltree.rpc.supervisor.serve", lambda _: pytest.fail("it would have listened"))
+    result = cli("serve", flag, "")
+    assert (result.status, "the value is empty" in result.err) == (2, True)
+
+
 def test_an_empty_token_variable_is_refused(cli, monkeypatch):
     monkeypatch.setattr("stalltree.rpc.supervisor.serve", lambda _: pytest.fail("it would have listened"))
     monkeypatch.setenv("STALLTREE_TOKEN", "")

@@ -121,7 +121,7 @@ suggestions:
       - Waves wait for results {waits.dependency:.0%} of their time, with the busiest unit at {busiest:.0%}.
       - No counter says for what, but a vector memory op takes {latency.vmem}.
       - Prefetch the next tile, and load 128 bits at a time (in Triton, a higher num_stages).
-    settings: {name: num_stages, to: '"+1"'}
+    settings: {name: num_stages, to: '"+1"', when: '"(" not in name'} # A C++ kernel's name has its parameters.
     after:
       waits.dependency: now * (1 - hiding.part)
     tests:

@@ -9,6 +9,7 @@ kind:
   under: '"launched"'
   collect: "Collect them with: rocprof-compute profile -n NAME -- COMMAND"
   verdict: "The busiest unit is {busiest.name}, at {busiest:.0%} of its peak."
+  size: launch.threads
   must_match: [architecture, clock]
   roofline:
     intensity: flops / dram.bytes

@@ -98,6 +98,10 @@ suggestions:
                 gmem.sectors: 240, gmem.sectors_ideal: 80}
         fires: true
         says: [24.0 sectors per request where 8.0 would do, neighbouring threads]
+      # Bytes used of 0 are a counter that failed, and no reason to call every sector wasted.
+      - facts: {gmem.load_sectors: 400, gmem.load_requests: 100, gmem.load_used: 0, gmem.store_sectors: 0, gmem.store_requests: 0,
+                store.used: 0}
+        fires: false
       - {facts: {gmem.excess: 0.5, launch.block_x: 8, launch.block_y: 32}, fires: true, sets: {block_x: 32, block_y: 8}}
       - facts: {gmem.load_requests: 10, gmem.load_sectors: 160, gmem.store_requests: 0, gmem.store_sectors: 0}
         fires: false

@@ -99,13 +99,16 @@ derive:
   store.sectors: {doc: Sectors per store., unit: ratio, value: gmem.store_sectors / gmem.store_requests}
   gmem.requests: {doc: Global loads and stores., unit: count, value: gmem.load_requests + gmem.store_requests}
   gmem.traffic: {doc: Global load and store sectors., unit: count, value: gmem.load_sectors + gmem.store_sectors}
+  gmem.used:
+    doc: The sectors' worth of bytes that were used. It reads 0 where the profiler could not patch the code.
+    unit: count
+    value: gmem.load_sectors * first_known(gmem.load_used, gmem.load_bytes_used / 32) + gmem.store_sectors * store.used
   gmem.needed:
     doc: Sectors that coalesced access would need. Without byte counts, it allows 16 bytes per thread.
     unit: count
     value: >-
       first_known(gmem.traffic * gmem.sectors_ideal / gmem.sectors,
-      gmem.load_sectors * first_known(gmem.load_used, gmem.load_bytes_used / 32)
-      + gmem.store_sectors * store.used,
+      gmem.used if gmem.used > 0 else unknown,
       min(gmem.load_sectors, 16 * gmem.load_requests) + min(gmem.store_sectors, 16 * gmem.store_requests))
   gmem.excess:
     doc: Share of global sectors that coalescing would save.

@@ -21,6 +21,7 @@ kind:
         {site.loop.time:.0%} of the time.
       - when: not known(site.loop.trips)
         say: The largest part is outside the loops, in code that takes {site.region.time:.0%} of the time.
+  size: launch.grid * launch.block
   must_match: [device, clock, dram.clock]
   roofline:
     intensity: flops / dram.bytes

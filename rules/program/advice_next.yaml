@@ -71,6 +71,16 @@ notices:
     tests:
       - {facts: {steps: 5, steps.found_by: the ranges a, steady.time: 800, duration_ns: 1000}, fires: true, says: 5 steady steps}
 
+  - id: program.lost_launches
+    code: corrupt
+    when: launches.are_lost
+    say: >-
+      The last {launches.unrecorded:.0%} of the launches have no recorded work, and are left out. The profiler's buffer may have
+      filled, or it stopped before the device did: record less, and synchronise before the end.
+    tests:
+      - {facts: {launches.unrecorded: 0.7}, fires: true, says: 70%}
+      - {facts: {launches.unrecorded: 0.02}, fires: false}
+
   - id: program.no_steps
     code: window
     when: [not known(steps), known(steady.time)]

@@ -10,6 +10,7 @@ kind:
       say: "The device is idle for {idle.share:.0%} of {steady.time}."
   summary: *verdict
   must_match: [device, ranks, steps.found_by]
+  blind_spots: [launches.are_lost, steps.mostly_warm_up]
   compare:
     - per: step
       count: steps.compared
@@ -29,6 +30,16 @@ kind:
     time: steady.time
 
 derive:
+  launches.are_lost:
+    doc: Whether the device's records end well before the host's.
+    label: launches after the device's records end
+    unit: flag
+    value: launches.unrecorded > launches.many_lost
+  steps.mostly_warm_up:
+    doc: Whether fewer steps count than are left out.
+    label: warm-up steps, where they are most of the steps
+    unit: flag
+    value: steps.warm_up > steps
   step.time: {doc: The mean time of a steady step., label: One step, unit: ns, value: steady.time / steps}
   scope: {doc: What the shares in a message are of., unit: text, value: '"a step" if first_known(steps.named, false) else "the time"'}
   device.model: {doc: The device as the trace names it., label: Device, unit: text, value: device}

@@ -69,6 +69,7 @@ facts:
   loader.inferred: {doc: "Whether no range names the loader, so that the time before each copy to the device stands for it.", unit: flag, optional: true}
   clock.skew: {doc: How far the device's clock was shifted to fit the host's., unit: ns, optional: true}
   graphs.whole: {doc: Graphs that were recorded without their kernels., unit: count, optional: true}
+  launches.unrecorded: {doc: The part of the launches that follow the last one with recorded work., unit: fraction, optional: true}
   graphs.empty: {doc: Launches of graphs without any recorded work., unit: count, optional: true}
 
   # Of several ranks. The late one is the rank that sets the pace. Shares are of each rank's steady time.

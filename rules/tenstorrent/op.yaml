@@ -35,6 +35,7 @@ facts:
   cores.available: {doc: Cores that the op could use., unit: count, optional: true}
   rows: {doc: Rows of the first input., unit: count, optional: true}
   rows.padded: {doc: "Rows of the first input, padded.", label: Padded to, unit: count, optional: true}
+  depth.padded: {doc: "Columns of the first input, padded: a matmul's K.", unit: count, optional: true}
   columns: {doc: Columns of the output., unit: count, optional: true}
   elements: {doc: Elements of the output., unit: count, optional: true}
   elements.padded: {doc: "Elements of the output, padded.", unit: count, optional: true}
@@ -129,6 +130,13 @@ derive:
       "LoFi" if in1.dtype == "BFLOAT4_B"
       else "HiFi2" if "BFLOAT8_B" in in1.dtype or "BFLOAT8_B" in in0.dtype or out.dtype == "BFLOAT4_B"
       else "HiFi4" if "FLOAT" in in1.dtype else unknown
+  depth.tiles: {doc: Tiles along K., unit: count, value: depth.padded / hw.tile}
+  block.deeper:
+    doc: The least in0_block_w over 1. It must divide the tiles along K, or those of a shard, which are not known.
+    unit: count
+    value: >-
+      unknown if first_known("SHARDED" in in0.memory, false) else 2 if depth.tiles % 2 == 0 else 3 if depth.tiles % 3 == 0
+      else 5 if depth.tiles % 5 == 0 else 7 if depth.tiles % 7 == 0 else unknown
   subblock: {doc: Tiles per subblock., unit: count, value: subblock.h * subblock.w}
   subblock.most: {doc: The largest subblock., unit: count, value: "4 if first_known(fp32_accumulation, false) else 8"}
   weights.narrowing:

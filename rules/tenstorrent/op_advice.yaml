@@ -160,7 +160,7 @@ suggestions:
     say:
       - It reaches {matrix.busy:.0%} of its cores' peak with no program_config. Give one, with in0_block_w of 2 or more.
       - {when: rows >= side.large and columns >= side.large, say: "At this size, use the 2D MatmulMultiCoreReuseMultiCastProgramConfig."}
-    settings: {name: in0_block_w, to: block.least}
+    settings: {name: in0_block_w, to: block.deeper}
     after:
       idle.unexplained: now * (1 - pipelining.recovered)
     tests:
@@ -176,14 +176,12 @@ suggestions:
       - It reaches {matrix.busy:.0%} of its cores' peak.
       - {when: block.depth < block.least, say: "in0_block_w is {block.depth}: raise it to 2 or more, as L1 allows."}
       - {when: subblock < block.least, say: "The subblock is one tile: raise out_subblock_h x out_subblock_w towards {subblock.most}."}
-    settings:
-      - {name: in0_block_w, now: block.depth, to: block.least, when: block.depth < block.least}
-      - {name: out_subblock_w, now: subblock.w, to: block.least, when: subblock < block.least}
+    settings: {name: in0_block_w, now: block.depth, to: block.deeper, when: block.depth < block.least}
     after:
       idle.unexplained: now * (1 - pipelining.recovered)
     tests:
       - {facts: {<<: *quiet, role: matmul, block.depth: 1}, fires: true, speedup: 1.22, says: in0_block_w is 1}
-      - {facts: {<<: *quiet, role: matmul, block.depth: 1}, fires: true, sets: {in0_block_w: 2}}
+      - {facts: {<<: *quiet, role: matmul, block.depth: 1, depth.padded: 160}, fires: true, sets: {in0_block_w: 5}}
       - {facts: {role: matmul, matrix.busy: 0.1, dram.busy: 0.1, block.depth: 8, subblock: 4}, fires: false}
 
   - id: tenstorrent.conv_buffers

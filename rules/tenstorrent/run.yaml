@@ -12,6 +12,7 @@ kind:
   must_match: [clock, devices]
   # The gaps of a cold run are not those of a warm one, so with one of those only the kernels are compared.
   compare: {per: run, count: 1, time: time.step, alike: gaps.trusted, parts: [step.kernels, step.gaps, step.host]}
+  blind_spots: [unseen.gaps, unseen.stalls, unseen.host_ops]
   units:
     the device: {load: of_step.kernels, reach: 1}
   gains:
@@ -67,6 +68,21 @@ derive:
   step.kernels: {doc: Kernels., unit: ns, value: duration_ns}
   step.gaps: {doc: The gaps that every pass has., label: Dispatch gaps, unit: ns, value: time.gaps + replay.stalls if gaps.trusted else unknown}
   step.host: {doc: The host ops that every pass has., label: Host ops, unit: ns, value: time.host if gaps.trusted else unknown}
+  unseen.gaps:
+    doc: Whether a diff leaves the gaps out.
+    label: the gaps of a run that is cold or stalls often
+    unit: flag
+    value: known(time.gaps) and not gaps.trusted
+  unseen.stalls:
+    doc: Whether a diff leaves out one-off stalls that take longer than all that it compares.
+    label: one-off stalls that outlast the rest of the run
+    unit: flag
+    value: gaps.trusted and time.stalls - replay.stalls > time.step
+  unseen.host_ops:
+    doc: The host ops that a diff leaves out.
+    label: the host ops of a run without steady gaps
+    unit: count
+    value: 0 if gaps.trusted else host.ops
   time.step:
     doc: The time that gains are shares of. It leaves out what a later pass would not have.
     unit: ns

@@ -67,7 +67,7 @@ def _amount(text: str) -> float:
 
 
 def _given(text: str) -> str:
-    """An unset shell variable leaves an empty value, which must not switch a protection off."""
+    """An unset shell variable leaves an empty value, which must neither switch a protection off nor mean `.`."""
     if not text.strip():
         raise ArgumentTypeError("the value is empty")
     return text
@@ -76,7 +76,12 @@ def _given(text: str) -> str:
 def _packs(parser: ArgumentParser) -> None:
     for flag, what in (("--rules", "rules"), ("--hwconfigs", "hardware files")):
         parser.add_argument(
-            flag, action="append", default=[], metavar="DIR", help=f"lay your {what} over the built-in ones"
+            flag,
+            action="append",
+            type=_given,
+            default=[],
+            metavar="DIR",
+            help=f"lay your {what} over the built-in ones",
         )
 
 

@@ -76,7 +76,7 @@ def _gate_status(response: DiffResponse, percent: float) -> int:
         reasons = [f"  {reason}" for reason in gate.slowdowns[:_REASONS_SHOWN]]
         if len(gate.slowdowns) > len(reasons):
             reasons.append(f"  and {len(gate.slowdowns) - len(reasons):,} more, which --format json lists")
-        complain(f"stalltree: slower by more than {percent:g}%:", *reasons)
+        complain(f"stalltree: slower by more than {percent:g}%:", *reasons, *gate.doubts)
         return REGRESSION
     if not gate.passed:
         raise InputError(f"--fail-above has nothing to judge by. {' '.join(gate.doubts)}")

@@ -1,7 +1,8 @@
 """A subject's diagnosis, with what a summary needs to know besides."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from stalltree.figures import MEASURED
@@ -38,6 +39,10 @@ class Analysis:
     # What a summary says of it, if it holds all other subjects.
     summary: str = ""
     periods: tuple[Period, ...] = ()
+    # The work that one launch is given.
+    size: float | None = None
+    # By label: the amounts of what a diff leaves out.
+    blind_spots: Mapping[str, float] = field(default_factory=dict)
 
     @property
     def id(self) -> str:
@@ -64,8 +69,12 @@ class Analysis:
         return self.diagnosis.time_basis == MEASURED
 
     @property
+    def count(self) -> int:
+        return self.diagnosis.subject.count
+
+    @property
     def mean_ns(self) -> float:
-        return self.diagnosis.time_ns / self.diagnosis.subject.count
+        return self.diagnosis.time_ns / self.count
 
     def period(self, noun: str) -> Period | None:
         return next((period for period in self.periods if period.noun == noun), None)
@@ -73,7 +82,7 @@ class Analysis:
     def forget_tree(self) -> None:
         """Keeps only what a summary reads of a subject that it does not draw."""
         kept = ("subject", "findings", "plan", "time_ns", "time_basis", "whole", "notices")
-        self.diagnosis = Diagnosis(**{field: getattr(self.diagnosis, field) for field in kept})
+        self.diagnosis = Diagnosis(**{name: getattr(self.diagnosis, name) for name in kept})
 
 
 def cost_order(diagnosis: Diagnosis) -> tuple[bool, float]:

@@ -48,6 +48,8 @@ class Engine:
             rules_removing_work=plan.removing_work,
             summary=_known_words(evaluation, kind.summary),
             periods=tuple(_periods(evaluation)),
+            size=evaluation.number(kind.size),
+            blind_spots={each.label: each.value for each in figures_of(evaluation, kind.blind_spots) if each.value},
         )
 
 

@@ -110,7 +110,10 @@ def _notices(notices: Sequence[Notice]) -> Iterator[str]:
 
 
 def diff_markdown(response: DiffResponse, top: int) -> Iterator[str]:
-    yield from (f"## {_text(response.verdict)}", "", "| Name | Change | Gone | New |", "|---|---|---|---|")
+    yield from (f"## {_text(response.verdict)}", "")
+    if response.gate.slowdowns:
+        yield from (*(f"- Slower: {_text(reason)}" for reason in response.gate.slowdowns[:_ROWS]), "")
+    yield from ("| Name | Change | Gone | New |", "|---|---|---|---|")
     for comparison in response.comparisons[: max(top, _ROWS)]:
         gone, added = (_text("; ".join(f.title for f in side)) for side in (comparison.gone, comparison.added))
         yield f"| {_cell(comparison.after.name, 60)} | {_text(comparison.verdict)} | {gone} | {added} |"

@@ -2,14 +2,14 @@
 
 from stalltree.engine.diff import words
 from stalltree.engine.diff.causes import causes_of
-from stalltree.engine.diff.doubts import other_conditions, unlike_times, unseen_time
-from stalltree.engine.diff.gate import gate_of
+from stalltree.engine.diff.doubts import hiding_places, losses, not_whole, other_conditions, unlike_times
+from stalltree.engine.diff.gate import slowdowns
 from stalltree.engine.diff.matching import matched
 from stalltree.engine.diff.sides import Side, sides_of
 from stalltree.engine.diff.subjects import comparison_of
 from stalltree.engine.summary.hierarchy import Hierarchy
 from stalltree.figures import weakest
-from stalltree.v1 import Comparison, DiffRequest, DiffResponse, Notice
+from stalltree.v1 import Comparison, DiffRequest, DiffResponse, Gate, Notice
 
 
 def compare(request: DiffRequest, old_run: Hierarchy, new_run: Hierarchy) -> DiffResponse:
@@ -21,17 +21,24 @@ def compare(request: DiffRequest, old_run: Hierarchy, new_run: Hierarchy) -> Dif
         only_before=[before.reference(analysis) for analysis in old_run.by_cost if analysis not in paired],
         only_after=[after.reference(analysis) for analysis in new_run.by_cost if analysis not in paired],
     )
-    remarks = list(dict.fromkeys(other_conditions(pairs)))
+    remarks = list(other_conditions(pairs))
+    if lost := losses(request.before.notices, before):
+        remarks.append(not_whole("first", lost))
     if unlike := unlike_times(pairs, before, after):
         doubts, response.verdict = [unlike], f"No times to compare. {unlike}"
     else:
-        doubts = list(unseen_time(request, pairs, before, after))
-        remarks += doubts
+        doubts = list(dict.fromkeys(hiding_places(request, pairs, before, after)))
+        remarks = doubts + remarks
         _write_totals(response, before, after)
         response.verdict = _verdict(response, before, after, doubts)
-    response.notices.extend(Notice(code="not_comparable", message=text) for text in remarks)
+    response.notices.extend(Notice(code="not_comparable", message=text) for text in dict.fromkeys(remarks))
     if request.HasField("fail_above"):
-        response.gate.CopyFrom(gate_of(response, before, after, doubts, request.fail_above))
+        slower = slowdowns(response, pairs, before, after, request.fail_above)
+        # Time that the first run lacks cannot hide a slowdown, but can look like one.
+        doubts += [not_whole("first", lost)] if slower and lost else []
+        response.gate.CopyFrom(Gate(passed=not slower and not doubts, slowdowns=slower, doubts=doubts))
+        outcome = "finds a slowdown" if slower else "cannot judge" if doubts else "passes"
+        response.verdict += f" The gate of {request.fail_above:g}% {outcome}."
     return response
 
 
@@ -43,7 +50,7 @@ def _write_totals(response: DiffResponse, before: Side, after: Side) -> None:
 def _verdict(response: DiffResponse, before: Side, after: Side, doubts: list[str]) -> str:
     whole = words.change(response.before_ns, response.after_ns, response.time_basis, response.per)
     sentences = [_of_a_lone_subject(response, whole) or f"{whole} in all.", causes_of(response, before, after)]
-    return " ".join(filter(None, [*sentences, *doubts[:1]]))
+    return " ".join(filter(None, [*doubts[:1], *sentences]))
 
 
 def _of_a_lone_subject(response: DiffResponse, whole: str) -> str:

@@ -14,12 +14,12 @@ _MATTERS = 0.1
 
 
 def other_conditions(pairs: Sequence[Pair]) -> Iterator[str]:
-    """Yields how hardware and clocks differ. The times can still be compared, with care."""
+    """Yields how devices and clocks differ, and what is left out. The times can still be compared, with care."""
     reported, longest = set(), max((pair.before.diagnosis.time_ns for pair in pairs), default=0.0)
     for pair in pairs:
         old, new = pair.before.diagnosis, pair.after.diagnosis
-        if old.hardware != new.hardware:
-            yield f"The hardware differs: {old.hardware} before, {new.hardware} after."
+        for label in {**pair.before.blind_spots, **pair.after.blind_spots}:
+            yield f"Not compared: {label}."
         now = {condition.fact: condition for condition in new.conditions}
         for was in old.conditions if old.time_ns >= _MATTERS * longest else ():
             other = now.get(was.fact, was)
@@ -47,21 +47,36 @@ def unlike_times(pairs: Sequence[Pair], before: Side, after: Side) -> str:
     return ""
 
 
-def unseen_time(request: DiffRequest, pairs: Sequence[Pair], before: Side, after: Side) -> Iterator[str]:
-    """Yields what could hide a slowdown: time that the second run lacks, unless the first lacks it too."""
+def hiding_places(request: DiffRequest, pairs: Sequence[Pair], before: Side, after: Side) -> Iterator[str]:
+    """Yields what could hide a slowdown: another chip, or time that the second run lacks and the first does not."""
     if not any(pair.before.is_timed and pair.after.is_timed for pair in pairs):
         yield "No subject has a time in both runs. Pair two with --select and --select-after."
+    for old, new in pairs:
+        if old.diagnosis.hardware != new.diagnosis.hardware:
+            yield f"The hardware differs: {old.diagnosis.hardware} before, {new.diagnosis.hardware} after."
+        for label, amount in new.blind_spots.items():
+            if amount > old.blind_spots.get(label, 0.0):
+                yield f"The second run has more of what is not compared: {label}."
     never_timed = {pair.after for pair in pairs if not pair.before.is_timed}
     untimed = [each for each in after.hierarchy.by_cost if not each.is_timed and each not in never_timed]
     if untimed:
         yield f"The second run has no time for {listed([name_of(each.diagnosis.subject) for each in untimed], 3)}."
-    known = _losses(request.before.notices, before)
-    for loss in _losses(request.after.notices, after):
-        if loss not in known:
-            yield f"The second run is not whole. {loss}"
+    # The same words can stand for a larger loss, so they excuse one only where no launch has gone.
+    has_all_launches = len(pairs) == len(before.hierarchy.by_cost) and all(new.count >= old.count for old, new in pairs)
+    excused = set(losses(request.before.notices, before) if has_all_launches else ())
+    if lost := [loss for loss in losses(request.after.notices, after) if loss not in excused]:
+        yield not_whole("second", lost)
 
 
-def _losses(general: Iterable[Notice], side: Side) -> dict[str, None]:
-    """Returns the messages that say that time was lost in reading, each once and in order."""
-    of_subjects = (notice for analysis in side.hierarchy.by_cost for notice in analysis.diagnosis.notices)
-    return dict.fromkeys(notice.message for notice in (*general, *of_subjects) if notice.loses_time)
+def losses(general: Iterable[Notice], side: Side) -> list[str]:
+    """Returns what says that time was lost in reading."""
+    found = [notice.message for notice in general if notice.loses_time]
+    for analysis in side.hierarchy.by_cost:
+        own = (notice for notice in analysis.diagnosis.notices if notice.loses_time)
+        found += [f"{name_of(analysis.diagnosis.subject)}: {notice.message}" for notice in own]
+    return found
+
+
+def not_whole(which: str, lost: Sequence[str]) -> str:
+    more = f" There are {len(lost):,} such losses." if len(lost) > 1 else ""
+    return f"The {which} run is not whole. {lost[0]}{more}"

@@ -1,7 +1,7 @@
 """Finds which subject of one run is which of the other."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 from stalltree.engine.analysis import Analysis
@@ -13,19 +13,25 @@ class Pair(NamedTuple):
 
 
 def matched(before: Sequence[Analysis], after: Sequence[Analysis]) -> list[Pair]:
-    """Pairs subjects, which come costliest first, by kind and name. Two lone subjects of one kind always pair."""
-    was, now = _by_name(before), _by_name(after)
-    pairs = [pair for name, namesakes in was.items() for pair in _among_namesakes(namesakes, now.get(name, []))]
+    """Pairs subjects by kind and name, those of one size first. Two lone subjects of one kind always pair."""
+    pairs = _paired(before, after, lambda analysis: (_name(analysis), analysis.size))
+    taken = {analysis for pair in pairs for analysis in pair}
+    pairs += _paired([a for a in before if a not in taken], [a for a in after if a not in taken], _name)
     if not pairs and len(before) == len(after) == 1 and before[0].kind == after[0].kind:
         return [Pair(before[0], after[0])]
     return pairs
 
 
-def _by_name(analyses: Sequence[Analysis]) -> dict[tuple[str, str], list[Analysis]]:
-    groups = defaultdict(list)
-    for analysis in analyses:
-        groups[analysis.kind, "" if analysis.is_run else analysis.name].append(analysis)
-    return groups
+def _name(analysis: Analysis) -> tuple[str, str]:
+    return analysis.kind, "" if analysis.is_run else analysis.name
+
+
+def _paired(before: Sequence[Analysis], after: Sequence[Analysis], key: Callable[[Analysis], Hashable]) -> list[Pair]:
+    groups: dict[Hashable, tuple[list[Analysis], list[Analysis]]] = defaultdict(lambda: ([], []))
+    for side, analyses in enumerate((before, after)):
+        for analysis in analyses:
+            groups[key(analysis)][side].append(analysis)
+    return [pair for was, now in groups.values() for pair in _among_namesakes(was, now)]
 
 
 def _among_namesakes(before: list[Analysis], after: list[Analysis]) -> list[Pair]:

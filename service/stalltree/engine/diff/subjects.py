@@ -1,7 +1,10 @@
 """Compares one subject before and after: its time, its branches and its findings."""
 
+import math
+
 from stalltree.engine.analysis import Analysis, Period
 from stalltree.engine.diff import words
+from stalltree.engine.diff.causes import name_of
 from stalltree.engine.diff.matching import Pair
 from stalltree.engine.diff.sides import Side
 from stalltree.engine.summary.hierarchy import Hierarchy
@@ -48,6 +51,8 @@ def _verdict(result: Comparison) -> str:
     verdict = words.change(result.before_ns, result.after_ns, result.time_basis, result.per)
     verdict += " for the mean launch" if max(before.count, after.count) > 1 else ""
     verdict += f", where {gain(result.promised)} was promised." if result.HasField("promised") else "."
+    if before.name != after.name:
+        verdict += f" It is compared with {name_of(before)}."
     if before.count != after.count:
         in_all = words.span(before.time_ns, after.time_ns, result.time_basis)
         verdict += f" {words.launches(before.count, after.count)}: {in_all} in all."
@@ -65,11 +70,13 @@ def _one_repeat(analysis: Analysis) -> Period:
     """Returns the time in each share of the root, by branch and label, since repeats are numbered by size."""
     root, time = analysis.diagnosis.tree, analysis.mean_ns
     shares = [node for node in root.children if node.part]
+    if analysis.is_run and root.unit == "ns" and not math.isclose(root.value, time):
+        shares = []  # They divide another time than the one compared.
     divided = {"ns": root.value, "fraction": root.value * time}.get(root.unit, time)
     # A share of samples or cycles, turned into time, is a time that no clock has read.
     bases = [node.basis or MODELLED for node in (root, *shares)] if root.unit == "ns" else [MODELLED]
     parts = {(node.branch, node.label): node.value * divided for node in shares}
-    return Period("", analysis.diagnosis.subject.count, time, parts, weakest(bases))
+    return Period("", analysis.count, time, parts, weakest(bases))
 
 
 def _branch_changes(old: Period, new: Period, time_basis: str) -> list[BranchChange]:

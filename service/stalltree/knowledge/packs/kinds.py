@@ -24,6 +24,8 @@ def build_kind(name: str, fields: Record, names: Names, chips: Chips) -> Kind:
         verdict=names.sentences(fields.get("verdict", ()), name),
         summary=names.sentences(fields.get("summary", ()), name),
         compare=tuple(_compare(name, each, names) for each in fields.get("compare", ())),
+        size=names.optional(fields, "size", name),
+        blind_spots=names.values(fields.get("blind_spots", ()), name),
         must_match=names.values(fields.get("must_match", ()), name),
         roofline={str(key): names.expression(text, name) for key, text in fields.get("roofline", {}).items()},
         limits=_limits(name, fields, names, time),

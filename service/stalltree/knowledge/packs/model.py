@@ -192,6 +192,8 @@ class Kind(NamedTuple):
     verdict: tuple[Sentence, ...]
     summary: tuple[Sentence, ...]
     compare: tuple[Compare, ...]
+    size: Expression | None
+    blind_spots: tuple[str, ...]
     must_match: tuple[str, ...]
     roofline: Mapping[str, Expression]
     limits: Limits

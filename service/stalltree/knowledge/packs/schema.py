@@ -106,6 +106,8 @@ _KIND = Fields(
             ListOf(_COMPARE),
             "What a diff compares in place of one repeat: the first that both sides have. Savings are of the first.",
         ),
+        "size": (_TEXT, "The work that one launch is given, such as its threads. A diff tells namesakes apart by it."),
+        "blind_spots": (_TEXTS, "Values that count what a diff leaves out. A gate cannot judge where one has grown."),
         "must_match": (_TEXTS, "Facts that should agree between two runs that are compared."),
         "roofline": (_ROOFLINE, "Expressions for the roofline plot."),
         "replace": _REPLACE,

@@ -109,7 +109,18 @@ def _write_launches(timeline: Timeline, run: Subject) -> None:
     graphs = process.calls[process.call_roles.among("graph")]
     is_inside = Span(device.window.start, int(device.asked.max())).holds(graphs["start"])
     run.metrics["graphs.empty"] = _count(is_inside & ~np.isin(graphs["link"], process.trace.work["link"]))
+    if device.is_launched.any():
+        run.metrics["launches.unrecorded"] = _unrecorded_share(device)
     run.metrics["stacks"] = process.trace.has_stacks
+
+
+def _unrecorded_share(device: Device) -> float:
+    """Returns the part of this device's threads' launches that come after the last one with work on any device."""
+    process = device.process
+    calls = process.calls[device.is_own_call & process.meanings(process.calls, "calls.launching").among("launch")]
+    recorded = calls["start"][np.isin(calls["link"], process.trace.work["link"])]
+    last = max(recorded.max(initial=-LATEST), device.asked[device.is_launched].max())
+    return _count(calls["start"] > last) / max(1, len(calls))
 
 
 def _write_places(cause: str, places: Places, run: Subject) -> None:

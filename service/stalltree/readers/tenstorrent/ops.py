@@ -96,6 +96,7 @@ def _output_shape(tensors: dict[str, work.PaddedTensor]) -> dict[str, float | No
     return {
         "rows": first.logical[2],
         "rows.padded": first.padded[2],
+        "depth.padded": first.padded[3],
         "columns": output.logical[3],
         "elements": math.prod(output.logical),
         "elements.padded": output.size,
