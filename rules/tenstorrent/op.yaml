@@ -132,11 +132,11 @@ derive:
       else "HiFi4" if "FLOAT" in in1.dtype else unknown
   depth.tiles: {doc: Tiles along K., unit: count, value: depth.padded / hw.tile}
   block.deeper:
-    doc: The least in0_block_w over 1. It must divide the tiles along K, or those of a shard, which are not known.
+    doc: An in0_block_w over 1. It must divide the tiles along K, or those of a shard, which are not known.
     unit: count
     value: >-
-      unknown if first_known("SHARDED" in in0.memory, false) else 2 if depth.tiles % 2 == 0 else 3 if depth.tiles % 3 == 0
-      else 5 if depth.tiles % 5 == 0 else 7 if depth.tiles % 7 == 0 else unknown
+      unknown if first_known("SHARDED" in in0.memory, false) else block.least if depth.tiles % block.least == 0
+      else depth.tiles if block.least < depth.tiles <= block.whole else unknown
   subblock: {doc: Tiles per subblock., unit: count, value: subblock.h * subblock.w}
   subblock.most: {doc: The largest subblock., unit: count, value: "4 if first_known(fp32_accumulation, false) else 8"}
   weights.narrowing:

@@ -16,6 +16,7 @@ thresholds:
   weights.large: {doc: Smaller weights are read too quickly for sharding to pay., unit: bytes, value: 1e6}
   rows.few: {doc: "Up to two tiles of rows, a matmul mostly streams its weights.", unit: count, value: 64}
   side.large: {doc: "From 8 tiles a side, there is a tile for each core of an 8x8 grid.", unit: count, value: 256}
+  block.whole: {doc: An odd K of at most this many tiles is small enough to be one block., unit: count, value: 7}
   block.least: {doc: "tt-perf-report also asks for blocks and subblocks of at least two tiles.", unit: count, value: 2}
   l1.spare: {doc: "Activations that take more of L1 leave too little for circular buffers.", unit: fraction, value: 0.25}
   padding.high: {doc: "Filling less padding, with more rows, would not be worthwhile.", unit: fraction, value: 0.25}

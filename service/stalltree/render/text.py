@@ -103,7 +103,8 @@ def _findings(page: Page, findings: Sequence[Finding], *, detailed: bool) -> Non
         )
         page.wrapped(title, style=GREEN if finding.healthy else YELLOW, hang=3)
         _message(page, words.message_of(finding))
-        page.wrapped(words.settings_text(finding), 3)
+        if detailed:
+            page.wrapped(words.settings_text(finding), 3)
         for site in finding.sites[:2]:
             page.line(f"   {words.site_text(site, page.width - 3)}", DIM)
         if detailed:
