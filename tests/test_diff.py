@@ -197,7 +197,7 @@ def test_a_trace_that_has_lost_its_kernels_does_not_pass(trace):
     ]
     before, after = HERE.read(trace(whole, "a")), HERE.read(trace(cut, "b"))
     assert "launches after the device's records end" in HERE.diff(before, after, fail_above=50).gate.doubts[0]
-    assert "have no recorded work" in said(HERE.diagnose(after).diagnoses[0], "corrupt")
+    assert "have no recorded work" in said(HERE.diagnose(after).diagnoses[0], "skipped")
 
 
 def test_steps_that_slowed_into_warm_up_do_not_pass(trace):

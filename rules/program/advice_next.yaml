@@ -72,7 +72,7 @@ notices:
       - {facts: {steps: 5, steps.found_by: the ranges a, steady.time: 800, duration_ns: 1000}, fires: true, says: 5 steady steps}
 
   - id: program.lost_launches
-    code: corrupt
+    code: skipped
     when: launches.are_lost
     say: >-
       The last {launches.unrecorded:.0%} of the launches have no recorded work, and are left out. The profiler's buffer may have
