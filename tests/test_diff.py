@@ -254,6 +254,13 @@ def test_two_cold_runs_are_compared_by_their_kernels_and_say_so():
     assert answer.verdict.startswith("2.00 times as fast (2 ms to 1 ms) in all. What changed: a, 2 ms to 1 ms.")
 
 
+def test_fewer_passes_of_a_run_do_not_hide_slower_ops():
+    three = run(1e6, a=3e6)
+    three.subjects[1].count, three.subjects[1].duration_ns = 3, 1e6
+    (reason,) = HERE.diff(three, run(1e6, a=2e6), fail_above=5).gate.slowdowns
+    assert reason == "The mean launch of a, 1 ms to 2 ms, as 3 launches became 1."
+
+
 def test_gaps_count_and_do_not_hide_a_new_op():
     (reason,) = HERE.diff(run(1e6, a=1e6), run(3e6, a=1e6), fail_above=5).gate.slowdowns
     assert reason == "The whole, 2 ms to 4 ms a run. What changed: Dispatch gaps, 1 ms to 3 ms a run."

@@ -21,8 +21,9 @@ def slowdowns(response: DiffResponse, pairs: Sequence[Pair], before: Side, after
     least = _SMALLEST_JUDGED * max(map(after.time_of, after.hierarchy.by_cost))
     whole = _of_the_whole(response, before, after, allowed)
     reasons = list(_of_subjects(response, allowed, least))
-    if response.HasField("speedup") and not response.per:
-        reasons += _of_mean_launches(pairs, allowed, least)
+    if response.HasField("speedup"):
+        # A time for each step does not depend on the length of the profile.
+        reasons += _of_mean_launches([pair for pair in pairs if not pair.after.period(response.per)], allowed, least)
     return [*filter(None, [whole]), *(f"{reason}." for reason in reasons if reason not in whole)]
 
 
