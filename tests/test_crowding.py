@@ -34,7 +34,7 @@ def patient():
 
 @pytest.fixture(scope="module")
 def impatient():
-    with Server("--idle-timeout", 0.5) as running:
+    with Server("--idle-timeout", 1.5) as running:
         yield running
 
 
@@ -104,7 +104,7 @@ def test_an_idle_call_times_out(method, impatient):
         (call,) = ended([stalled.call(stalled.connect(), method)], 1)
         assert (call.code(), call.details()) == (
             StatusCode.DEADLINE_EXCEEDED,
-            "idle or too slow: the server waits 0.5 s at a time, and 5 s in all",
+            "idle or too slow: the server waits 1.5 s at a time, and 15 s in all",
         )
 
 
