@@ -130,6 +130,16 @@ def test_a_caller_that_reads_no_reply_times_out(impatient):
         stalled_call.cancel()
 
 
+def test_a_large_reply_that_is_never_read_times_out(impatient):
+    with Stalled(impatient.address) as stalled:
+        calls_before = impatient.calls
+        unread = stalled.call(stalled.connect(("grpc.http2.bdp_probe", 0)), UNARY, HEAVY)
+        until(lambda: impatient.calls > calls_before and impatient.last_call["method"] == "Diagnose")
+        with pytest.raises(grpc.RpcError) as raised:
+            list(unread)
+        assert raised.value.code() == StatusCode.CANCELLED
+
+
 def test_work_and_watching_are_not_idling(impatient):
     with grpc.insecure_channel(impatient.address) as channel:
         watcher = health_pb2_grpc.HealthStub(channel).Watch(health_pb2.HealthCheckRequest())

@@ -100,6 +100,8 @@ class Call:
 
     def end(self, refusal: Refusal) -> None:
         """Ends the call from another thread. A caller that takes no replies can be told only that it was cancelled."""
+        if self._is_deaf:
+            refusal = Refusal(grpc.StatusCode.CANCELLED, str(refusal))  # So that the log says the same.
         with suppress(InvalidStateError):  # The first reason stands.
             self._ended.set_result(refusal)
         if self._is_deaf:

@@ -1,6 +1,7 @@
 """Stands before every method: checks the token, finds the call a place, and turns how it ended into a status."""
 
 import hmac
+import inspect
 import time
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -22,6 +23,7 @@ from stalltree.rpc.turns import Turns
 # One for each place, and some to turn callers away with.
 THREADS = limits.CALLS_AT_ONCE + limits.PUBLIC_CALLS_AT_ONCE + 32
 
+# A generator for a stream of replies. Any other method returns a list of its one reply.
 Method = Callable[[Call], Iterable[Message]]
 
 
@@ -43,11 +45,13 @@ class Guard:
         self._places, self._public_places = Places(limits.CALLS_AT_ONCE), Places(limits.PUBLIC_CALLS_AT_ONCE)
 
     def private(self, service: str, methods: Mapping[str, Method]) -> grpc.GenericRpcHandler:
-        return _handler(service, {name: partial(self._private, name, method) for name, method in methods.items()})
+        handlers = {name: _handler(method, partial(self._private, name)) for name, method in methods.items()}
+        return grpc.method_handlers_generic_handler(service, handlers)
 
     def public(self, service: str, methods: Mapping[str, Method]) -> grpc.GenericRpcHandler:
         """Returns the handler of methods that need no token, and that are not logged."""
-        return _handler(service, {name: partial(self._public, method) for name, method in methods.items()})
+        handlers = {name: _handler(method, self._public) for name, method in methods.items()}
+        return grpc.method_handlers_generic_handler(service, handlers)
 
     def end_overdue(self) -> None:
         self._places.end_overdue()
@@ -86,15 +90,28 @@ class Guard:
                 raise Refusal(grpc.StatusCode.UNAUTHENTICATED, "a valid bearer token is needed")
 
 
-def _handler(service: str, methods: Mapping[str, Callable[..., Iterator[bytes]]]) -> grpc.GenericRpcHandler:
-    """Serves every method as a stream, which is the same on the wire.
+def _handler(method: Method, serve: Callable[..., Iterator[bytes]]) -> "grpc.RpcMethodHandler[bytes, bytes]":
+    """Takes every request as a stream, which is the same on the wire.
 
     For a unary one gRPC would wait for the request itself: without end, and before the token is checked.
     """
-    streams: dict[str, grpc.RpcMethodHandler[bytes, bytes]] = {
-        name: grpc.stream_stream_rpc_method_handler(method) for name, method in methods.items()
-    }
-    return grpc.method_handlers_generic_handler(service, streams)
+
+    def one_reply(messages: Iterator[bytes], context: grpc.ServicerContext) -> bytes:
+        replies = serve(method, messages, context)
+        reply = next(replies)
+
+        def finish() -> None:
+            next(replies, None)
+
+        # The call keeps its place and its time-out until the caller has taken the reply.
+        if not context.add_callback(finish):
+            finish()
+        return reply
+
+    if inspect.isgeneratorfunction(method):
+        return grpc.stream_stream_rpc_method_handler(partial(serve, method))
+    # The reply and its status leave together. A proxy cannot try again for a server that dies between the two.
+    return grpc.stream_unary_rpc_method_handler(one_reply)
 
 
 def _sent(replies: Iterable[Message], call: Call) -> Iterator[bytes]:
