@@ -67,12 +67,12 @@ class Stalled:
         self._channels.append(grpc.insecure_channel(self._address, [("grpc.use_local_subchannel_pool", 1), *options]))
         return self._channels[-1]
 
-    def call(self, channel, method, *messages, metadata=()):
+    def call(self, channel, method, *messages):
         def sent():
             yield from (message.SerializeToString() for message in messages)
             self._released.wait(600)
 
-        return channel.stream_stream(method)(sent(), metadata=metadata)
+        return channel.stream_stream(method)(sent())
 
     def __enter__(self):
         return self

@@ -56,6 +56,10 @@ def with_basis(text: str, basis: str) -> str:
     return text if basis in ("", MEASURED) else f"{text} ({basis})"
 
 
+def time_text(time_ns: float, basis: str) -> str:
+    return with_basis(figure(time_ns, "ns"), basis)
+
+
 def gain(speedup: float) -> str:
     """Returns an expected speedup, with no more digits than an estimate deserves."""
     return f"{speedup:.{2 if speedup < 1.195 else 1 if speedup < 10 else 0}f}x"

@@ -1,10 +1,9 @@
 """The commands that read a profile: analyze, facts, diff and explain."""
 
-import sys
 from argparse import Namespace
 
 from stalltree.cli.backend import Backend, backend_of
-from stalltree.cli.output import Output, closed_pipe_ignored, complain, show, terminal
+from stalltree.cli.output import Output, complain, show, terminal
 from stalltree.errors import InputError, StalltreeError
 from stalltree.v1 import DiagnoseRequest, DiffResponse
 
@@ -59,13 +58,8 @@ def diff(arguments: Namespace) -> int:
     before = _read(backend, arguments, [arguments.before], arguments.select)
     after = _read(backend, arguments, [arguments.after], arguments.select_after or arguments.select)
     response = backend.diff(_for_output(before, arguments, output), after, fail_above=arguments.fail_above)
-    if arguments.fail_above is None:
-        output.answer(response)
-        return 0
-    # A reader that has seen enough, such as `head`, must not turn a slowdown into a pass.
-    with closed_pipe_ignored(sys.stdout):
-        output.answer(response)
-    return _gate_status(response, arguments.fail_above)
+    output.answer(response)
+    return 0 if arguments.fail_above is None else _gate_status(response, arguments.fail_above)
 
 
 def _gate_status(response: DiffResponse, percent: float) -> int:

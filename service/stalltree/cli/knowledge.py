@@ -1,10 +1,9 @@
 """The commands about rules and hardware."""
 
-import sys
 from argparse import Namespace
 
 from stalltree.cli.backend import backend_of
-from stalltree.cli.output import closed_pipe_ignored, complain, show, terminal
+from stalltree.cli.output import complain, show, terminal
 from stalltree.engine.cases import run_cases
 from stalltree.engine.engine import Engine
 from stalltree.errors import InputError, did_you_mean
@@ -33,8 +32,7 @@ def test(arguments: Namespace) -> int:
     if outcome.never_fired:
         page.wrapped(f"No case fires: {', '.join(outcome.never_fired)}", hang=2)
     page.line(f"{plural(outcome.cases, 'case')}, {plural(len(outcome.failures), 'failure')}.", BOLD)
-    with closed_pipe_ignored(sys.stdout):
-        show(str(page))
+    show(str(page))
     return 1 if outcome.failures else 0
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from stalltree.cli.arguments import parse
-from stalltree.cli.output import closed_pipe_ignored, complain
+from stalltree.cli.output import complain
 from stalltree.errors import InputError, StalltreeError
 from stalltree.figures import shorten
 from stalltree.knowledge.faults import RulesError
@@ -26,12 +26,10 @@ def main() -> int:
 
 
 def run(argv: Sequence[str]) -> int:
-    status: int | None = None
     try:
-        with closed_pipe_ignored(sys.stdout):
-            arguments = parse(list(argv))
-            module, function = arguments.run.split(".")
-            status = getattr(import_module(f"stalltree.cli.{module}"), function)(arguments)
+        arguments = parse(list(argv))
+        module, function = arguments.run.split(".")
+        status: int | None = getattr(import_module(f"stalltree.cli.{module}"), function)(arguments)
     except RulesError as error:
         complain(*(shorten(str(fault), 600) for fault in error.faults))
         return BAD_INPUT

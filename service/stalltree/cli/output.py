@@ -28,12 +28,13 @@ def terminal() -> tuple[bool, int]:
 
 def show(text: str) -> None:
     encoding = sys.stdout.encoding or "utf-8"
-    sys.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding))
+    with _closed_pipe_ignored(sys.stdout):
+        sys.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding))
 
 
 @contextmanager
-def closed_pipe_ignored(stream: TextIO) -> Iterator[None]:
-    """Ends the block quietly where the stream's reader has seen enough."""
+def _closed_pipe_ignored(stream: TextIO) -> Iterator[None]:
+    """Ends the writing quietly where the reader, such as `head`, has seen enough. The exit status must not change."""
     try:
         yield
         stream.flush()
@@ -43,8 +44,8 @@ def closed_pipe_ignored(stream: TextIO) -> Iterator[None]:
 
 
 def complain(*lines: str) -> None:
-    """Writes to standard error. That nobody reads it must not change the exit status."""
-    with closed_pipe_ignored(sys.stderr):
+    """Writes lines to standard error."""
+    with _closed_pipe_ignored(sys.stderr):
         print(*map(printable, lines), sep="\n", file=sys.stderr)
 
 
@@ -96,7 +97,8 @@ class Output:
         if self._path:
             self._write([(self._path, content)])
         else:
-            sys.stdout.buffer.writelines(content)
+            with _closed_pipe_ignored(sys.stdout):
+                sys.stdout.buffer.writelines(content)
 
     def _write(self, files: Iterable[tuple[Path, Iterable[bytes]]]) -> None:
         drafts: dict[Path, Path] = {}

@@ -6,13 +6,12 @@ import re
 import shlex
 import shutil
 import subprocess
-import sys
 from argparse import Namespace
 from pathlib import Path
 
 from stalltree.cli.backend import backend_of
 from stalltree.cli.diagnose import analyze_paths
-from stalltree.cli.output import Output, show
+from stalltree.cli.output import Output, complain, show
 from stalltree.errors import InputError, StalltreeError
 from stalltree.figures import printable
 from stalltree.readers.nvidia.log import complaint, is_complaint
@@ -30,7 +29,7 @@ def profile(arguments: Namespace) -> None:
     status, said = _run(_command(arguments, report))
     if not report.is_file():
         raise StalltreeError(said or f"ncu wrote no report, and exited with status {status}")
-    print(printable(f"stalltree: the report is {report}. {said}".strip()), file=sys.stderr)
+    complain(f"stalltree: the report is {report}. {said}".strip())
     # Without the ncu-report package, the same ncu must read it back.
     os.environ["PATH"] = os.pathsep.join([str(Path(ncu).parent), os.environ.get("PATH", "")])
     analyze_paths(arguments, [str(report)], backend, output)
@@ -71,7 +70,7 @@ def _run(command: list[str]) -> tuple[int, str]:
     errors = []
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, errors="replace") as process:
         for line in process.stdout or ():
-            print(printable(line.rstrip("\n").expandtabs()), file=sys.stderr)
+            complain(line.rstrip("\n").expandtabs())
             if is_complaint(line):
                 errors.append(line)
     return process.returncode, complaint(errors)

@@ -66,13 +66,18 @@ def _files(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
 
 def read_text(path: Path) -> str:
     """Returns the text of a user's rule or hardware file."""
+    if os.path.exists(path) and not path.is_file():  # noqa: PTH110  (it never raises, and the read says what is wrong)
+        raise InputError(f"{path}: not a plain file")
+    return "".join(decoded([read_small(path, "a rule or hardware file")]))
+
+
+def read_small(path: str | os.PathLike[str], noun: str) -> bytes:
+    """Returns the bytes of a file that is meant to be small. `noun` says what it is, should it be too large."""
     try:
-        if path.exists() and not path.is_file():
-            raise InputError(f"{path}: not a plain file")
-        with path.open("rb") as file:
+        with Path(path).open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
     if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"{path}: over the limit of {MAX_FILE_BYTES >> 20} MiB for a rule or hardware file")
-    return "".join(decoded([data]))
+        raise InputError(f"{path}: over the limit of {MAX_FILE_BYTES >> 20} MiB for {noun}")
+    return data

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from stalltree.figures import gain, plural, shorten, with_basis
+from stalltree.figures import gain, plural, shorten, time_text, with_basis
 from stalltree.render import labels, outline, words
 from stalltree.render.overview import overview, subjects_opened
 from stalltree.render.picture import Picture
@@ -52,7 +52,7 @@ def diff_dot(response: DiffResponse, top: int | None) -> str:
 
 
 def _only(mark: str, subject: SubjectRef) -> str:
-    return f"{mark}, with {words.time_text(subject.time_ns, subject.time_basis)}." if subject.time_ns else f"{mark}."
+    return f"{mark}, with {time_text(subject.time_ns, subject.time_basis)}." if subject.time_ns else f"{mark}."
 
 
 def _draw_comparison(picture: Picture, comparison: Comparison) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from stalltree.figures import figure, printable, shorten, with_basis
+from stalltree.figures import figure, printable, shorten, time_text, with_basis
 from stalltree.render import outline, words
 from stalltree.render.overview import overview
 from stalltree.v1 import DiagnoseResponse, Diagnosis, DiffResponse, Finding, Node, Notice, PlanStep
@@ -38,7 +38,7 @@ def diagnoses_markdown(response: DiagnoseResponse, top: int) -> Iterator[str]:
         yield from _folded_tree(overview(response.summary, top))
         yield from ("| ID | Time | Count | Name | Verdict |", "|---|--:|--:|---|---|")
         for diagnosis in diagnoses[: max(top, _ROWS)]:
-            subject, time = diagnosis.subject, words.time_text(diagnosis.time_ns, diagnosis.time_basis)
+            subject, time = diagnosis.subject, time_text(diagnosis.time_ns, diagnosis.time_basis)
             cells = (
                 _cell(subject.id, 40),
                 time if diagnosis.time_ns else "",

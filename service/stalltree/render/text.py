@@ -136,8 +136,7 @@ def _walk(node: Node, parent: Node | None = None, level: int = 0) -> Iterator[tu
 
 
 def _node(page: Page, node: Node, parent: Node | None, level: int, time: str = "") -> None:
-    value, basis = words.value_of(node), words.basis_of(node, parent)
-    label = f"{shorten(node.label, 80)} ({basis})" if basis else shorten(node.label, 80)
+    value, label = words.value_of(node), with_basis(shorten(node.label, 80), words.basis_of(node, parent))
     page.line("   " * level + "  ".join(filter(None, (value and value.rjust(5), label, time))))
 
 

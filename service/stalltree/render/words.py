@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from stalltree.figures import MEASURED, figure, gain, plural, shorten, with_basis
+from stalltree.figures import MEASURED, figure, gain, plural, shorten, time_text, with_basis
 from stalltree.v1 import Assumption, Diagnosis, Figure, Finding, Node, PlanStep, Setting, SiteShare, SubjectRef
 
 
@@ -17,7 +17,7 @@ def basis_of(item: Node | Figure, parent: Node | None = None) -> str:
 
 def figure_text(item: Figure, parent: Node | None = None) -> str:
     text = shorten(item.text, 60) if item.HasField("text") else figure(item.value, item.unit)
-    return f"{text} ({basis})" if (basis := basis_of(item, parent)) else text
+    return with_basis(text, basis_of(item, parent))
 
 
 def site_text(site: SiteShare, width: int = 100) -> str:
@@ -93,10 +93,6 @@ def time_taken(diagnosis: Diagnosis) -> str:
     if subject.count > 1:
         return f"{subject.count:,} x {time}" if time else plural(subject.count, "repeat")
     return time
-
-
-def time_text(time_ns: float, basis: str) -> str:
-    return with_basis(figure(time_ns, "ns"), basis)
 
 
 def unmatched(subject: SubjectRef, width: int = 80) -> str:

@@ -4,16 +4,15 @@ import ipaddress
 import os
 import re
 import ssl
-from pathlib import Path
 from typing import NamedTuple
 
 from stalltree.decoding import decoded
 from stalltree.errors import InputError
+from stalltree.knowledge.snapshot import read_small
 
 File = str | os.PathLike[str]
 
 _TOKEN_VARIABLE = "STALLTREE_TOKEN"
-_MAX_FILE_BYTES = 4 << 20
 
 
 class Tls(NamedTuple):
@@ -70,13 +69,7 @@ def checked_token(token: str, origin: str) -> str:
 
 
 def _read(path: File) -> bytes:
-    try:
-        with Path(path).open("rb") as file:
-            data = file.read(_MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    if len(data) > _MAX_FILE_BYTES:
-        raise InputError(f"{path}: over the limit of {_MAX_FILE_BYTES >> 20} MiB for a certificate, a key or a token")
+    data = read_small(path, "a certificate, a key or a token")
     if not data.strip():
         raise InputError(f"{path}: is empty, where a certificate, a key or a token should be")
     return data

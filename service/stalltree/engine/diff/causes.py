@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from stalltree.engine.diff import words
 from stalltree.engine.diff.sides import Side
-from stalltree.figures import figure, shorten, with_basis
+from stalltree.figures import shorten, time_text
 from stalltree.v1 import Comparison, DiffResponse, SubjectRef
 
 _MOST_CAUSES = 3
@@ -55,10 +55,14 @@ def _causes(response: DiffResponse, before: Side, after: Side) -> Iterator[_Caus
             yield _Cause(now - was, subject_change(comparison, response.per))
     for subject in response.only_after:
         if subject.id in new_members and subject.time_ns:
-            yield _Cause(subject.time_ns, f"{name_of(subject)} is new, with {_time(subject)}")
+            yield _Cause(
+                subject.time_ns, f"{name_of(subject)} is new, with {time_text(subject.time_ns, subject.time_basis)}"
+            )
     for subject in response.only_before:
         if subject.id in old_members and subject.time_ns:
-            yield _Cause(-subject.time_ns, f"{name_of(subject)} is gone, with {_time(subject)}")
+            yield _Cause(
+                -subject.time_ns, f"{name_of(subject)} is gone, with {time_text(subject.time_ns, subject.time_basis)}"
+            )
 
 
 def _branch_causes(run: Comparison) -> Iterator[_Cause]:
@@ -66,7 +70,3 @@ def _branch_causes(run: Comparison) -> Iterator[_Cause]:
     for branch in run.branches[:1]:
         times = words.span(branch.before_ns, branch.after_ns, branch.basis, run.per)
         yield _Cause(branch.after_ns - branch.before_ns, f"{branch.label}, {times}")
-
-
-def _time(subject: SubjectRef) -> str:
-    return with_basis(figure(subject.time_ns, "ns"), subject.time_basis)

@@ -39,7 +39,7 @@ def unlike_times(pairs: Sequence[Pair], before: Side, after: Side) -> str:
     kinds = [sorted({analysis.kind for analysis in side.hierarchy.tops}) for side in (before, after)]
     if set(kinds[0]).isdisjoint(kinds[1]):
         return f"The runs are of different kinds: {listed(kinds[0])} before, {listed(kinds[1])} after."
-    timed = (pair for pair in pairs if pair.before.is_timed and pair.after.is_timed)
+    timed = (pair for pair in pairs if pair.is_timed)
     if mixed := [name_of(a.diagnosis.subject) for b, a in timed if a.is_measured != b.is_measured]:
         return f"Measured in one run, and only estimated in the other: {listed(mixed, 3)}."
     if (before.basis == MEASURED) != (after.basis == MEASURED):
@@ -49,7 +49,7 @@ def unlike_times(pairs: Sequence[Pair], before: Side, after: Side) -> str:
 
 def hiding_places(request: DiffRequest, pairs: Sequence[Pair], before: Side, after: Side) -> Iterator[str]:
     """Yields what could hide a slowdown: another chip, or time that the second run lacks and the first does not."""
-    if not any(pair.before.is_timed and pair.after.is_timed for pair in pairs):
+    if not any(pair.is_timed for pair in pairs):
         yield "No subject has a time in both runs. Pair two with --select and --select-after."
     for old, new in pairs:
         if old.diagnosis.hardware != new.diagnosis.hardware:

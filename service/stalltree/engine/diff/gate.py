@@ -52,7 +52,7 @@ def _of_subjects(response: DiffResponse, allowed: float, least: float) -> Iterat
 
 def _of_mean_launches(pairs: Sequence[Pair], allowed: float, least: float) -> Iterator[str]:
     """Where most subjects have fewer launches, the profile may only be shorter, which must not hide slower launches."""
-    timed = [pair for pair in pairs if pair.before.is_timed and pair.after.is_timed and not pair.after.is_run]
+    timed = [pair for pair in pairs if pair.is_timed and not pair.after.is_run]
     fewer = [pair for pair in timed if pair.after.count < pair.before.count and not _is_batched(pair)]
     for old, new in fewer if len(fewer) > len(timed) / 2 else ():
         if new.mean_ns > old.mean_ns * allowed and new.diagnosis.time_ns >= least:

@@ -11,6 +11,10 @@ class Pair(NamedTuple):
     before: Analysis
     after: Analysis
 
+    @property
+    def is_timed(self) -> bool:
+        return self.before.is_timed and self.after.is_timed
+
 
 def matched(before: Sequence[Analysis], after: Sequence[Analysis]) -> list[Pair]:
     """Pairs subjects by kind and name, those of one size first. Two lone subjects of one kind always pair."""

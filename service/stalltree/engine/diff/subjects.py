@@ -27,7 +27,7 @@ def comparison_of(pair: Pair, before: Side, after: Side) -> Comparison:
     )
     if promises := [finding.speedup for finding in result.gone if finding.HasField("speedup")]:
         result.promised = max(promises)
-    if pair.before.is_timed and pair.after.is_timed and pair.before.is_measured == pair.after.is_measured:
+    if pair.is_timed and pair.before.is_measured == pair.after.is_measured:
         _compare_times(pair, result)
         result.verdict = _verdict(result)
     return result

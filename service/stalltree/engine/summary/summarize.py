@@ -8,7 +8,7 @@ from stalltree.engine.summary.hierarchy import Hierarchy
 from stalltree.engine.summary.plan import plan_for_whole
 from stalltree.engine.summary.rollup import rolled_up
 from stalltree.engine.summary.trees import Joiner, counted
-from stalltree.figures import MEASURED, figure, shorten
+from stalltree.figures import figure, shorten, time_text
 from stalltree.v1 import Finding, Node, Summary
 
 
@@ -45,6 +45,6 @@ def _headline(findings: Sequence[Finding], tree: Node) -> str:
 def _costliest(tree: Node) -> str:
     if not tree.value:
         return ""
-    time = figure(tree.value, "ns") if tree.basis == MEASURED else f"{figure(tree.value, 'ns')} ({tree.basis})"
+    time = time_text(tree.value, tree.basis)
     first = tree.children[0]
     return f" in {time}; the costliest is {shorten(first.label, 60)}, with {figure(first.value, 'fraction')}"

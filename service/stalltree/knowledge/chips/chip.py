@@ -41,7 +41,7 @@ class Chip:
     def title(self) -> str:
         return self.about.get("title", self.name)
 
-    @cached_property
+    @property
     def lineage(self) -> list["Chip"]:
         """Returns the chip itself, and then its ancestors from the nearest."""
         chips = [self]
