@@ -9,6 +9,9 @@ kind:
     - when: not first_known(steps.named, false)
       say: "The device is idle for {idle.share:.0%} of {steady.time}."
   summary: *verdict
+  lanes:
+    - {when: [site.name == late.rank, late.matters], say: "Late: the others wait for it"}
+    - {when: [site.name == late.rank, name != late.rank], say: Sets the pace}
   must_match: [device, ranks, steps.found_by]
   blind_spots: [launches.are_lost, steps.mostly_warm_up]
   compare:

@@ -101,7 +101,7 @@ derive:
   cores.touched: {doc: Distinct cores named., unit: count, value: sum_known(1 for site in sites if site.kind == "core")}
   cores.no_worker:
     doc: "Named cores that are no worker, read as NoC coordinates."
-    label: No worker (orange)
+    label: Named, but no worker
     unit: count
     value: >-
       sum_known(site.x < hw.worker.x_first or site.x > hw.worker.x_last or hw.worker.x_gap <= site.x <= hw.worker.x_gap_last
@@ -186,5 +186,6 @@ branches:
         cores.off_grid > 0 and (site.x < hw.worker.x_first or site.x > hw.worker.x_last
         or hw.worker.x_gap <= site.x <= hw.worker.x_gap_last
         or site.y < hw.worker.y_first or site.y > hw.worker.y_last or site.y == hw.worker.y_gap)
+      legend: {x: Core x, y: Core y, value: Share of the time with an op, flagged: "Named, but no worker core"}
   - {id: l1, under: wall, label: "L1 fill, as reported", value: l1.fill, unit: fraction, show: [l1.used, l1.size]}
   - {id: health, under: wall, label: Device, show: [temperature, power]}

@@ -1,7 +1,7 @@
 """Turns requests into responses. The server and in-process calls share this, so they agree to the byte."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from stalltree.engine.analysis import cost_order
 from stalltree.engine.engine import Engine
@@ -85,8 +85,19 @@ def diff(engine: Engine, request: DiffRequest, check: Callable[[], None] = lambd
         sides.append(batch.analyses)
     response = compare(request, *map(Hierarchy, pooled(*sides)))
     response.rules_revision, response.engine = engine.library.revision, engine.name
-    response.notices.extend(request.before.notices)
-    response.notices.extend(notice for notice in request.after.notices if notice not in request.before.notices)
+    response.notices.extend(_notices_of_both(request))
     if not request.before.omit_dot:
         response.dot = diff_dot(response, request.before.top)
     return response
+
+
+def _notices_of_both(request: DiffRequest) -> Iterator[Notice]:
+    """Yields the readers' notices. One that only one run has says which."""
+    before, after = request.before.notices, request.after.notices
+    yield from (notice for notice in before if notice in after)
+    for which, own, other in (("first", before, after), ("second", after, before)):
+        for notice in (notice for notice in own if notice not in other):
+            named = Notice()
+            named.CopyFrom(notice)
+            named.message = f"In the {which} run: {notice.message}"
+            yield named

@@ -30,9 +30,14 @@ def figure(value: float | str | None, unit: str = "") -> str:
     if unit == "flag":
         return "yes" if value else "no"
     if unit in _SCALES:
-        size, symbol = next((step for step in _SCALES[unit] if abs(value) >= step[0]), _SCALES[unit][-1])
+        size, symbol = scale_of(value, unit)
         return f"{_number(value / size)} {symbol}"
     return _number(value) + _SUFFIXES.get(unit, "")
+
+
+def scale_of(value: float, unit: str) -> tuple[float, str]:
+    """Returns the size and the symbol of the multiple of a unit that suits the value, such as 1e6 and "ms"."""
+    return next((step for step in _SCALES[unit] if abs(value) >= step[0]), _SCALES[unit][-1])
 
 
 def _percent(share: float) -> str:
@@ -67,6 +72,12 @@ def gain(speedup: float) -> str:
 
 def plural(count: int, noun: str, nouns: str = "") -> str:
     return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"
+
+
+def noun_of(*kinds: str) -> str:
+    """Returns what users call subjects of these kinds: the last word of the kind, such as "kernel"."""
+    nouns = {kind.rpartition(".")[2] for kind in kinds}
+    return nouns.pop() if len(nouns) == 1 else "part"
 
 
 def listed(names: Sequence[str], most: int = 6) -> str:

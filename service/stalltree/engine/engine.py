@@ -7,6 +7,7 @@ from stalltree.engine.analysis import Analysis, Period
 from stalltree.engine.evaluation import Evaluation
 from stalltree.engine.evaluator import Evaluator
 from stalltree.engine.evidence import figures_of
+from stalltree.engine.exhibits import add_exhibits
 from stalltree.engine.findings import findings_of, headline
 from stalltree.engine.matcher import Matcher
 from stalltree.engine.missing import missing_facts
@@ -58,6 +59,7 @@ def _diagnosis(subject: Subject, evaluation: Evaluation) -> Diagnosis:
     diagnosis = Diagnosis(
         subject=reference(subject, evaluation),
         hardware=evaluation.chip.name if evaluation.chip else "",
+        hardware_title=evaluation.chip.title if evaluation.chip else "",
         findings=findings_of(evaluation, tree),
         notices=evaluation.notices,
         whole=kind.is_run,
@@ -78,6 +80,7 @@ def _diagnosis(subject: Subject, evaluation: Evaluation) -> Diagnosis:
     for rule in (rule for rule in fired if rule.unless):
         if not any(_has_notice(diagnosis, code) for code in rule.unless):
             diagnosis.notices.add(code=rule.code, message=message(evaluation, rule.say))
+    add_exhibits(subject, evaluation, diagnosis)
     is_partial = any(_has_notice(diagnosis, code) for code in ("missing_facts", "implausible"))
     nothing = "Nothing stands out in the facts given." if is_partial else "Nothing stands out."
     diagnosis.verdict = f"{headline(diagnosis.findings) or nothing} {_known_words(evaluation, kind.verdict)}".strip()

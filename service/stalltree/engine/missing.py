@@ -1,12 +1,13 @@
-"""Says which absent facts kept rules from being judged, and how to collect them."""
+"""Says what could not be judged for want of facts, and how to collect them."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from stalltree.engine.evaluation import Evaluation
 from stalltree.engine.plain import holds
-from stalltree.figures import listed, plural
+from stalltree.figures import listed
 from stalltree.knowledge.language.expression import Expression
-from stalltree.knowledge.packs.model import Branch, Rule
+from stalltree.knowledge.packs.model import Branch, Rule, Suggestion
 from stalltree.v1 import Notice
 
 
@@ -15,13 +16,31 @@ def missing_facts(evaluation: Evaluation) -> Notice | None:
     absent = pack.catalogue.required - evaluation.scope.values.keys()
     if not absent or any(rule.alone for rule in pack.suggestions if rule.id in evaluation.fired):
         return None
-    blocked = [names for rule in (*pack.branches, *pack.suggestions) if (names := _wanted(evaluation, rule) & absent)]
+    blocked = {
+        rule: names for rule in (*pack.branches, *pack.suggestions) if (names := _wanted(evaluation, rule) & absent)
+    }
     if not blocked:
         return None
-    wanted = Counter(name for names in blocked for name in names)
-    first = listed(sorted(wanted, key=lambda name: (-wanted[name], name)), 4)
-    message = f"{plural(len(blocked), 'rule')} could not be judged without {first}. {pack.kind.collect}"
-    return Notice(code="missing_facts", message=message.strip())
+    wanted = Counter(name for names in blocked.values() for name in names)
+    facts = sorted(wanted, key=lambda name: (-wanted[name], name))
+    causes = _unchecked_causes(evaluation, blocked)
+    loss = f"Not checked: {listed(causes, 4)}." if causes else "Parts of the tree or the advice are missing."
+    # Where the pack does not say how to collect them, only the facts' own names can help.
+    remedy = (
+        f"The input lacks the figures. {pack.kind.collect}"
+        if pack.kind.collect
+        else f"The input lacks {listed(facts, 4)}."
+    )
+    return Notice(code="missing_facts", message=f"{loss} {remedy}", facts=facts)
+
+
+def _unchecked_causes(evaluation: Evaluation, blocked: Iterable[Rule]) -> list[str]:
+    """Returns the titles of the causes that were neither found nor ruled out, those with most rules first."""
+    pack = evaluation.pack
+    found = {rule.cause for rule in pack.suggestions if rule.id in evaluation.fired}
+    rules = Counter(rule.cause for rule in blocked if isinstance(rule, Suggestion) and rule.cause not in found)
+    causes = (pack.causes[name] for name, _ in rules.most_common())
+    return [cause.title[:1].lower() + cause.title[1:] for cause in causes if not cause.healthy]
 
 
 def _wanted(evaluation: Evaluation, rule: Rule) -> set[str]:

@@ -1,10 +1,12 @@
 """Orders a subject's fixes: takes the best, matches the rules again on the state that it leaves, and repeats."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from stalltree.engine.evaluation import Evaluation, Match
 from stalltree.engine.evaluator import Evaluator
 from stalltree.engine.gains import Gain, Range
+from stalltree.engine.wording import message
 from stalltree.v1 import PlanStep
 
 MAX_STEPS = 5
@@ -35,6 +37,8 @@ def plan_of(evaluator: Evaluator, evaluation: Evaluation) -> Plan:
             then=gain.outcome.terms.limiting_unit,
             then_busy=model.busy_after(gain),
         )
+        if id not in evaluation.fired:
+            so_far.message = message(replace(evaluation, match=match), rules[id].say)
         steps.append(so_far)
         if gain.outcome.terms.removes_work:
             removing_work.add(id)

@@ -9,9 +9,10 @@ from stalltree.knowledge.language.expression import Expression
 from stalltree.knowledge.language.operations import truth
 from stalltree.knowledge.language.scope import Scope
 from stalltree.knowledge.packs.model import Branch
-from stalltree.v1 import Node
+from stalltree.v1 import MapLegend, Node
 
 _LARGEST_MAP_SIDE = 64
+_PLAIN_LEGEND = {"x": "Column", "y": "Row", "value": "Share", "flagged": "Marked"}
 
 
 @dataclass(slots=True)
@@ -114,3 +115,5 @@ class Tree:
             )
             if x is not None and y is not None and min(x, y) >= 0 and max(x, y) < _LARGEST_MAP_SIDE:
                 node.cells.add(x=int(x), y=int(y), value=value, flagged=bool(flagged))
+        if node.cells:
+            node.legend.CopyFrom(MapLegend(**{**_PLAIN_LEGEND, **branch.legend}))

@@ -48,13 +48,24 @@ class _Profiles:
 
     def read(self, paths: Sequence[str]) -> dict[int, list[Subject]]:
         """Returns each profile's subjects by the number of its path, which counts from 1."""
-        file, colon, id = self._job.select.partition(":")
-        for number, path in enumerate(paths, 1):
-            own = replace(self._job, select=id if colon and file == str(number) else "")
-            self._read_path(number, path, own if len(paths) > 1 else self._job)
+        if len(paths) == 1:
+            self._read_path(1, paths[0], self._job)
+        else:
+            for number, path in enumerate(paths, 1):
+                self._read_one_of_several(number, path)
         for reader, sources in self._waiting.items():
             self._subjects |= pkgutil.resolve_name(reader)(sources, self._job)
         return self._subjects
+
+    def _read_one_of_several(self, number: int, path: str) -> None:
+        """Reads with the part of --select that is for this path, and has each notice name the path."""
+        file, colon, id = self._job.select.partition(":")
+        own = replace(self._job, select=id if colon and file == str(number) else "", notices=[])
+        self._read_path(number, path, own)
+        for notice in own.notices:
+            if (name := Path(path).name) not in notice.message:
+                notice.message = f"{name}: {notice.message}"
+        self._job.notices += own.notices
 
     def _read_path(self, number: int, path: str, job: Job) -> None:
         if path == "-" or not Path(path).is_dir():

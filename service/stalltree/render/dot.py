@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from stalltree.figures import gain, plural, shorten, time_text, with_basis
+from stalltree.figures import gain, shorten, time_text, with_basis
 from stalltree.render import labels, outline, words
 from stalltree.render.overview import overview, subjects_opened
 from stalltree.render.picture import Picture
@@ -10,26 +10,31 @@ from stalltree.v1 import Comparison, Diagnosis, DiffResponse, Finding, Notice, P
 
 _NOTICES_SHOWN = 4
 _FINDINGS_IN_DIFF = 3
+_TREE_KEY = (
+    "Key: a solid line leads to a share of the box on its left, and a dashed line to a figure about it. "
+    "The thick path leads to the first finding. A box with a folded corner is advice."
+)
+_DIFF_KEY = "Key: the bars are times, on one scale for each tree. A box with a folded corner is advice."
 
 
 def subject_dot(diagnosis: Diagnosis) -> str:
-    heading = labels.heading(
-        diagnosis.subject.name or diagnosis.subject.kind,
-        (words.subject_line(diagnosis), diagnosis.verdict, _plan_line(diagnosis.plan)),
-        outline.brief(diagnosis.notices, _NOTICES_SHOWN),
-        outline.folded_findings(diagnosis.findings),
-    )
-    picture, findings = Picture(heading), outline.major(diagnosis.findings)
-    picture.tree(outline.folded(diagnosis.tree, outline.anchors(diagnosis.tree, findings)), findings, labels.WIDE)
+    about = f"{shorten(diagnosis.subject.name, 220)}  ({words.subject_line(diagnosis)})"
+    heading = labels.heading(diagnosis.verdict, (about, _plan_line(diagnosis.plan), words.caution(diagnosis.notices)))
+    picture = Picture(heading, _footer(diagnosis.findings, diagnosis.notices))
+    picture.tree(outline.own_tree(diagnosis), outline.major(diagnosis.findings), labels.WIDE)
     return picture.text()
 
 
 def summary_dot(summary: Summary, diagnoses: Sequence[Diagnosis], notices: Sequence[Notice], top: int | None) -> str:
-    remarks = outline.brief(outline.merged_notices(notices, diagnoses), _NOTICES_SHOWN)
-    folded = outline.folded_findings(summary.findings)
-    picture = Picture(labels.heading(summary.verdict, [_plan_line(summary.plan)], remarks, folded))
+    notices = outline.merged_notices(notices, diagnoses)
+    heading = labels.heading(summary.verdict, (summary.why_first, _plan_line(summary.plan), words.caution(notices)))
+    picture = Picture(heading, _footer(summary.findings, notices))
     picture.tree(overview(summary, top), outline.major(summary.findings), labels.NARROW)
     return picture.text()
+
+
+def _footer(findings: Sequence[Finding], notices: Sequence[Notice]) -> str:
+    return labels.footer((outline.folded_findings(findings), _TREE_KEY), outline.brief(notices, _NOTICES_SHOWN))
 
 
 def _plan_line(plan: Sequence[PlanStep]) -> str:
@@ -40,8 +45,9 @@ def _plan_line(plan: Sequence[PlanStep]) -> str:
 
 def diff_dot(response: DiffResponse, top: int | None) -> str:
     unmatched = len(response.only_before) + len(response.only_after)
-    footnote = f"{plural(unmatched, 'subject')} had no match." if unmatched else ""
-    picture = Picture(labels.heading(response.verdict, (), outline.brief(response.notices, _NOTICES_SHOWN), footnote))
+    footnote = f"{unmatched:,} had no match in the other run." if unmatched else ""
+    footer = labels.footer((footnote, _DIFF_KEY), outline.brief(response.notices, _NOTICES_SHOWN))
+    picture = Picture(labels.heading(response.verdict, ()), footer)
     for comparison in reversed(response.comparisons[: subjects_opened(top)]):
         _draw_comparison(picture, comparison)
     for subject in reversed(response.only_before[: subjects_opened(top)]):

@@ -47,7 +47,7 @@ def _document(answer: Answer, format: str, top: int | None) -> str:
     if format == "dot":
         return _dot(answer, top)
     if format == "html":
-        from stalltree.render.html import report
+        from stalltree.render.report.page import report
 
         return report(answer, top)
     if format == "md":

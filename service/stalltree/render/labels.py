@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from stalltree.figures import figure, printable, shorten
 from stalltree.render import outline, words
-from stalltree.v1 import Cell, Finding, Node, Notice
+from stalltree.render.grid import MARK, grid_of
+from stalltree.v1 import Finding, Node, Notice
 
 # From the Okabe-Ito palette, which stays distinct with colour blindness.
 BLUE, ORANGE, GREEN = "#0072b2", "#d55e00", "#007a5a"
-BROWN = "#8a3c00"
+BROWN, LINK = "#8a3c00", "#00548a"
 INK, MUTED, LINE, TRACK = "#1a1a1a", "#555e68", "#9aa4ae", "#e3e7eb"
 
 _FINDING_CHARS, _HEADING_CHARS = 52, 130
@@ -52,12 +53,14 @@ def _wrapped(text: str, chars: int) -> list[str]:
 
 
 @lru_cache(maxsize=2048)
-def _text(text: str, chars: int, size: int = 10, colour: str = INK, bold: bool = False) -> str:
+def _text(text: str, chars: int, size: int = 10, colour: str = INK, bold: bool = False, link: bool = False) -> str:
     text = printable(text)
     lines = _wrapped(text, chars) if len(text) > chars else [text]
     body = '<BR ALIGN="LEFT"/>'.join(_escaped(line) for line in lines) or " "
     if len(lines) > 1:
         body += '<BR ALIGN="LEFT"/>'
+    if link:
+        body, colour = f"<U>{body}</U>", LINK
     return f'<FONT POINT-SIZE="{size}" COLOR="{colour}">{f"<B>{body}</B>" if bold else body}</FONT>'
 
 
@@ -86,9 +89,14 @@ def _small(text: str, chars: int = WIDE.chars + 6) -> str:
     return _text(text, chars, 9, MUTED)
 
 
-def node_label(node: Node, parent: Node | None, size: Size, *, marked: bool) -> str:
+def node_label(node: Node, parent: Node | None, size: Size, *, marked: bool, linked: bool) -> str:
     value = words.value_of(node)
-    rows = [_row(_text(shorten(node.label, 70), size.chars - len(value)), value and _text(value, 20, 11, bold=True))]
+    rows = [
+        _row(
+            _text(shorten(node.label, 70), size.chars - len(value), link=linked),
+            value and _text(value, 20, 11, bold=True),
+        )
+    ]
     if node.unit == "fraction":
         rows.append(_bar(node.value, ORANGE if marked else BLUE, size.points))
     else:
@@ -97,32 +105,40 @@ def node_label(node: Node, parent: Node | None, size: Size, *, marked: bool) -> 
         rows.append(_row(_small(basis)))
     for item in outline.figures_of(node):
         rows.append(_row(_small(item.label, size.chars - 4), _text(words.figure_text(item, node), size.chars - 12, 9)))
-    rows += [_row(_small(words.site_text(site, 64), size.chars + 6)) for site in node.sites[:3]]
+    rows += [_row(_small(words.site_text(site, 100), size.chars + 6)) for site in node.sites[:3]]
     if node.cells:
-        rows.append(_row(_map(node.cells)))
+        rows += _map(node, size)
     return _table(rows, size.points + 2)
 
 
-def _map(cells: Iterable[Cell]) -> str:
-    fills = {}
-    for cell in cells:
-        pale = round(190 * (1 - min(1.0, max(0.0, cell.value))))
-        fills[cell.x, cell.y] = ORANGE if cell.flagged else f"#{pale:02x}{114 + pale // 2:02x}{178 + pale // 3:02x}"
-    columns, rows = (range(max(side) + 1) for side in zip(*fills, strict=True))
-    square = '<TD WIDTH="9" HEIGHT="9" FIXEDSIZE="TRUE" BGCOLOR="{}"></TD>'
-    grid = "".join(f"<TR>{''.join(square.format(fills.get((x, y), TRACK)) for x in columns)}</TR>" for y in rows)
-    size = f'WIDTH="{10 * len(columns) + 1}" HEIGHT="{10 * len(rows) + 1}" FIXEDSIZE="TRUE" ALIGN="LEFT"'
-    return f'<TABLE BORDER="0" CELLSPACING="1" CELLPADDING="0" {size}>{grid}</TABLE>'
+def _map(node: Node, size: Size) -> list[str]:
+    """Returns the rows of a map: its grid with both axes, and its legend."""
+    grid, legend = grid_of(node), node.legend
+
+    def square(text: str, fill: str = "white", ink: str = MUTED) -> str:
+        return f'<TD WIDTH="15" HEIGHT="15" BGCOLOR="{fill}">{_text(text, 4, 7, ink)}</TD>'
+
+    lines = [square("") + "".join(square(str(x)) for x in grid.columns)]
+    for y, row in enumerate(grid.rows):
+        lines.append(square(str(y)) + "".join(square(each.text, each.fill, each.ink) for each in row))
+    table = f'<TABLE BORDER="0" CELLSPACING="1" CELLPADDING="0"><TR>{"</TR><TR>".join(lines)}</TR></TABLE>'
+    key = [f"Number and shade: {legend.value} (%)", f"{MARK}: {legend.flagged}" if grid.has_marks else ""]
+    axes = _small(f"Across: {legend.x}. Down: {legend.y}.", size.chars + 12)
+    return [_row(axes), _row(table), *(_row(_small(line, size.chars + 12)) for line in key if line)]
 
 
-def finding_label(mark: str, finding: Finding) -> str:
-    rows = [_row(_text(f"{mark} {finding.title}", _FINDING_CHARS - 10, 11, bold=True))]
+def finding_label(mark: str, finding: Finding, *, linked: bool) -> str:
+    """A box that links to its finding leaves the message to that place."""
+    chars = _FINDING_CHARS - 16 if linked else _FINDING_CHARS
+    rows = [_row(_text(f"{mark} {finding.title}", chars - 10, 11, bold=True, link=linked))]
     if worth := words.worth(finding):
-        rows.append(_row(_text(worth, _FINDING_CHARS, 10, BROWN, bold=True)))
+        rows.append(_row(_text(worth, chars - 4, 10, BROWN, bold=True)))
+    if linked:
+        return _table(rows)
     if limit := words.next_limit(finding):
-        rows.append(_row(_text(limit, _FINDING_CHARS, 10, BROWN)))
-    rows.append(_row(_text(shorten(words.message_of(finding), 700), _FINDING_CHARS)))
-    return _table(rows + [_row(_small(words.site_text(site, 56), 60)) for site in finding.sites[:2]], _FINDING_POINTS)
+        rows.append(_row(_text(f"next limit: {limit}", chars, 10, BROWN)))
+    rows.append(_row(_text(shorten(words.message_of(finding), 700), chars)))
+    return _table(rows + [_row(_small(words.site_text(site, 240), 60)) for site in finding.sites[:2]], _FINDING_POINTS)
 
 
 def change_label(label: str, before: float, after: float, longest: float, remark: str = "") -> str:
@@ -135,8 +151,11 @@ def change_label(label: str, before: float, after: float, longest: float, remark
     return _table(rows)
 
 
-def heading(title: str, lines: Iterable[str], notices: Iterable[Notice] = (), footnote: str = "") -> str:
-    rows = [_row(_text(shorten(title, 220), _HEADING_CHARS - 30, 12, bold=True))]
-    rows += [_row(_text(line, _HEADING_CHARS)) for line in lines if line]
-    remarks = [footnote, *(shorten(f"{notice.code}: {notice.message}", 340) for notice in notices)]
-    return _table(rows + [_row(_small(remark, _HEADING_CHARS + 20)) for remark in remarks if remark])
+def heading(title: str, lines: Iterable[str]) -> str:
+    rows = [_row(_text(shorten(title, 400), _HEADING_CHARS - 30, 12, bold=True))]
+    return _table(rows + [_row(_text(line, _HEADING_CHARS)) for line in lines if line])
+
+
+def footer(lines: Iterable[str], notices: Iterable[Notice]) -> str:
+    remarks = [*lines, *(shorten(words.notice_text(notice), 340) for notice in notices)]
+    return _table(_row(_small(remark, _HEADING_CHARS + 20)) for remark in remarks if remark)

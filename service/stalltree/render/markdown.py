@@ -30,13 +30,15 @@ def _cell(text: str, width: int) -> str:
 
 
 def diagnoses_markdown(response: DiagnoseResponse, top: int) -> Iterator[str]:
-    diagnoses = response.diagnoses
-    if response.HasField("summary"):
+    diagnoses, several = response.diagnoses, response.HasField("summary")
+    notices = outline.merged_notices(response.notices, diagnoses)
+    if several:
         yield from (f"## {_text(response.summary.verdict)}", "")
+        yield from _paragraphs(response.summary.why_first, words.caution(notices))
         yield from _findings(response.summary.findings)
         yield from _plan(response.summary.plan)
         yield from _folded_tree(overview(response.summary, top))
-        yield from ("| ID | Time | Count | Name | Verdict |", "|---|--:|--:|---|---|")
+        yield from ("| ID | Time | Count | Name | Headline |", "|---|--:|--:|---|---|")
         for diagnosis in diagnoses[: max(top, _ROWS)]:
             subject, time = diagnosis.subject, time_text(diagnosis.time_ns, diagnosis.time_basis)
             cells = (
@@ -49,17 +51,21 @@ def diagnoses_markdown(response: DiagnoseResponse, top: int) -> Iterator[str]:
             yield f"| {' | '.join(cells)} |"
         yield ""
     for diagnosis in outline.in_full(diagnoses, top):
-        yield from _diagnosis(diagnosis, "###" if len(diagnoses) > 1 else "##")
-    yield from _notices(outline.merged_notices(response.notices, response.diagnoses))
+        yield from _diagnosis(diagnosis, "###" if several else "##", "" if several else words.caution(notices))
+    yield from _notices(notices)
 
 
-def _diagnosis(diagnosis: Diagnosis, level: str) -> Iterator[str]:
+def _paragraphs(*texts: str) -> Iterator[str]:
+    for text in filter(None, texts):
+        yield from (_text(text), "")
+
+
+def _diagnosis(diagnosis: Diagnosis, level: str, caution: str) -> Iterator[str]:
     yield from (f"{level} {_code(diagnosis.subject.name)}", "", f"**{_text(diagnosis.verdict)}**", "")
-    yield from (_text(words.subject_line(diagnosis)), "")
+    yield from _paragraphs(words.subject_line(diagnosis), caution)
     yield from _findings(diagnosis.findings)
     yield from _plan(diagnosis.plan)
-    keep = outline.anchors(diagnosis.tree, outline.major(diagnosis.findings))
-    yield from _folded_tree(outline.folded(diagnosis.tree, keep))
+    yield from _folded_tree(outline.own_tree(diagnosis))
 
 
 def _folded_tree(tree: Node) -> Iterator[str]:
@@ -72,25 +78,26 @@ def _plan(plan: Sequence[PlanStep]) -> Iterator[str]:
     if plan:
         yield from ("| Plan | Speedup so far | Next limit |", "|---|---|---|")
         for number, step in enumerate(plan, 1):
-            yield f"| {number}. {_text(step.title)} | {words.speedup_range(step)} | {_text(words.next_limit(step))} |"
+            yield f"| {number}. {_text(step.title)} | {words.speedup_range(step)} | {_text(words.limit_after(step))} |"
         yield ""
+        yield from _paragraphs(
+            *(f"Step {n}. {words.later_advice(step)}" for n, step in enumerate(plan, 1) if step.message)
+        )
 
 
 def _findings(findings: Sequence[Finding]) -> Iterator[str]:
     for rank, finding in enumerate(outline.major(findings), 1):
-        about = ", ".join(filter(None, (_text(words.worth_and_limit(finding)), _code(finding.cause))))
-        message = _text(words.message_of(finding))
-        yield f"{rank}. **{_text(finding.title)}** ({about}). {message}"
+        worth = _text(words.worth_and_limit(finding))
+        yield f"{rank}. **{_text(finding.title)}**{worth and f': {worth}'}. {_text(words.message_of(finding))}"
         if settings := words.settings_text(finding):
             yield f"   - {_text(settings)}"
         if assumed := words.assumed(finding):
             yield f"   - {_text(assumed)}"
         if finding.figures:
-            yield "   - Evidence: " + "; ".join(f"`{f.fact}` {_text(words.figure_text(f))}" for f in finding.figures)
+            yield "   - Evidence: " + _text("; ".join(f"{f.label}: {words.figure_text(f)}" for f in finding.figures))
         yield from (f"   - {_code(words.site_text(site))}" for site in finding.sites[:3])
     yield ""
-    if rest := outline.folded_findings(findings):
-        yield from (_text(rest), "")
+    yield from _paragraphs(outline.folded_findings(findings))
 
 
 def _tree(node: Node, parent: Node | None, indent: str) -> Iterator[str]:
@@ -106,7 +113,7 @@ def _tree(node: Node, parent: Node | None, indent: str) -> Iterator[str]:
 
 def _notices(notices: Sequence[Notice]) -> Iterator[str]:
     for notice in outline.brief(notices, _NOTICES_SHOWN):
-        yield from (f"> {_code(notice.code)} {_text(notice.message)}", "")
+        yield from (f"> {_text(words.notice_text(notice))}", "")
 
 
 def diff_markdown(response: DiffResponse, top: int) -> Iterator[str]:
@@ -120,7 +127,12 @@ def diff_markdown(response: DiffResponse, top: int) -> Iterator[str]:
     yield ""
     for comparison in response.comparisons[:top]:
         if comparison.branches and not comparison.unchanged:
-            yield from (f"### {_code(comparison.after.name)}", "", "| Branch | Before | After |", "|---|--:|--:|")
+            yield from (
+                f"### {_code(comparison.after.name)}",
+                "",
+                "| Where the time went | Before | After |",
+                "|---|--:|--:|",
+            )
             for branch in comparison.branches[:6]:
                 label = _text(with_basis(branch.label, branch.basis))
                 yield f"| {label} | {figure(branch.before_ns, 'ns')} | {figure(branch.after_ns, 'ns')} |"

@@ -1,10 +1,9 @@
 """Chooses what a view shows of an answer: which findings, nodes and notices."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from stalltree.figures import plural
-from stalltree.render.words import some_ids
-from stalltree.v1 import Diagnosis, Figure, Finding, Node, Notice
+from stalltree.render.words import is_warning, some_subjects
+from stalltree.v1 import Diagnosis, Figure, Finding, Node, Notice, SubjectRef
 
 MAX_FINDINGS = 5
 
@@ -36,6 +35,13 @@ def path_to(node: Node, id: str) -> list[str]:
         return [id]
     below = next(filter(None, (path_to(child, id) for child in node.children)), None)
     return [node.id, *below] if below else []
+
+
+def walk(node: Node, parent: Node | None = None, level: int = 0) -> Iterator[tuple[int, Node, Node | None]]:
+    """Yields each node with its depth and its parent, from the top down."""
+    yield level, node, parent
+    for child in node.children:
+        yield from walk(child, node, level + 1)
 
 
 def anchors(tree: Node, findings: Iterable[Finding]) -> set[str]:
@@ -72,6 +78,11 @@ def folded(node: Node, keep: Collection[str]) -> Node:
     return copy
 
 
+def own_tree(diagnosis: Diagnosis) -> Node:
+    """Returns a subject's tree as it is shown: folded, but with the way to each finding."""
+    return folded(diagnosis.tree, anchors(diagnosis.tree, major(diagnosis.findings)))
+
+
 def figures_of(node: Node) -> list[Figure]:
     """Returns a node's figures. Shares of zero are left out of a long list."""
     return [item for item in node.figures if item.value or item.unit != "fraction" or len(node.figures) <= _FEW]
@@ -83,17 +94,19 @@ def in_full(diagnoses: Sequence[Diagnosis], top: int) -> Sequence[Diagnosis]:
 
 
 def merged_notices(general: Iterable[Notice], diagnoses: Sequence[Diagnosis]) -> list[Notice]:
-    """Returns each remark once, with its subjects unless it is about all. Impossible figures come first."""
-    about: dict[tuple[str, str], list[str]] = {}
+    """Returns each remark once, with its subjects unless it is about all. Warnings come first."""
+    about: dict[tuple[str, str], list[tuple[Notice, SubjectRef]]] = {}
     for diagnosis in diagnoses:
         for notice in diagnosis.notices:
-            about.setdefault((notice.code, notice.message), []).append(diagnosis.subject.id)
+            about.setdefault((notice.code, notice.message), []).append((notice, diagnosis.subject))
     tops = [diagnosis.subject.id for diagnosis in diagnoses if not diagnosis.subject.parent]
     notices = list(general)
-    for (code, message), ids in about.items():
+    for occurrences in about.values():
+        (notice, first), ids = occurrences[0], [subject.id for _, subject in occurrences]
         is_about_all = len(ids) == len(diagnoses) or tops == ids[:1]
-        notices.append(Notice(code=code, message=message if is_about_all else f"{some_ids(ids)}: {message}"))
-    return sorted(notices, key=lambda notice: notice.code != "implausible")
+        message = notice.message if is_about_all else f"{some_subjects(first.name, ids)}: {notice.message}"
+        notices.append(Notice(code=notice.code, message=message, loses_time=notice.loses_time))
+    return sorted(notices, key=lambda notice: (notice.code != "implausible", not is_warning(notice)))
 
 
 def brief(notices: Sequence[Notice], most: int) -> list[Notice]:
@@ -103,5 +116,5 @@ def brief(notices: Sequence[Notice], most: int) -> list[Notice]:
     firsts = sorted({notice.code: place for place, notice in reversed(list(enumerate(notices)))}.values())
     grave = [place for place, notice in enumerate(notices) if notice.code == "implausible"]
     kept = sorted(list(dict.fromkeys(firsts + grave))[:most])
-    rest = Notice(code="more", message=f"{plural(len(notices) - len(kept), 'more notice')} in the JSON and HTML.")
+    rest = Notice(code="more", message=f"The HTML and JSON have {len(notices) - len(kept):,} more.")
     return [*(notices[place] for place in kept), rest]

@@ -1,5 +1,6 @@
 """Cuts a summary's tree down to what fits a screen: the largest shares, and the way to each finding."""
 
+from stalltree.figures import shorten
 from stalltree.render import outline
 from stalltree.v1 import Node, Summary
 
@@ -68,7 +69,7 @@ class _Cutter:
         bare = Node(
             id=node.id,
             subject_id=node.subject_id,
-            label=f"{node.subject_id}: {node.label}" if is_subject else node.label,
+            label=f"{shorten(node.label, 56)} (ID {shorten(node.subject_id, 20)})" if is_subject else node.label,
             value=node.value if node.HasField("value") else None,
             unit=node.unit,
             basis=node.basis,
@@ -78,7 +79,9 @@ class _Cutter:
         if node.id in self._causes or node is self._root:
             bare.figures.extend(node.figures)
             bare.sites.extend(node.sites)
+        if node.id in self._causes and node.cells:
             bare.cells.extend(node.cells)
+            bare.legend.CopyFrom(node.legend)
         return bare
 
 

@@ -24,10 +24,17 @@ class _Placed(NamedTuple):
     depth: int
 
 
+class Links(NamedTuple):
+    """Where the boxes of a picture lead, in a report."""
+
+    nodes: Mapping[str, str] = {}  # By a node's id.
+    findings: Mapping[str, str] = {}  # By a finding's rule.
+
+
 class Picture:
     """Nodes get generated names, so that no text from the input is ever an identifier."""
 
-    def __init__(self, heading: str = "") -> None:
+    def __init__(self, heading: str = "", footer: str = "", links: Links | None = None) -> None:
         # An opaque background keeps it readable on a dark page.
         layout: dict[str, Any] = {"rankdir": "LR", "splines": "polyline", "nodesep": "0.12", "ranksep": "0.4"}
         # Graphviz would otherwise move shares out of their order, to spare the lines to the advice a crossing.
@@ -38,21 +45,30 @@ class Picture:
         self._dot.set_edge_defaults(color=f'"{labels.LINE}"', **_EDGE)
         if heading:
             self._dot.set("label", heading)
+        # A graph has one label, so the footer is that of a cluster round all boxes.
+        self._body: pydot.Graph = self._dot
+        if footer:
+            self._body = cluster = pydot.Subgraph("cluster", label=UserString(footer), labelloc="b", peripheries="0")
+            self._dot.add_subgraph(cluster)
+        self._links = links or Links()
         self._numbers = itertools.count()
 
     def box(self, label: str, parent: str = "", style: Mapping[str, Any] = {}, edge: Mapping[str, Any] = {}) -> str:
         name = f"n{next(self._numbers)}"
         # pydot looks at each character of a str to decide on quotes, which is most of the cost of a picture.
-        self._dot.add_node(pydot.Node(name, label=UserString(label), **style))
+        self._body.add_node(pydot.Node(name, label=UserString(label), **style))
         if parent:
-            self._dot.add_edge(pydot.Edge(parent, name, **edge))
+            self._body.add_edge(pydot.Edge(parent, name, **edge))
         return name
 
     def advice(self, mark: str, finding: Finding, parent: str, *, span: int = 1, marked: bool = False) -> str:
         stress = _MARKED if marked else {}
         style = stress | _HEALTHY if finding.healthy else _ADVICE | stress
-        style |= {"tooltip": labels.tooltip(finding.rule)}
-        return self.box(labels.finding_label(mark, finding), parent, style, stress | {"minlen": str(span)})
+        link = self._links.findings.get(finding.rule, "")
+        style |= {"tooltip": labels.tooltip(finding.title)} | _leading_to(link)
+        return self.box(
+            labels.finding_label(mark, finding, linked=bool(link)), parent, style, stress | {"minlen": str(span)}
+        )
 
     def tree(self, root: Node, findings: Sequence[Finding], size: labels.Size) -> None:
         """Draws every node of the tree, and the findings in their order in the last column."""
@@ -61,8 +77,11 @@ class Picture:
 
         def draw(node: Node, parent: Node | None, depth: int) -> None:
             stress = _MARKED if node.id in marked else {}
-            label = labels.node_label(node, parent, size, marked=bool(stress))
-            style = stress | {"tooltip": labels.tooltip(node.formula or " ")}
+            link = self._links.nodes.get(node.id, "")
+            label = labels.node_label(node, parent, size, marked=bool(stress), linked=bool(link))
+            style = (
+                stress | {"tooltip": labels.tooltip(node.label if link else node.formula or " ")} | _leading_to(link)
+            )
             # A solid line leads to a share of the parent, and a dashed one to a figure about it.
             edge = stress if node.part else stress | {"style": "dashed"}
             placed[node.id] = _Placed(self.box(label, placed[parent.id].name if parent else "", style, edge), depth)
@@ -86,4 +105,8 @@ class Picture:
             column = pydot.Subgraph(rank="same")
             for upper, lower in itertools.pairwise(names):
                 column.add_edge(pydot.Edge(upper, lower, style="invis"))
-            self._dot.add_subgraph(column)
+            self._body.add_subgraph(column)
+
+
+def _leading_to(anchor: str) -> dict[str, str]:
+    return {"href": f'"#{anchor}"'} if anchor else {}

@@ -1,9 +1,9 @@
 """Answers for a terminal: the verdict and the findings first."""
 
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
-from stalltree.figures import figure, printable, shorten, with_basis
+from stalltree.figures import figure, noun_of, printable, shorten, with_basis
 from stalltree.render import outline, words
 from stalltree.render.overview import overview
 from stalltree.v1 import (
@@ -59,37 +59,41 @@ class Page:
 def write_diagnoses(page: Page, response: DiagnoseResponse, top: int | None) -> None:
     """Writes one subject in full, or the summary of several. With `top`, that many subjects follow it in full."""
     diagnoses, several = response.diagnoses, response.HasField("summary")
+    notices = outline.merged_notices(response.notices, diagnoses)
     if several:
-        _summary(page, response, top)
+        _summary(page, response, top, words.caution(notices))
     if diagnoses and (top or not several):
         for diagnosis in outline.in_full(diagnoses, top or 1):
-            _diagnosis(page, diagnosis)
-    _notices(page, outline.merged_notices(response.notices, diagnoses), _NOTICES_SHOWN if several else 20)
+            _diagnosis(page, diagnosis, "" if several else words.caution(notices))
+    _notices(page, notices, _NOTICES_SHOWN if several else 20)
     if several:
-        page.line("Next: --select ID for one subject in full, or -o report.html for all.", DIM)
+        noun = noun_of(*(each.subject.kind for each in diagnoses if not each.whole))
+        page.line(f"Next: --select ID for one {noun} in full, or -o report.html for all.", DIM)
 
 
-def _summary(page: Page, response: DiagnoseResponse, top: int | None) -> None:
+def _summary(page: Page, response: DiagnoseResponse, top: int | None, caution: str) -> None:
     summary = response.summary
     page.wrapped(summary.verdict, style=BOLD)
+    page.wrapped(summary.why_first, style=DIM)
+    page.wrapped(caution, style=DIM)
     _findings(page, summary.findings, detailed=False)
     _plan(page, summary.plan)
     page.gap()
     members = {node.id for node in summary.tree.children}
     times = {each.subject.id: words.time_taken(each) for each in response.diagnoses if each.subject.id in members}
-    for level, node, parent in _walk(overview(summary, top or 1)):
+    for level, node, parent in outline.walk(overview(summary, top or 1)):
         _node(page, node, parent, level, times.get(node.id, ""))
 
 
-def _diagnosis(page: Page, diagnosis: Diagnosis) -> None:
+def _diagnosis(page: Page, diagnosis: Diagnosis, caution: str) -> None:
     page.gap()
     page.wrapped(diagnosis.verdict, style=BOLD)
     page.wrapped(f"{shorten(diagnosis.subject.name, 200)}  ({words.subject_line(diagnosis)})", style=DIM)
+    page.wrapped(caution, style=DIM)
     _findings(page, diagnosis.findings, detailed=True)
     _plan(page, diagnosis.plan)
     page.gap()
-    keep = outline.anchors(diagnosis.tree, outline.major(diagnosis.findings))
-    for level, node, parent in _walk(outline.folded(diagnosis.tree, keep)):
+    for level, node, parent in outline.walk(outline.own_tree(diagnosis)):
         if node.HasField("value") or node.children or node.figures or node.sites:
             _node(page, node, parent, level)
             _details(page, node, 3 * level + 7)
@@ -98,9 +102,7 @@ def _diagnosis(page: Page, diagnosis: Diagnosis) -> None:
 def _findings(page: Page, findings: Sequence[Finding], *, detailed: bool) -> None:
     page.gap()
     for rank, finding in enumerate(outline.major(findings), 1):
-        title = "  ".join(
-            filter(None, (f"{rank}. {finding.title}", words.worth_and_limit(finding), f"[{finding.cause}]"))
-        )
+        title = f"{rank}. {finding.title}  {words.worth_and_limit(finding)}"
         page.wrapped(title, style=GREEN if finding.healthy else YELLOW, hang=3)
         _message(page, words.message_of(finding))
         if detailed:
@@ -124,15 +126,12 @@ def _plan(page: Page, plan: Sequence[PlanStep]) -> None:
     if plan:
         page.gap()
         steps = [
-            (f"{n}. {step.title}", words.speedup_range(step), words.next_limit(step)) for n, step in enumerate(plan, 1)
+            (f"{n}. {step.title}", words.speedup_range(step), words.limit_after(step)) for n, step in enumerate(plan, 1)
         ]
         page.table([("Plan", "Speedup so far", "Next limit"), *steps])
-
-
-def _walk(node: Node, parent: Node | None = None, level: int = 0) -> Iterator[tuple[int, Node, Node | None]]:
-    yield level, node, parent
-    for child in node.children:
-        yield from _walk(child, node, level + 1)
+        for number, step in enumerate(plan, 1):
+            if step.message:
+                page.wrapped(f"Step {number}. {words.later_advice(step)}", hang=3)
 
 
 def _node(page: Page, node: Node, parent: Node | None, level: int, time: str = "") -> None:
@@ -150,7 +149,7 @@ def _details(page: Page, node: Node, indent: int) -> None:
 def _notices(page: Page, notices: Sequence[Notice], most: int) -> None:
     page.gap()
     for notice in outline.brief(notices, most):
-        page.wrapped(f"{notice.code}: {notice.message}", hang=2)
+        page.wrapped(words.notice_text(notice), hang=2)
 
 
 def write_diff(page: Page, response: DiffResponse, top: int | None) -> None:
@@ -163,7 +162,7 @@ def write_diff(page: Page, response: DiffResponse, top: int | None) -> None:
         for branch in () if comparison.unchanged else comparison.branches[:4]:
             times = f"{figure(branch.before_ns, 'ns'):>9} -> {figure(branch.after_ns, 'ns'):>9}"
             page.line(f"  {times}  {with_basis(branch.label, branch.basis)}")
-        for mark, findings in (("gone", comparison.gone), ("new", comparison.added), ("still", comparison.kept)):
+        for mark, findings in words.findings_by_fate(comparison):
             for finding in findings:
                 page.wrapped(f"{mark}: {finding.title}  {words.worth_and_limit(finding)}", 2)
     page.gap()
@@ -181,11 +180,11 @@ def write_explanations(page: Page, response: ExplainResponse, top: int | None) -
     shown = response.explanations[: top or 1]
     for explanation in shown:
         page.gap()
-        page.line(f"{shorten(explanation.subject.name, 100)}  (id {explanation.subject.id})", BOLD)
+        page.line(f"{shorten(explanation.subject.name, 100)}  (ID {explanation.subject.id})", BOLD)
         _steps(page, [explanation.rule], 0)
     if len(response.explanations) > len(shown):
         page.gap()
-        page.line(f"and {len(response.explanations) - len(shown):,} more subjects: choose with --select.", DIM)
+        page.line(f"and {len(response.explanations) - len(shown):,} more: choose with --select.", DIM)
 
 
 def _steps(page: Page, steps: Iterable[Step], level: int) -> None:

@@ -1,9 +1,33 @@
-"""The words in which every view gives a node, a finding or a step of a plan."""
+"""The words in which every view gives a node, a finding, a step of a plan or a notice."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 
-from stalltree.figures import MEASURED, figure, gain, plural, shorten, time_text, with_basis
-from stalltree.v1 import Assumption, Diagnosis, Figure, Finding, Node, PlanStep, Setting, SiteShare, SubjectRef
+from stalltree.figures import MEASURED, figure, gain, noun_of, plural, shorten, time_text, with_basis
+from stalltree.v1 import (
+    Assumption,
+    Comparison,
+    Diagnosis,
+    Figure,
+    Finding,
+    Node,
+    Notice,
+    PlanStep,
+    Setting,
+    SiteShare,
+    SubjectRef,
+)
+
+_NAME_WIDTH = 40
+_WARNINGS = (
+    "implausible",
+    "corrupt",
+    "missing_facts",
+    "low_confidence",
+    "not_comparable",
+    "profiler_error",
+    "failed_launch",
+)
 
 
 def value_of(node: Node) -> str:
@@ -31,22 +55,35 @@ def speedup_range(fix: Finding | PlanStep) -> str:
 
 
 def next_limit(fix: Finding | PlanStep) -> str:
-    if not fix.then:
-        return ""
-    return f"then {fix.then}, {fix.then_busy:.0%} busy" if fix.HasField("then_busy") else f"then {fix.then}"
+    """Returns words such as "DRAM, 90% busy"."""
+    return f"{fix.then}, {fix.then_busy:.0%} busy" if fix.then and fix.HasField("then_busy") else fix.then
+
+
+def limit_after(step: PlanStep) -> str:
+    """Returns the next limit. In the plan of several subjects it is that of one, which it names."""
+    limit = next_limit(step)
+    return f"{limit}, in {shorten(step.subject_name, _NAME_WIDTH)}" if limit and step.subject_name else limit
+
+
+def later_advice(step: PlanStep) -> str:
+    """Returns the advice of a step that no finding explains."""
+    return f"By the model, after the steps before it: {step.message}" if step.message else ""
 
 
 def worth(finding: Finding) -> str:
     if not finding.HasField("speedup"):
         return ""
     speedup = f"about {speedup_range(finding)}"
-    if finding.per:
-        return f"{speedup}, {figure(finding.saving_per_ns, 'ns')} a {finding.per}"
-    return f"{speedup}, {figure(finding.saving_ns, 'ns')}" if finding.HasField("saving_ns") else speedup
+    saving = finding.saving_per_ns if finding.per else finding.saving_ns
+    if not saving or finding.speedup <= 1:
+        return speedup
+    whole = saving / (1 - 1 / finding.speedup)
+    return f"{speedup}, saves {figure(saving, 'ns')} of {figure(whole, 'ns')}{finding.per and f' a {finding.per}'}"
 
 
 def worth_and_limit(finding: Finding) -> str:
-    return "; ".join(filter(None, (worth(finding), next_limit(finding))))
+    limit = next_limit(finding)
+    return "; ".join(filter(None, (worth(finding), limit and f"next limit: {limit}")))
 
 
 def assumption_text(assumption: Assumption) -> str:
@@ -76,34 +113,68 @@ def _setting(setting: Setting) -> str:
 
 def message_of(finding: Finding) -> str:
     """Returns a finding's message. In a summary, it starts with the subjects that the finding is about."""
-    return f"{some_ids(finding.subject_ids)}: {finding.message}" if finding.subject_name else finding.message
+    if not finding.subject_name:
+        return finding.message
+    return f"{some_subjects(finding.subject_name, finding.subject_ids)}: {finding.message}"
 
 
-def some_ids(ids: Sequence[str]) -> str:
-    first = f"ID {shorten(ids[0], 40)}"
-    return f"{first} (and {len(ids) - 1:,} more)" if len(ids) > 1 else first
+def some_subjects(first_name: str, ids: Sequence[str]) -> str:
+    """Returns words such as "softmax (ID 3) and 2 more"."""
+    first = f"{shorten(first_name, _NAME_WIDTH)} (ID {shorten(ids[0], 40)})".lstrip()
+    return f"{first} and {len(ids) - 1:,} more" if len(ids) > 1 else first
 
 
 def time_taken(diagnosis: Diagnosis) -> str:
-    """Returns the time of one repeat, with the number of repeats."""
-    subject = diagnosis.subject
-    time = figure(subject.duration_ns, "ns") if subject.HasField("duration_ns") else ""
-    if not time and diagnosis.time_ns:
-        time = f"{figure(diagnosis.time_ns / subject.count, 'ns')} ({diagnosis.time_basis})"
-    if subject.count > 1:
-        return f"{subject.count:,} x {time}" if time else plural(subject.count, "repeat")
-    return time
+    """Returns the time of a subject's repeats: as a product where they are alike, and else as their total."""
+    subject, count = diagnosis.subject, diagnosis.subject.count or 1
+    if subject.HasField("duration_ns"):
+        one = figure(subject.duration_ns, "ns")
+    else:
+        one = time_text(diagnosis.time_ns / count, diagnosis.time_basis) if diagnosis.time_ns else ""
+    if count == 1:
+        return one
+    total = diagnosis.time_ns
+    if total and subject.duration_ns and not math.isclose(subject.duration_ns * count, total, rel_tol=0.01):
+        return f"{time_text(total, diagnosis.time_basis)} in {count:,} repeats, of which one takes {one}"
+    return f"{count:,} x {one}" if one else plural(count, "repeat")
+
+
+def name_of(subject: SubjectRef, width: int) -> str:
+    return shorten(subject.name or f"{noun_of(subject.kind)} {subject.id}", width)
 
 
 def unmatched(subject: SubjectRef, width: int = 80) -> str:
     """Returns the name of a subject that only one run of a diff has, with its time."""
-    name = shorten(subject.name or subject.kind, width)
+    name = name_of(subject, width)
     return f"{name}: {time_text(subject.time_ns, subject.time_basis)}" if subject.HasField("time_ns") else name
 
 
+def findings_by_fate(comparison: Comparison) -> list[tuple[str, Sequence[Finding]]]:
+    return [("Gone", comparison.gone), ("New", comparison.added), ("Still there", comparison.kept)]
+
+
 def subject_line(diagnosis: Diagnosis) -> str:
-    """Returns the kind, id, time and hardware of a subject, on one line."""
-    subject = diagnosis.subject
-    return ", ".join(
-        filter(None, (subject.kind, f"id {shorten(subject.id, 40)}", time_taken(diagnosis), diagnosis.hardware))
-    )
+    """Returns words such as "kernel with ID 0, 1.42 ms, on" and the chip's title."""
+    subject, chip = diagnosis.subject, diagnosis.hardware_title or diagnosis.hardware
+    what = "run" if diagnosis.whole else f"{noun_of(subject.kind)} with ID {shorten(subject.id, 40)}"
+    return ", ".join(filter(None, (what, time_taken(diagnosis), chip and f"on {chip}")))
+
+
+def is_warning(notice: Notice) -> bool:
+    """Tells whether a notice casts doubt on the answer, and does not merely explain it."""
+    return notice.loses_time or notice.code in _WARNINGS
+
+
+def notice_text(notice: Notice) -> str:
+    return f"{'Warning' if is_warning(notice) else 'Note'}: {notice.message}"
+
+
+def caution(notices: Iterable[Notice]) -> str:
+    """Returns the one line that stands by a headline for the warnings, which come after the answer."""
+    warnings = [notice for notice in notices if is_warning(notice)]
+    if not warnings:
+        return ""
+    see = "the warnings" if len(warnings) > 1 else "the warning"
+    if any(notice.loses_time for notice in warnings):
+        return f"Part of the input is not in these figures: see {see} below."
+    return f"Read this with {see} below."

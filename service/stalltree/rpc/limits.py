@@ -17,6 +17,7 @@ SUBJECTS_PER_STREAM = 100_000
 FACTS = 10_000
 SITES = 10_000
 NOTICES = 1_000
+LANES = 1_000
 STRING_LENGTH = 65_536
 DETAILS_LENGTH = 600  # Of a status, which travels in a header.
 
@@ -45,6 +46,8 @@ def check_subject(subject: Subject, field: str) -> None:
     _count(f"{field}.sites", subject.sites, SITES)
     for place, site in enumerate(subject.sites):
         _count(f"{field}.sites[{place}].metrics", site.metrics, FACTS)
+    _count(f"{field}.code", subject.code, SITES)
+    _count(f"{field}.timelines", [lane for timeline in subject.timelines for lane in timeline.lanes], LANES)
     check_strings(subject, field)
 
 

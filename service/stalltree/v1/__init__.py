@@ -10,6 +10,7 @@ from stalltree.v1.diagnosis_pb2 import (
     Figure,
     Finding,
     Gate,
+    MapLegend,
     Node,
     PlanStep,
     Roofline,
@@ -19,7 +20,7 @@ from stalltree.v1.diagnosis_pb2 import (
     SubjectRef,
     Summary,
 )
-from stalltree.v1.facts_pb2 import Counter, Hardware, Notice, Site, Subject
+from stalltree.v1.facts_pb2 import Activity, Code, Counter, Hardware, Instruction, Lane, Notice, Site, Subject, Timeline
 from stalltree.v1.service_pb2 import (
     DiagnoseRequest,
     DiagnoseResponse,
@@ -44,9 +45,11 @@ from stalltree.v1.service_pb2 import (
 )
 
 __all__ = [
+    "Activity",
     "Assumption",
     "BranchChange",
     "Cell",
+    "Code",
     "Comparison",
     "Counter",
     "DiagnoseRequest",
@@ -67,11 +70,14 @@ __all__ = [
     "Hardware",
     "HardwareFigure",
     "HardwareInfo",
+    "Instruction",
     "KindInfo",
+    "Lane",
     "ListKnowledgeRequest",
     "ListKnowledgeResponse",
     "ListPacksRequest",
     "ListPacksResponse",
+    "MapLegend",
     "Node",
     "Notice",
     "PackFile",
@@ -85,5 +91,6 @@ __all__ = [
     "Subject",
     "SubjectRef",
     "Summary",
+    "Timeline",
     "UnitInfo",
 ]

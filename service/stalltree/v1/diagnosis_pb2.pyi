@@ -28,7 +28,7 @@ class SubjectRef(_message.Message):
     def __init__(self, kind: _Optional[str] = ..., id: _Optional[str] = ..., name: _Optional[str] = ..., count: _Optional[int] = ..., duration_ns: _Optional[float] = ..., parent: _Optional[str] = ..., time_ns: _Optional[float] = ..., time_basis: _Optional[str] = ...) -> None: ...
 
 class Diagnosis(_message.Message):
-    __slots__ = ("subject", "hardware", "verdict", "tree", "findings", "notices", "dot", "time_ns", "time_basis", "whole", "roofline", "conditions", "plan")
+    __slots__ = ("subject", "hardware", "verdict", "tree", "findings", "notices", "dot", "time_ns", "time_basis", "whole", "roofline", "conditions", "plan", "hardware_title", "timelines", "code")
     SUBJECT_FIELD_NUMBER: _ClassVar[int]
     HARDWARE_FIELD_NUMBER: _ClassVar[int]
     VERDICT_FIELD_NUMBER: _ClassVar[int]
@@ -42,6 +42,9 @@ class Diagnosis(_message.Message):
     ROOFLINE_FIELD_NUMBER: _ClassVar[int]
     CONDITIONS_FIELD_NUMBER: _ClassVar[int]
     PLAN_FIELD_NUMBER: _ClassVar[int]
+    HARDWARE_TITLE_FIELD_NUMBER: _ClassVar[int]
+    TIMELINES_FIELD_NUMBER: _ClassVar[int]
+    CODE_FIELD_NUMBER: _ClassVar[int]
     subject: SubjectRef
     hardware: str
     verdict: str
@@ -55,26 +58,31 @@ class Diagnosis(_message.Message):
     roofline: Roofline
     conditions: _containers.RepeatedCompositeFieldContainer[Figure]
     plan: _containers.RepeatedCompositeFieldContainer[PlanStep]
-    def __init__(self, subject: _Optional[_Union[SubjectRef, _Mapping]] = ..., hardware: _Optional[str] = ..., verdict: _Optional[str] = ..., tree: _Optional[_Union[Node, _Mapping]] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., notices: _Optional[_Iterable[_Union[_facts_pb2.Notice, _Mapping]]] = ..., dot: _Optional[str] = ..., time_ns: _Optional[float] = ..., time_basis: _Optional[str] = ..., whole: _Optional[bool] = ..., roofline: _Optional[_Union[Roofline, _Mapping]] = ..., conditions: _Optional[_Iterable[_Union[Figure, _Mapping]]] = ..., plan: _Optional[_Iterable[_Union[PlanStep, _Mapping]]] = ...) -> None: ...
+    hardware_title: str
+    timelines: _containers.RepeatedCompositeFieldContainer[_facts_pb2.Timeline]
+    code: _containers.RepeatedCompositeFieldContainer[_facts_pb2.Code]
+    def __init__(self, subject: _Optional[_Union[SubjectRef, _Mapping]] = ..., hardware: _Optional[str] = ..., verdict: _Optional[str] = ..., tree: _Optional[_Union[Node, _Mapping]] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., notices: _Optional[_Iterable[_Union[_facts_pb2.Notice, _Mapping]]] = ..., dot: _Optional[str] = ..., time_ns: _Optional[float] = ..., time_basis: _Optional[str] = ..., whole: _Optional[bool] = ..., roofline: _Optional[_Union[Roofline, _Mapping]] = ..., conditions: _Optional[_Iterable[_Union[Figure, _Mapping]]] = ..., plan: _Optional[_Iterable[_Union[PlanStep, _Mapping]]] = ..., hardware_title: _Optional[str] = ..., timelines: _Optional[_Iterable[_Union[_facts_pb2.Timeline, _Mapping]]] = ..., code: _Optional[_Iterable[_Union[_facts_pb2.Code, _Mapping]]] = ...) -> None: ...
 
 class Summary(_message.Message):
-    __slots__ = ("verdict", "tree", "findings", "dot", "plan", "run_tree")
+    __slots__ = ("verdict", "tree", "findings", "dot", "plan", "run_tree", "why_first")
     VERDICT_FIELD_NUMBER: _ClassVar[int]
     TREE_FIELD_NUMBER: _ClassVar[int]
     FINDINGS_FIELD_NUMBER: _ClassVar[int]
     DOT_FIELD_NUMBER: _ClassVar[int]
     PLAN_FIELD_NUMBER: _ClassVar[int]
     RUN_TREE_FIELD_NUMBER: _ClassVar[int]
+    WHY_FIRST_FIELD_NUMBER: _ClassVar[int]
     verdict: str
     tree: Node
     findings: _containers.RepeatedCompositeFieldContainer[Finding]
     dot: str
     plan: _containers.RepeatedCompositeFieldContainer[PlanStep]
     run_tree: Node
-    def __init__(self, verdict: _Optional[str] = ..., tree: _Optional[_Union[Node, _Mapping]] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., dot: _Optional[str] = ..., plan: _Optional[_Iterable[_Union[PlanStep, _Mapping]]] = ..., run_tree: _Optional[_Union[Node, _Mapping]] = ...) -> None: ...
+    why_first: str
+    def __init__(self, verdict: _Optional[str] = ..., tree: _Optional[_Union[Node, _Mapping]] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., dot: _Optional[str] = ..., plan: _Optional[_Iterable[_Union[PlanStep, _Mapping]]] = ..., run_tree: _Optional[_Union[Node, _Mapping]] = ..., why_first: _Optional[str] = ...) -> None: ...
 
 class PlanStep(_message.Message):
-    __slots__ = ("rule", "speedup", "speedup_low", "speedup_high", "then", "then_busy", "title", "cause", "subject_ids")
+    __slots__ = ("rule", "speedup", "speedup_low", "speedup_high", "then", "then_busy", "title", "cause", "subject_ids", "subject_name", "message")
     RULE_FIELD_NUMBER: _ClassVar[int]
     SPEEDUP_FIELD_NUMBER: _ClassVar[int]
     SPEEDUP_LOW_FIELD_NUMBER: _ClassVar[int]
@@ -84,6 +92,8 @@ class PlanStep(_message.Message):
     TITLE_FIELD_NUMBER: _ClassVar[int]
     CAUSE_FIELD_NUMBER: _ClassVar[int]
     SUBJECT_IDS_FIELD_NUMBER: _ClassVar[int]
+    SUBJECT_NAME_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
     rule: str
     speedup: float
     speedup_low: float
@@ -93,7 +103,9 @@ class PlanStep(_message.Message):
     title: str
     cause: str
     subject_ids: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, rule: _Optional[str] = ..., speedup: _Optional[float] = ..., speedup_low: _Optional[float] = ..., speedup_high: _Optional[float] = ..., then: _Optional[str] = ..., then_busy: _Optional[float] = ..., title: _Optional[str] = ..., cause: _Optional[str] = ..., subject_ids: _Optional[_Iterable[str]] = ...) -> None: ...
+    subject_name: str
+    message: str
+    def __init__(self, rule: _Optional[str] = ..., speedup: _Optional[float] = ..., speedup_low: _Optional[float] = ..., speedup_high: _Optional[float] = ..., then: _Optional[str] = ..., then_busy: _Optional[float] = ..., title: _Optional[str] = ..., cause: _Optional[str] = ..., subject_ids: _Optional[_Iterable[str]] = ..., subject_name: _Optional[str] = ..., message: _Optional[str] = ...) -> None: ...
 
 class Assumption(_message.Message):
     __slots__ = ("name", "doc", "unit", "low", "likely", "high", "source", "general")
@@ -116,7 +128,7 @@ class Assumption(_message.Message):
     def __init__(self, name: _Optional[str] = ..., doc: _Optional[str] = ..., unit: _Optional[str] = ..., low: _Optional[float] = ..., likely: _Optional[float] = ..., high: _Optional[float] = ..., source: _Optional[str] = ..., general: _Optional[bool] = ...) -> None: ...
 
 class Node(_message.Message):
-    __slots__ = ("id", "label", "value", "unit", "basis", "sites", "children", "part", "figures", "formula", "cells", "branch", "subject_id")
+    __slots__ = ("id", "label", "value", "unit", "basis", "sites", "children", "part", "figures", "formula", "cells", "branch", "subject_id", "legend")
     ID_FIELD_NUMBER: _ClassVar[int]
     LABEL_FIELD_NUMBER: _ClassVar[int]
     VALUE_FIELD_NUMBER: _ClassVar[int]
@@ -130,6 +142,7 @@ class Node(_message.Message):
     CELLS_FIELD_NUMBER: _ClassVar[int]
     BRANCH_FIELD_NUMBER: _ClassVar[int]
     SUBJECT_ID_FIELD_NUMBER: _ClassVar[int]
+    LEGEND_FIELD_NUMBER: _ClassVar[int]
     id: str
     label: str
     value: float
@@ -143,7 +156,20 @@ class Node(_message.Message):
     cells: _containers.RepeatedCompositeFieldContainer[Cell]
     branch: str
     subject_id: str
-    def __init__(self, id: _Optional[str] = ..., label: _Optional[str] = ..., value: _Optional[float] = ..., unit: _Optional[str] = ..., basis: _Optional[str] = ..., sites: _Optional[_Iterable[_Union[SiteShare, _Mapping]]] = ..., children: _Optional[_Iterable[_Union[Node, _Mapping]]] = ..., part: _Optional[bool] = ..., figures: _Optional[_Iterable[_Union[Figure, _Mapping]]] = ..., formula: _Optional[str] = ..., cells: _Optional[_Iterable[_Union[Cell, _Mapping]]] = ..., branch: _Optional[str] = ..., subject_id: _Optional[str] = ...) -> None: ...
+    legend: MapLegend
+    def __init__(self, id: _Optional[str] = ..., label: _Optional[str] = ..., value: _Optional[float] = ..., unit: _Optional[str] = ..., basis: _Optional[str] = ..., sites: _Optional[_Iterable[_Union[SiteShare, _Mapping]]] = ..., children: _Optional[_Iterable[_Union[Node, _Mapping]]] = ..., part: _Optional[bool] = ..., figures: _Optional[_Iterable[_Union[Figure, _Mapping]]] = ..., formula: _Optional[str] = ..., cells: _Optional[_Iterable[_Union[Cell, _Mapping]]] = ..., branch: _Optional[str] = ..., subject_id: _Optional[str] = ..., legend: _Optional[_Union[MapLegend, _Mapping]] = ...) -> None: ...
+
+class MapLegend(_message.Message):
+    __slots__ = ("x", "y", "value", "flagged")
+    X_FIELD_NUMBER: _ClassVar[int]
+    Y_FIELD_NUMBER: _ClassVar[int]
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    FLAGGED_FIELD_NUMBER: _ClassVar[int]
+    x: str
+    y: str
+    value: str
+    flagged: str
+    def __init__(self, x: _Optional[str] = ..., y: _Optional[str] = ..., value: _Optional[str] = ..., flagged: _Optional[str] = ...) -> None: ...
 
 class Figure(_message.Message):
     __slots__ = ("fact", "label", "value", "text", "unit", "basis")
@@ -267,7 +293,7 @@ class Roofline(_message.Message):
     def __init__(self, intensity: _Optional[float] = ..., achieved: _Optional[float] = ..., peak: _Optional[float] = ..., bandwidth: _Optional[float] = ...) -> None: ...
 
 class Comparison(_message.Message):
-    __slots__ = ("before", "after", "before_ns", "after_ns", "speedup", "time_basis", "branches", "gone", "added", "kept", "promised", "verdict", "unchanged", "per")
+    __slots__ = ("before", "after", "before_ns", "after_ns", "speedup", "time_basis", "branches", "gone", "added", "kept", "promised", "verdict", "unchanged", "per", "code_before", "code_after", "timeline")
     BEFORE_FIELD_NUMBER: _ClassVar[int]
     AFTER_FIELD_NUMBER: _ClassVar[int]
     BEFORE_NS_FIELD_NUMBER: _ClassVar[int]
@@ -282,6 +308,9 @@ class Comparison(_message.Message):
     VERDICT_FIELD_NUMBER: _ClassVar[int]
     UNCHANGED_FIELD_NUMBER: _ClassVar[int]
     PER_FIELD_NUMBER: _ClassVar[int]
+    CODE_BEFORE_FIELD_NUMBER: _ClassVar[int]
+    CODE_AFTER_FIELD_NUMBER: _ClassVar[int]
+    TIMELINE_FIELD_NUMBER: _ClassVar[int]
     before: SubjectRef
     after: SubjectRef
     before_ns: float
@@ -296,7 +325,10 @@ class Comparison(_message.Message):
     verdict: str
     unchanged: bool
     per: str
-    def __init__(self, before: _Optional[_Union[SubjectRef, _Mapping]] = ..., after: _Optional[_Union[SubjectRef, _Mapping]] = ..., before_ns: _Optional[float] = ..., after_ns: _Optional[float] = ..., speedup: _Optional[float] = ..., time_basis: _Optional[str] = ..., branches: _Optional[_Iterable[_Union[BranchChange, _Mapping]]] = ..., gone: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., added: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., kept: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., promised: _Optional[float] = ..., verdict: _Optional[str] = ..., unchanged: _Optional[bool] = ..., per: _Optional[str] = ...) -> None: ...
+    code_before: _containers.RepeatedCompositeFieldContainer[_facts_pb2.Code]
+    code_after: _containers.RepeatedCompositeFieldContainer[_facts_pb2.Code]
+    timeline: _facts_pb2.Timeline
+    def __init__(self, before: _Optional[_Union[SubjectRef, _Mapping]] = ..., after: _Optional[_Union[SubjectRef, _Mapping]] = ..., before_ns: _Optional[float] = ..., after_ns: _Optional[float] = ..., speedup: _Optional[float] = ..., time_basis: _Optional[str] = ..., branches: _Optional[_Iterable[_Union[BranchChange, _Mapping]]] = ..., gone: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., added: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., kept: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., promised: _Optional[float] = ..., verdict: _Optional[str] = ..., unchanged: _Optional[bool] = ..., per: _Optional[str] = ..., code_before: _Optional[_Iterable[_Union[_facts_pb2.Code, _Mapping]]] = ..., code_after: _Optional[_Iterable[_Union[_facts_pb2.Code, _Mapping]]] = ..., timeline: _Optional[_Union[_facts_pb2.Timeline, _Mapping]] = ...) -> None: ...
 
 class BranchChange(_message.Message):
     __slots__ = ("id", "label", "before_ns", "after_ns", "basis")

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18stalltree/v1/facts.proto\x12\x0cstalltree.v1\"\xfb\x03\n\x07Subject\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\r\n\x05\x63ount\x18\x04 \x01(\r\x12\x18\n\x0b\x64uration_ns\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12\x33\n\x07metrics\x18\x06 \x03(\x0b\x32\".stalltree.v1.Subject.MetricsEntry\x12\x31\n\x06labels\x18\x07 \x03(\x0b\x32!.stalltree.v1.Subject.LabelsEntry\x12!\n\x05sites\x18\x08 \x03(\x0b\x32\x12.stalltree.v1.Site\x12\'\n\x08\x63ounters\x18\t \x03(\x0b\x32\x15.stalltree.v1.Counter\x12\x15\n\x08total_ns\x18\n \x01(\x01H\x01\x88\x01\x01\x12\x0f\n\x07\x61ssumed\x18\x0b \x03(\t\x12%\n\x07notices\x18\x0c \x03(\x0b\x32\x14.stalltree.v1.Notice\x12\x0e\n\x06parent\x18\r \x01(\t\x12\x10\n\x08hardware\x18\x0e \x01(\t\x1a.\n\x0cMetricsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x0e\n\x0c_duration_nsB\x0b\n\t_total_ns\"\xe3\x01\n\x04Site\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x30\n\x07metrics\x18\x03 \x03(\x0b\x32\x1f.stalltree.v1.Site.MetricsEntry\x12.\n\x06labels\x18\x04 \x03(\x0b\x32\x1e.stalltree.v1.Site.LabelsEntry\x1a.\n\x0cMetricsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"4\n\x07\x43ounter\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01\x12\x0c\n\x04unit\x18\x03 \x01(\t\"O\n\x06Notice\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t\x12\x17\n\nloses_time\x18\x03 \x01(\x08H\x00\x88\x01\x01\x42\r\n\x0b_loses_time\"\xec\x01\n\x08Hardware\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x34\n\x07\x66igures\x18\x02 \x03(\x0b\x32#.stalltree.v1.Hardware.FiguresEntry\x12\x30\n\x05texts\x18\x03 \x03(\x0b\x32!.stalltree.v1.Hardware.TextsEntry\x12\x0c\n\x04\x62\x61se\x18\x04 \x01(\t\x1a.\n\x0c\x46iguresEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a,\n\nTextsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18stalltree/v1/facts.proto\x12\x0cstalltree.v1\"\xc8\x04\n\x07Subject\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\r\n\x05\x63ount\x18\x04 \x01(\r\x12\x18\n\x0b\x64uration_ns\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12\x33\n\x07metrics\x18\x06 \x03(\x0b\x32\".stalltree.v1.Subject.MetricsEntry\x12\x31\n\x06labels\x18\x07 \x03(\x0b\x32!.stalltree.v1.Subject.LabelsEntry\x12!\n\x05sites\x18\x08 \x03(\x0b\x32\x12.stalltree.v1.Site\x12\'\n\x08\x63ounters\x18\t \x03(\x0b\x32\x15.stalltree.v1.Counter\x12\x15\n\x08total_ns\x18\n \x01(\x01H\x01\x88\x01\x01\x12\x0f\n\x07\x61ssumed\x18\x0b \x03(\t\x12%\n\x07notices\x18\x0c \x03(\x0b\x32\x14.stalltree.v1.Notice\x12\x0e\n\x06parent\x18\r \x01(\t\x12\x10\n\x08hardware\x18\x0e \x01(\t\x12)\n\ttimelines\x18\x0f \x03(\x0b\x32\x16.stalltree.v1.Timeline\x12 \n\x04\x63ode\x18\x10 \x03(\x0b\x32\x12.stalltree.v1.Code\x1a.\n\x0cMetricsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x0e\n\x0c_duration_nsB\x0b\n\t_total_ns\"L\n\x08Timeline\x12\r\n\x05title\x18\x01 \x01(\t\x12!\n\x05lanes\x18\x02 \x03(\x0b\x32\x12.stalltree.v1.Lane\x12\x0e\n\x06remark\x18\x03 \x01(\t\"\x88\x01\n\x04Lane\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08start_ns\x18\x02 \x01(\x01\x12\x0e\n\x06\x65nd_ns\x18\x03 \x01(\x01\x12*\n\nactivities\x18\x04 \x03(\x0b\x32\x16.stalltree.v1.Activity\x12\x14\n\x0cstep_ends_ns\x18\x05 \x03(\x01\x12\x0e\n\x06remark\x18\x06 \x01(\t\"G\n\x08\x41\x63tivity\x12\x0e\n\x06\x62ranch\x18\x01 \x01(\t\x12\x0c\n\x04idle\x18\x02 \x01(\x08\x12\x0e\n\x06shares\x18\x03 \x03(\x02\x12\r\n\x05label\x18\x04 \x01(\t\"\xbc\x01\n\x04\x43ode\x12\x0c\n\x04site\x18\x01 \x01(\t\x12\x0e\n\x06source\x18\x02 \x01(\t\x12\x0c\n\x04loop\x18\x03 \x01(\t\x12/\n\x0cinstructions\x18\x04 \x03(\x0b\x32\x19.stalltree.v1.Instruction\x12\x19\n\x11instruction_count\x18\x05 \x01(\r\x12\x12\n\x05share\x18\x06 \x01(\x01H\x00\x88\x01\x01\x12\r\n\x05\x62\x61sis\x18\x07 \x01(\t\x12\x0f\n\x07measure\x18\x08 \x01(\tB\x08\n\x06_share\"\x90\x01\n\x0bInstruction\x12\x0f\n\x07\x61\x64\x64ress\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x15\n\x08\x65xecuted\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\x05share\x18\x04 \x01(\x01H\x01\x88\x01\x01\x12\x14\n\x07waiting\x18\x05 \x01(\x01H\x02\x88\x01\x01\x42\x0b\n\t_executedB\x08\n\x06_shareB\n\n\x08_waiting\"\xe3\x01\n\x04Site\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x30\n\x07metrics\x18\x03 \x03(\x0b\x32\x1f.stalltree.v1.Site.MetricsEntry\x12.\n\x06labels\x18\x04 \x03(\x0b\x32\x1e.stalltree.v1.Site.LabelsEntry\x1a.\n\x0cMetricsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"4\n\x07\x43ounter\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01\x12\x0c\n\x04unit\x18\x03 \x01(\t\"^\n\x06Notice\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t\x12\x17\n\nloses_time\x18\x03 \x01(\x08H\x00\x88\x01\x01\x12\r\n\x05\x66\x61\x63ts\x18\x04 \x03(\tB\r\n\x0b_loses_time\"\xec\x01\n\x08Hardware\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x34\n\x07\x66igures\x18\x02 \x03(\x0b\x32#.stalltree.v1.Hardware.FiguresEntry\x12\x30\n\x05texts\x18\x03 \x03(\x0b\x32!.stalltree.v1.Hardware.TextsEntry\x12\x0c\n\x04\x62\x61se\x18\x04 \x01(\t\x1a.\n\x0c\x46iguresEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a,\n\nTextsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -44,25 +44,35 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_HARDWARE_TEXTSENTRY']._loaded_options = None
   _globals['_HARDWARE_TEXTSENTRY']._serialized_options = b'8\001'
   _globals['_SUBJECT']._serialized_start=43
-  _globals['_SUBJECT']._serialized_end=550
-  _globals['_SUBJECT_METRICSENTRY']._serialized_start=428
-  _globals['_SUBJECT_METRICSENTRY']._serialized_end=474
-  _globals['_SUBJECT_LABELSENTRY']._serialized_start=476
-  _globals['_SUBJECT_LABELSENTRY']._serialized_end=521
-  _globals['_SITE']._serialized_start=553
-  _globals['_SITE']._serialized_end=780
-  _globals['_SITE_METRICSENTRY']._serialized_start=428
-  _globals['_SITE_METRICSENTRY']._serialized_end=474
-  _globals['_SITE_LABELSENTRY']._serialized_start=476
-  _globals['_SITE_LABELSENTRY']._serialized_end=521
-  _globals['_COUNTER']._serialized_start=782
-  _globals['_COUNTER']._serialized_end=834
-  _globals['_NOTICE']._serialized_start=836
-  _globals['_NOTICE']._serialized_end=915
-  _globals['_HARDWARE']._serialized_start=918
-  _globals['_HARDWARE']._serialized_end=1154
-  _globals['_HARDWARE_FIGURESENTRY']._serialized_start=1062
-  _globals['_HARDWARE_FIGURESENTRY']._serialized_end=1108
-  _globals['_HARDWARE_TEXTSENTRY']._serialized_start=1110
-  _globals['_HARDWARE_TEXTSENTRY']._serialized_end=1154
+  _globals['_SUBJECT']._serialized_end=627
+  _globals['_SUBJECT_METRICSENTRY']._serialized_start=505
+  _globals['_SUBJECT_METRICSENTRY']._serialized_end=551
+  _globals['_SUBJECT_LABELSENTRY']._serialized_start=553
+  _globals['_SUBJECT_LABELSENTRY']._serialized_end=598
+  _globals['_TIMELINE']._serialized_start=629
+  _globals['_TIMELINE']._serialized_end=705
+  _globals['_LANE']._serialized_start=708
+  _globals['_LANE']._serialized_end=844
+  _globals['_ACTIVITY']._serialized_start=846
+  _globals['_ACTIVITY']._serialized_end=917
+  _globals['_CODE']._serialized_start=920
+  _globals['_CODE']._serialized_end=1108
+  _globals['_INSTRUCTION']._serialized_start=1111
+  _globals['_INSTRUCTION']._serialized_end=1255
+  _globals['_SITE']._serialized_start=1258
+  _globals['_SITE']._serialized_end=1485
+  _globals['_SITE_METRICSENTRY']._serialized_start=505
+  _globals['_SITE_METRICSENTRY']._serialized_end=551
+  _globals['_SITE_LABELSENTRY']._serialized_start=553
+  _globals['_SITE_LABELSENTRY']._serialized_end=598
+  _globals['_COUNTER']._serialized_start=1487
+  _globals['_COUNTER']._serialized_end=1539
+  _globals['_NOTICE']._serialized_start=1541
+  _globals['_NOTICE']._serialized_end=1635
+  _globals['_HARDWARE']._serialized_start=1638
+  _globals['_HARDWARE']._serialized_end=1874
+  _globals['_HARDWARE_FIGURESENTRY']._serialized_start=1782
+  _globals['_HARDWARE_FIGURESENTRY']._serialized_end=1828
+  _globals['_HARDWARE_TEXTSENTRY']._serialized_start=1830
+  _globals['_HARDWARE_TEXTSENTRY']._serialized_end=1874
 # @@protoc_insertion_point(module_scope)

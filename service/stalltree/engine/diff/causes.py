@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from stalltree.engine.diff import words
 from stalltree.engine.diff.sides import Side
-from stalltree.figures import shorten, time_text
+from stalltree.figures import noun_of, shorten, time_text
 from stalltree.v1 import Comparison, DiffResponse, SubjectRef
 
 _MOST_CAUSES = 3
@@ -29,8 +29,19 @@ def causes_of(response: DiffResponse, before: Side, after: Side) -> str:
     return f"What changed: {'; '.join(notable)}." if notable else ""
 
 
+def advice_moved(response: DiffResponse, after: Side) -> str:
+    """Names the first finding of the whole that a speedup has removed, or that a slowdown has brought."""
+    tops = [analysis.id for analysis in after.hierarchy.tops]
+    whole = next((each for each in response.comparisons if [each.after.id] == tops), None)
+    if whole is None or whole.unchanged or not whole.HasField("speedup"):
+        return ""
+    if whole.speedup > 1:
+        return f'The finding "{whole.gone[0].title}" is gone.' if whole.gone else ""
+    return f'The finding "{whole.added[0].title}" is new.' if whole.added else ""
+
+
 def name_of(subject: SubjectRef) -> str:
-    return shorten(subject.name or f"{subject.kind} {subject.id}", _NAME_WIDTH)
+    return shorten(subject.name or f"{noun_of(subject.kind)} {subject.id}", _NAME_WIDTH)
 
 
 def subject_change(comparison: Comparison, per: str) -> str:
@@ -51,7 +62,9 @@ def _causes(response: DiffResponse, before: Side, after: Side) -> Iterator[_Caus
         is_run = after.hierarchy.by_id[comparison.after.id].is_run
         if is_run and comparison.per == response.per:
             yield from _branch_causes(comparison)
-        elif comparison.after.id in new_members and (len(new_members) > 1 or after.hierarchy.tops[0].is_run):
+        elif len(after.hierarchy.by_cost) == 1:
+            yield from _branch_causes(comparison, comparison.after.count)
+        elif comparison.after.id in new_members:
             yield _Cause(now - was, subject_change(comparison, response.per))
     for subject in response.only_after:
         if subject.id in new_members and subject.time_ns:
@@ -65,8 +78,12 @@ def _causes(response: DiffResponse, before: Side, after: Side) -> Iterator[_Caus
             )
 
 
-def _branch_causes(run: Comparison) -> Iterator[_Cause]:
-    """Yields the branch of a run that moved most. Much of a run's time can lie between its ops."""
-    for branch in run.branches[:1]:
-        times = words.span(branch.before_ns, branch.after_ns, branch.basis, run.per)
-        yield _Cause(branch.after_ns - branch.before_ns, f"{branch.label}, {times}")
+def _branch_causes(whole: Comparison, repeats: int = 1) -> Iterator[_Cause]:
+    """Yields the branch that moved most in the way that the whole did. Much of a run's time can lie between its ops."""
+    added_ns = whole.after_ns - whole.before_ns
+    along = [branch for branch in whole.branches if (branch.after_ns - branch.before_ns) * added_ns > 0]
+    for branch in [] if whole.unchanged else along[:1]:
+        times = words.span(
+            branch.before_ns, branch.after_ns, branch.basis, whole.per or ("launch" if repeats > 1 else "")
+        )
+        yield _Cause((branch.after_ns - branch.before_ns) * repeats, f"{branch.label}, {times}")

@@ -1,7 +1,7 @@
 """Compares two runs: the time of the whole, and then subject by subject."""
 
 from stalltree.engine.diff import words
-from stalltree.engine.diff.causes import causes_of
+from stalltree.engine.diff.causes import advice_moved, causes_of
 from stalltree.engine.diff.doubts import hiding_places, losses, not_whole, other_conditions, unlike_times
 from stalltree.engine.diff.gate import slowdowns
 from stalltree.engine.diff.matching import matched
@@ -50,7 +50,7 @@ def _write_totals(response: DiffResponse, before: Side, after: Side) -> None:
 def _verdict(response: DiffResponse, before: Side, after: Side, doubts: list[str]) -> str:
     whole = words.change(response.before_ns, response.after_ns, response.time_basis, response.per)
     sentences = [_of_a_lone_subject(response, whole) or f"{whole} in all.", causes_of(response, before, after)]
-    return " ".join(filter(None, [*doubts[:1], *sentences]))
+    return " ".join(filter(None, [*doubts[:1], *sentences, advice_moved(response, after)]))
 
 
 def _of_a_lone_subject(response: DiffResponse, whole: str) -> str:

@@ -50,7 +50,7 @@ def unlike_times(pairs: Sequence[Pair], before: Side, after: Side) -> str:
 def hiding_places(request: DiffRequest, pairs: Sequence[Pair], before: Side, after: Side) -> Iterator[str]:
     """Yields what could hide a slowdown: another chip, or time that the second run lacks and the first does not."""
     if not any(pair.is_timed for pair in pairs):
-        yield "No subject has a time in both runs. Pair two with --select and --select-after."
+        yield "No kernel or op has a time in both runs. Pair two with --select and --select-after."
     for old, new in pairs:
         if old.diagnosis.hardware != new.diagnosis.hardware:
             yield f"The hardware differs: {old.diagnosis.hardware} before, {new.diagnosis.hardware} after."

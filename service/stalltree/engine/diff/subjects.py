@@ -7,10 +7,11 @@ from stalltree.engine.diff import words
 from stalltree.engine.diff.causes import name_of
 from stalltree.engine.diff.matching import Pair
 from stalltree.engine.diff.sides import Side
+from stalltree.engine.exhibits import code_named_by
 from stalltree.engine.summary.hierarchy import Hierarchy
 from stalltree.engine.summary.rollup import rolled_up
 from stalltree.figures import MODELLED, gain, weakest
-from stalltree.v1 import BranchChange, Comparison, Finding
+from stalltree.v1 import BranchChange, Comparison, Finding, Timeline
 
 _SMALLEST_BRANCH = 0.01
 
@@ -25,12 +26,35 @@ def comparison_of(pair: Pair, before: Side, after: Side) -> Comparison:
         kept=[finding for rule, finding in now.items() if rule in was],
         verdict="No times to compare.",
     )
+    result.code_before.extend(code_named_by(result.gone, pair.before.diagnosis.code))
+    result.code_after.extend(code_named_by([*result.added, *result.kept], pair.after.diagnosis.code))
+    if timeline := _both_lanes(pair):
+        result.timeline.CopyFrom(timeline)
     if promises := [finding.speedup for finding in result.gone if finding.HasField("speedup")]:
         result.promised = max(promises)
     if pair.is_timed and pair.before.is_measured == pair.after.is_measured:
         _compare_times(pair, result)
         result.verdict = _verdict(result)
     return result
+
+
+def _both_lanes(pair: Pair) -> Timeline | None:
+    """Returns the first timeline that both have, with the subject's own lane from each. Both start at 0."""
+    titles = {timeline.title for timeline in pair.after.diagnosis.timelines}
+    title = next((each.title for each in pair.before.diagnosis.timelines if each.title in titles), None)
+    if title is None:
+        return None
+    both = Timeline(title=title)
+    for side, analysis in zip(("Before", "After"), pair, strict=True):
+        lanes = next(each.lanes for each in analysis.diagnosis.timelines if each.title == title)
+        lane = next((lane for lane in lanes if lane.name == analysis.name), lanes[0])
+        both.lanes.add(
+            name=f"{side}: {lane.name}",
+            end_ns=lane.end_ns - lane.start_ns,
+            activities=lane.activities,
+            step_ends_ns=[end - lane.start_ns for end in lane.step_ends_ns],
+        )
+    return both
 
 
 def _compare_times(pair: Pair, result: Comparison) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from stalltree.engine.analysis import Analysis, cost_order
 from stalltree.errors import InputError
-from stalltree.figures import listed, shorten
+from stalltree.figures import listed, noun_of, shorten
 from stalltree.v1 import Notice
 
 # Each level adds its own tree to the summary's, and protobuf parsers refuse messages nested 100 deep.
@@ -59,6 +59,10 @@ class Hierarchy:
         while parent := self.parent(analysis):
             yield (analysis := parent)
 
+    def name_in_whole(self, analysis: Analysis) -> str:
+        """Returns a subject's name, or nothing if it is the whole itself."""
+        return "" if self.tops == [analysis] else analysis.name or noun_of(analysis.kind)
+
     def weight(self, analysis: Analysis) -> float:
         """Returns the nanoseconds that a subject's gains are shares of. If nothing has a time, all weigh the same."""
         if not self.is_timed:
@@ -68,7 +72,7 @@ class Hierarchy:
     def notices(self) -> list[Notice]:
         notices = []
         if self._strays:
-            message = f"These name a parent that is not among the subjects, and stand alone: {listed(self._strays)}."
+            message = f"These name a parent that is not in the request, and stand alone: {listed(self._strays)}."
             notices.append(Notice(code="unknown_parent", message=message))
         if overfull := [f"{a.id} ({times:.3g} times)" for a, times in self._overlaps.items() if times > _NOISE]:
             message = f"These take less time than their parts together: {listed(overfull)}."

@@ -108,7 +108,9 @@ def _step(rule: str, hierarchy: Hierarchy, chosen: _Chosen, better: _Chosen, pre
     fixes: list[Finding | PlanStep] = [*first.plan, *first.findings]
     named, last = next(fix for fix in fixes if fix.rule == rule), better[subjects[0]].last
     step = PlanStep(rule=rule, title=named.title, cause=named.cause, subject_ids=[each.id for each in subjects])
-    step.then = last.then
+    step.then, step.subject_name = last.then, hierarchy.name_in_whole(subjects[0])
+    if isinstance(named, PlanStep):
+        step.message = named.message
     if last.HasField("then_busy"):
         step.then_busy = last.then_busy
     for field in SPEEDUPS:

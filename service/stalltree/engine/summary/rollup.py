@@ -33,7 +33,9 @@ def rolled_up(hierarchy: Hierarchy) -> list[Finding]:
         for finding in analysis.diagnosis.findings:
             by_rule[finding.rule].append(_Occurrence(analysis, finding, share))
     members = set(hierarchy.members)
-    return ranked(_as_one(occurrences, hierarchy, members) for occurrences in by_rule.values())
+    findings = ranked(_as_one(occurrences, hierarchy, members) for occurrences in by_rule.values())
+    # What is too small to show in every subject can add up to more than a finding that is shown, yet must not lead.
+    return sorted(findings, key=lambda finding: finding.minor)
 
 
 def _as_one(occurrences: list[_Occurrence], hierarchy: Hierarchy, members: set[Analysis]) -> Finding:
@@ -44,8 +46,7 @@ def _as_one(occurrences: list[_Occurrence], hierarchy: Hierarchy, members: set[A
     rolled = Finding(subject_ids=[each.analysis.id for each in occurrences])
     rolled.MergeFrom(first.finding)
     rolled.node = next((a.id for a in (first.analysis, *hierarchy.ancestors(first.analysis)) if a in members), ROOT)
-    if hierarchy.tops != [first.analysis]:
-        rolled.subject_name = first.analysis.diagnosis.subject.name or first.analysis.diagnosis.subject.kind
+    rolled.subject_name = hierarchy.name_in_whole(first.analysis)
     rolled.stake = sum(each.stake for each in occurrences)
     # A caveat on a subject without a time, such as one that failed, is not known to be small.
     is_untimed_caveat = first.finding.stake == 1 and not first.share

@@ -8,8 +8,10 @@ from stalltree.engine.summary.hierarchy import Hierarchy
 from stalltree.engine.summary.plan import plan_for_whole
 from stalltree.engine.summary.rollup import rolled_up
 from stalltree.engine.summary.trees import Joiner, counted
-from stalltree.figures import figure, shorten, time_text
+from stalltree.figures import figure, gain, noun_of, shorten, time_text
 from stalltree.v1 import Finding, Node, Summary
+
+_LEAST_PRINTED = 1.005  # A smaller speedup would be printed as 1.00x.
 
 
 def summarize(hierarchy: Hierarchy, unfolded: set[Analysis]) -> Summary:
@@ -22,24 +24,45 @@ def summarize(hierarchy: Hierarchy, unfolded: set[Analysis]) -> Summary:
         finding.cause_node = joiner.cause_node(first, own.node)
     of_whole = hierarchy.tops[0].summary if len(hierarchy.tops) == 1 else ""
     return Summary(
-        verdict=f"{_headline(findings, tree)} {of_whole or f'{counted(members)}{_costliest(tree)}.'}",
+        verdict=f"{_headline(findings, tree, hierarchy)} {of_whole or f'{counted(members)}{_costliest(tree)}.'}",
         tree=tree,
         run_tree=None if members == hierarchy.tops else joiner.from_the_top(),
         findings=findings,
+        why_first=_why_first(findings, members[0]),
         plan=plan_for_whole(hierarchy),
     )
 
 
-def _headline(findings: Sequence[Finding], tree: Node) -> str:
-    """Returns the first finding in a sentence. One without an estimate says how much of the time it is about."""
-    first = next((finding for finding in findings if not finding.minor), None)
-    if first is None:
+def _headline(findings: Sequence[Finding], tree: Node, hierarchy: Hierarchy) -> str:
+    """Returns the first finding in a sentence. One without an estimate says where it is, and how long that takes."""
+    if not findings or findings[0].minor:
         return "Nothing stands out in the facts given."
-    ids = set(first.subject_ids)
-    covered = [node.value for node in tree.children if node.subject_id in ids and node.part]
+    first, ids = findings[0], set(findings[0].subject_ids)
+    covered = [node for node in tree.children if node.subject_id in ids and node.part]
     if first.HasField("speedup") or len(covered) in (0, sum(node.part for node in tree.children)):
         return headline(findings)
-    return f"{first.title}, in {figure(sum(covered), 'fraction')} of the time."
+    if len(covered) == 1:
+        where = f"{shorten(covered[0].label, 60)}, which takes"
+    else:
+        where = f"{counted([hierarchy.by_id[node.subject_id] for node in covered])}, which take"
+    return (
+        f"{first.title}: this holds for {where} {figure(sum(node.value for node in covered), 'fraction')} of the time."
+    )
+
+
+def _why_first(findings: Sequence[Finding], costliest: Analysis) -> str:
+    """Says why the finding that leads the costliest subject does not lead the whole."""
+    own = next((finding for finding in costliest.diagnosis.findings if not finding.minor), None)
+    if own is None or not costliest.is_timed or (own.rule == findings[0].rule and not findings[0].minor):
+        return ""
+    leads = (
+        f'For {shorten(costliest.name, 60)} alone, the costliest {noun_of(costliest.kind)}, "{own.title}" comes first'
+    )
+    in_whole = next(finding for finding in findings if finding.rule == own.rule)
+    if own.HasField("speedup") and in_whole.HasField("speedup"):
+        worth = f"only {gain(in_whole.speedup)}" if in_whole.speedup >= _LEAST_PRINTED else "next to nothing"
+        return f"{leads}, with {gain(own.speedup)}. For the whole, that gains {worth}."
+    return f"{leads}. The findings here rank by what they are worth to the whole."
 
 
 def _costliest(tree: Node) -> str:

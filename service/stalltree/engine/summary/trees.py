@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from stalltree.engine.analysis import Analysis
 from stalltree.engine.summary.hierarchy import Hierarchy
 from stalltree.engine.summary.rollup import ROOT
-from stalltree.figures import plural, weakest
+from stalltree.figures import noun_of, plural, weakest
 from stalltree.v1 import Node
 
 _UNITS_OF_TIME = ("ns", "cycles")
@@ -31,10 +31,9 @@ def worth_unfolding(analyses: Sequence[Analysis], top: int) -> set[Analysis]:
 
 
 def counted(analyses: Sequence[Analysis]) -> str:
-    """Returns a phrase such as "1,872 ops (22 distinct)". Subjects are called by the last word of their kind."""
-    nouns = {analysis.diagnosis.subject.kind.rpartition(".")[2] for analysis in analyses}
-    repeats = sum(analysis.diagnosis.subject.count for analysis in analyses)
-    phrase = plural(repeats, nouns.pop() if len(nouns) == 1 else "subject")
+    """Returns a phrase such as "1,872 ops (22 distinct)"."""
+    repeats = sum(analysis.count for analysis in analyses)
+    phrase = plural(repeats, noun_of(*(analysis.kind for analysis in analyses)))
     return phrase if repeats == len(analyses) else f"{phrase} ({len(analyses):,} distinct)"
 
 

@@ -23,6 +23,7 @@ def build_kind(name: str, fields: Record, names: Names, chips: Chips) -> Kind:
         collect=" ".join(fields.text("collect").split()),
         verdict=names.sentences(fields.get("verdict", ()), name),
         summary=names.sentences(fields.get("summary", ()), name),
+        lanes=names.sentences(fields.get("lanes", ()), name, site=True),
         compare=tuple(_compare(name, each, names) for each in fields.get("compare", ())),
         size=names.optional(fields, "size", name),
         blind_spots=names.values(fields.get("blind_spots", ()), name),

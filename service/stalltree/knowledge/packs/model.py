@@ -105,6 +105,7 @@ class Branch(Rule):
     top: int
     keep: bool
     map: Mapping[str, Expression]
+    legend: Mapping[str, str]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
@@ -191,6 +192,7 @@ class Kind(NamedTuple):
     collect: str
     verdict: tuple[Sentence, ...]
     summary: tuple[Sentence, ...]
+    lanes: tuple[Sentence, ...]
     compare: tuple[Compare, ...]
     size: Expression | None
     blind_spots: tuple[str, ...]

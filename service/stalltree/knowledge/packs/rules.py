@@ -23,7 +23,7 @@ class RuleBuilder:
         names, repeats = self._names, "each" in fields
         if repeats and not {"value", "under"} <= fields.keys():
             names.faults.add(fields.at, "a branch with `each` needs `value` and `under`", id)
-        shown = fields.get("show", ())
+        shown, drawn = fields.get("show", ()), fields.get("map", {})
         return Branch(
             **self._rule(id, fields),
             label=names.template(fields.get("label") or Text.of("", fields.at), id, site=repeats),
@@ -33,7 +33,8 @@ class RuleBuilder:
             each=names.optional(fields, "each", id, site=True),
             top=max(1, int(fields.get("top", _DEFAULT_REPEATS))),
             keep=fields.get("keep", False),
-            map={key: names.expression(text, id, site=True) for key, text in fields.get("map", {}).items()},
+            map={key: names.expression(text, id, site=True) for key, text in drawn.items() if key != "legend"},
+            legend={str(key): str(text) for key, text in drawn.get("legend", {}).items()},
         )
 
     def suggestion(self, id: str, fields: Record, fix: Fix | None) -> Suggestion:

@@ -102,6 +102,7 @@ _KIND = Fields(
         "collect": (_TEXT, "How to collect missing facts."),
         "verdict": _SAY,
         "summary": (ListOf(_SENTENCE), "What a summary says after its headline, where this run holds all else."),
+        "lanes": (ListOf(_SENTENCE), "What a timeline says of a lane that stands out. It can read `site.name`."),
         "compare": (
             ListOf(_COMPARE),
             "What a diff compares in place of one repeat: the first that both sides have. Savings are of the first.",
@@ -134,6 +135,15 @@ _FACT = Fields(
     formerly={"set": "counter_set"},
 )
 
+_LEGEND = Fields(
+    {
+        "x": (_TEXT, "The title of the horizontal axis."),
+        "y": (_TEXT, "The title of the vertical axis."),
+        "value": (_TEXT, "What a square's percentage is."),
+        "flagged": (_TEXT, "What a mark means."),
+    }
+)
+
 _MAP = Fields(
     {
         "each": (_TEXT, "The condition that picks the sites."),
@@ -141,6 +151,7 @@ _MAP = Fields(
         "y": (_TEXT, "The row."),
         "value": (_TEXT, "The shade, from 0 to 1."),
         "flagged": (_TEXT, "A condition that marks the square."),
+        "legend": (_LEGEND, "What each of those stands for, in a few words."),
     },
     ("each", "x", "y", "value"),
 )

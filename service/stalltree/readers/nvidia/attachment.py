@@ -85,6 +85,8 @@ def _take_over(subject: Subject, described: Subject) -> None:
     subject.labels.update({**described.labels, **subject.labels})
     subject.ClearField("sites")
     subject.sites.extend(described.sites)
+    subject.ClearField("code")
+    subject.code.extend(described.code)
 
 
 def _likeliest(subjects: list[Subject], page_name: str, select: str) -> Subject:

@@ -7,7 +7,7 @@ import numpy as np
 from stalltree.readers.program import RUN_KIND
 from stalltree.readers.program.events import LATEST, NONE, WHOLE_GRAPH, Array
 from stalltree.readers.program.timeline.device import Device
-from stalltree.readers.program.timeline.gaps import UNEXPLAINED, gaps_in
+from stalltree.readers.program.timeline.gaps import UNEXPLAINED
 from stalltree.readers.program.timeline.host import CAUSES, COMPILING, SYNCS, TRANSFERS
 from stalltree.readers.program.timeline.intervals import Intervals, Span
 from stalltree.readers.program.timeline.places import Places, idle_places, places_at
@@ -69,7 +69,7 @@ def _write_idle(timeline: Timeline, run: Subject) -> None:
 
 def _write_warm_up(timeline: Timeline, run: Subject) -> None:
     device, window, steady = timeline.device, timeline.window, run.metrics[f"idle.{COMPILING}"]
-    gaps = gaps_in(window, device, timeline.split.busy, timeline.host)
+    gaps = timeline.gaps
     run.metrics["warm_up.compiling"] = outside = int(gaps.causes[COMPILING].sum()) - steady
     if outside > max(steady, _SMALLEST_PLACED * window.length):
         _write_places("warm_up", idle_places(COMPILING, gaps, device, timeline.host), run)

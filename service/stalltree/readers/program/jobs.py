@@ -147,7 +147,7 @@ def _rank_of(file: _File) -> int | None:
 
 def _subjects(files: Sequence[_File], vocabulary: Vocabulary, job: Job) -> list[Subject]:
     devices = _not_excluded(_named_devices(files), job)
-    subjects = subjects_of(devices, job.select, vocabulary)
+    subjects = subjects_of(devices, job.select, vocabulary, in_one_file=len(files) == 1)
     if ranks := files[0].content.ranks:
         subjects[0].metrics["ranks.in_job"] = ranks
     is_of_rocprof = subjects[0].labels.get("platform") == "ROCm" and files[0].source.reader in _WITH_DISPATCHES

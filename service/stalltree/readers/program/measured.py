@@ -1,4 +1,4 @@
-"""What is kept of one device: its facts, its kernels, what replays save, and its collectives."""
+"""What is kept of one device: its facts, its kernels, what replays save, its collectives and its picture."""
 
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from stalltree.readers.program.timeline.gaps import BETWEEN_KERNELS
 from stalltree.readers.program.timeline.host import CAUSES
 from stalltree.readers.program.timeline.kernels import Kernel, kernels_of
 from stalltree.readers.program.timeline.replay import COLLECTIVES, HALF_OF_COMPUTE, Replay
+from stalltree.readers.program.timeline.slices import Sliced, sliced
 from stalltree.readers.program.timeline.timeline import Timeline
 from stalltree.v1 import Subject
 
@@ -18,6 +19,7 @@ class Collectives(NamedTuple):
     """The collectives of one name and group of ranks, in order."""
 
     durations: Array
+    ends: Array
     steady_shares: Array  # The nanoseconds of the steady steps that fall to each.
 
 
@@ -30,6 +32,7 @@ class Measured(NamedTuple):
     # By change: the share that is left if collectives take no time either, so that no other rank is waited for.
     alone: dict[str, float]
     collectives: dict[tuple[str, str], Collectives]
+    sliced: Sliced
 
 
 def measured(timeline: Timeline, name: str) -> Measured:
@@ -42,7 +45,7 @@ def measured(timeline: Timeline, name: str) -> Measured:
     if timeline.device.is_communication.any():
         alone = {change: replay.steady_time(change, COLLECTIVES) / whole for change in (UNCHANGED, *changes)}
         saved[COLLECTIVES] = max(0.0, 1 - alone[UNCHANGED])
-    return Measured(name, run, kernels, saved, alone, _collectives(timeline))
+    return Measured(name, run, kernels, saved, alone, _collectives(timeline), sliced(timeline))
 
 
 def _collectives(timeline: Timeline) -> dict[tuple[str, str], Collectives]:
@@ -50,5 +53,7 @@ def _collectives(timeline: Timeline) -> dict[tuple[str, str], Collectives]:
     work, shares = device.work[device.is_communication], timeline.steady_shares[device.is_communication]
     for group, name in set(zip(work["group"].tolist(), work["name"].tolist(), strict=True)):
         own = (work["group"] == group) & (work["name"] == name)
-        found[names[group], names[name]] = Collectives((work["end"] - work["start"])[own], shares[own])
+        found[names[group], names[name]] = Collectives(
+            (work["end"] - work["start"])[own], work["end"][own], shares[own]
+        )
     return found

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from stalltree.readers.kernel_names import function_name
+from stalltree.readers.program.lanes import timelines_of
 from stalltree.readers.program.measured import Measured
 from stalltree.readers.program.ops import ops_of
 from stalltree.readers.program.ranks import IMBALANCE, LEVELLING, Ranks
@@ -24,7 +25,9 @@ _SAFE_NAME = re.compile(r"[A-Za-z_]\w{0,47}", re.ASCII)
 _LONGEST_PATTERN = 100
 
 
-def subjects_of(devices: Sequence[Measured], select: str, vocabulary: Vocabulary) -> list[Subject]:
+def subjects_of(
+    devices: Sequence[Measured], select: str, vocabulary: Vocabulary, *, in_one_file: bool
+) -> list[Subject]:
     """The run is that of the device that sets the pace, unless `select` names another."""
     ranks = Ranks(devices)
     shown = next((device for device in devices if device.name == select), ranks.pace_setter)
@@ -40,6 +43,7 @@ def subjects_of(devices: Sequence[Measured], select: str, vocabulary: Vocabulary
         run.metrics.update(ranks.facts(shown))
         run.labels.update(ranks.labels())
         run.sites.extend(ranks.sites())
+    run.timelines.extend(timelines_of(devices, shown, ranks.pace_setter, in_one_file=in_one_file))
     ops = ops_of(shown.kernels, critical, vocabulary)
     for op in ops:
         op.parent = run.id

@@ -26,7 +26,8 @@ def kernel_subject(name: str, listing: Listing, lines: Lines, machine: Machine, 
     loops = find_loops(bundles, int(machine.figure("delay_slots")))
     weights, waits = weights_of(loops, len(bundles)), _waits(listing, machine, compiler_cycles)
     cycles = [1 + wait.cycles for wait in waits]
-    subject = Subject(kind=KIND, name=name, count=1, sites=sites_of(bundles, weights, waits, lines, machine))
+    sites, code = sites_of(bundles, weights, waits, lines, machine)
+    subject = Subject(kind=KIND, name=name, count=1, sites=sites, code=code)
     facts = dict.fromkeys((f"wait.{reason}" for reason in _WAITS), 0.0)
     for wait, weight in zip(waits, weights, strict=True):
         facts[f"wait.{wait.reason}"] += wait.cycles * weight

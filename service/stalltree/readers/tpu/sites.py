@@ -6,17 +6,19 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from stalltree.readers.tpu.code import OpCycles
 from stalltree.readers.tpu.lines import NO_LINE, Line, Lines
-from stalltree.readers.tpu.listing import Bundle
+from stalltree.readers.tpu.listing import Bundle, Op
 from stalltree.readers.tpu.machine import Machine
 from stalltree.readers.tpu.replay import Wait
-from stalltree.v1 import Site
+from stalltree.v1 import Code, Site
 
 _RANGES, _SHORTEST_RANGE, _MOST_SITES = 8, 16, 200
 _WORK = {role: f"work.{role}" for role in ("matmul", "transpose", "cross_lane", "eup", "valu")}
 _WORK |= dict.fromkeys(("load", "store"), "work.vmem")
 
 _Facts = dict[str, float]
+_Charges = list[tuple[Line, Op, float]]  # The cycles that single ops are charged with.
 
 
 class _Stretch(NamedTuple):
@@ -28,21 +30,23 @@ class _Stretch(NamedTuple):
 
 def sites_of(
     bundles: Sequence[Bundle], weights: Sequence[float], waits: Sequence[Wait], lines: Lines, machine: Machine
-) -> list[Site]:
-    """Returns sites whose cycles add up to the kernel's. One without a line is named after its bundles."""
-    sites = []
+) -> tuple[list[Site], list[Code]]:
+    """Returns sites whose cycles add up to the kernel's, and their code. One without a line is named by its bundles."""
+    sites, op_cycles = [], OpCycles(bundles, weights)
     for stretch in _stretches(weights):
         by_line: dict[Line, _Facts] = defaultdict(lambda: defaultdict(float))
-        for place in stretch.places:
-            _add_work(by_line, bundles[place], lines, machine)
-            _add_wait(by_line, waits[place], lines, machine)
         span = f"bundles {bundles[stretch.places[0]].address}-{bundles[stretch.places[-1]].address}"
+        for place in stretch.places:
+            issued = _add_work(by_line, bundles[place], lines, machine)
+            for line, op, cycles in issued + _add_wait(by_line, waits[place], lines, machine):
+                op_cycles.add(line.name or span, op, cycles * stretch.weight)
         sites += [_site(line, span, stretch.weight, facts) for line, facts in by_line.items()]
+    total = sum(site.metrics["cycles"] for site in sites)
     sites = _largest(sites)
     if (entry := lines.entry).name:
         text = ", ".join(filter(None, (entry.remark, f"bundles 0-{bundles[-1].address}")))
         sites.append(Site(name=entry.name, kind="entry", metrics={"code.entry": 1}, labels={"text": text}))
-    return sites
+    return sites, op_cycles.code_of({site.name for site in sites}, total)
 
 
 def _stretches(weights: Sequence[float]) -> Iterator[_Stretch]:
@@ -57,13 +61,15 @@ def _stretches(weights: Sequence[float]) -> Iterator[_Stretch]:
         yield _Stretch(list(places), weight)
 
 
-def _add_work(by_line: dict[Line, _Facts], bundle: Bundle, lines: Lines, machine: Machine) -> None:
+def _add_work(by_line: dict[Line, _Facts], bundle: Bundle, lines: Lines, machine: Machine) -> _Charges:
     """Shares the bundle's cycle equally among the ops that take a slot, and counts those ops."""
     working = [(op, action) for op in bundle.ops if (action := machine.action(op.opcode)).role != "none"]
     if not working:
         by_line[lines.whole]["cycles.issuing"] += 1
+    charges = []
     for op, action in working:
-        facts = by_line[lines.of(op)]
+        facts = by_line[line := lines.of(op)]
+        charges.append((line, op, 1 / len(working)))
         facts["cycles.issuing"] += 1 / len(working)
         if action.role in _WORK:
             facts[_WORK[action.role]] += 1
@@ -71,16 +77,19 @@ def _add_work(by_line: dict[Line, _Facts], bundle: Bundle, lines: Lines, machine
             facts["work.spill"] += 1
         elif action.mnemonic == "vweird":
             facts["work.refined_divides"] += 1
+    return charges
 
 
-def _add_wait(by_line: dict[Line, _Facts], wait: Wait, lines: Lines, machine: Machine) -> None:
+def _add_wait(by_line: dict[Line, _Facts], wait: Wait, lines: Lines, machine: Machine) -> _Charges:
     """Gives a wait to the line of the op that is waited for, not to that of the op that waits."""
-    if wait.cycles:
-        facts = by_line[lines.of(wait.cause) if wait.cause else lines.whole]
-        facts["cycles"] += wait.cycles
-        facts[f"wait.{wait.reason}"] += wait.cycles
-        if wait.cause and (role := machine.action(wait.cause.opcode).role) in ("transpose", "cross_lane"):
-            facts[f"wait.{role}"] += wait.cycles
+    if not wait.cycles:
+        return []
+    facts = by_line[line := lines.of(wait.cause) if wait.cause else lines.whole]
+    facts["cycles"] += wait.cycles
+    facts[f"wait.{wait.reason}"] += wait.cycles
+    if wait.cause and (role := machine.action(wait.cause.opcode).role) in ("transpose", "cross_lane"):
+        facts[f"wait.{role}"] += wait.cycles
+    return [(line, wait.cause, wait.cycles)] if wait.cause else []
 
 
 def _site(line: Line, span: str, weight: float, facts: _Facts) -> Site:

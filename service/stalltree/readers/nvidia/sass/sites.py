@@ -18,14 +18,15 @@ _STANDS_OUT = 0.1
 
 Counters = Sequence[Mapping[str, float]]
 Lines = Sequence[UserLine | None]
+Groups = Sequence[list[int]]
 Waiters = Mapping[int, Mapping[int, float]]
 
 
-def line_sites(program: Program, counters: Counters, lines: Lines, waiters: Waiters) -> list[Site]:
-    """Returns a site for each opcode on a line, so that a finding shows the instructions that it is about.
+def groups_of(program: Program, counters: Counters, lines: Lines) -> Groups:
+    """Returns the places of each opcode on a line, so that a finding shows the instructions that it is about.
 
-    Without a line, the instructions of one opcode in one loop are one site, named after the one with most
-    samples. One that stands out is a site of its own.
+    Without a line, the instructions of one opcode in one loop are one group, named after the one with most
+    samples. One that stands out is a group of its own.
     """
     groups: dict[object, list[int]] = defaultdict(list)
     totals = summed(counters)
@@ -34,11 +35,13 @@ def line_sites(program: Program, counters: Counters, lines: Lines, waiters: Wait
             stands_out = any(value > _STANDS_OUT * totals[name] for name, value in counters[place].items() if value)
             without_line = program.loops[place] if program.is_traced and not stands_out else place
             groups[lines[place] or without_line, operation.opcode].append(place)
-    for places in groups.values():
-        places.sort(key=lambda place: -_samples(counters[place]))
+    return [sorted(places, key=lambda place: -samples_in(counters[place])) for places in groups.values()]
+
+
+def line_sites(program: Program, counters: Counters, lines: Lines, groups: Groups, waiters: Waiters) -> list[Site]:
     return sites_of(
-        Line(_name(program, places[0], lines), _text(program, places, lines, waiters), _sum_at(counters, places))
-        for places in groups.values()
+        Line(name_at(program, places[0], lines), _text(program, places, lines, waiters), _sum_at(counters, places))
+        for places in groups
     )
 
 
@@ -46,7 +49,7 @@ def entry_site(program: Program, lines: Lines) -> list[Site]:
     """Returns the line at which the kernel starts, which is the site of advice on how it is launched."""
     for instruction, line in zip(program.listing.instructions, lines, strict=True):
         if line and instruction.address >= program.listing.entry:
-            text = _source(program, line.frame)
+            text = source_of(program, line.frame)
             return [Site(name=line.frame.name, kind="line", metrics={"code.entry": 1}, labels={"text": text})]
     return []
 
@@ -57,7 +60,7 @@ def region_sites(program: Program, counters: Counters, lines: Lines) -> list[Sit
     for place, loop in enumerate(program.loops):
         places_in[loop].append(place)
     sampled = [operation.instruction.counters for operation in program.operations]
-    own = {loop: _samples(_sum_at(sampled, places)) for loop, places in places_in.items()}
+    own = {loop: samples_in(_sum_at(sampled, places)) for loop, places in places_in.items()}
     if not any(places_in) or not (total := sum(own.values())) or len(places_in) > _MOST_LOOPS:
         return []
     within: dict[Loop, float] = defaultdict(float)
@@ -69,12 +72,12 @@ def region_sites(program: Program, counters: Counters, lines: Lines) -> list[Sit
         metrics = _sum_at(counters, (place for loop in copies for place in places_in[loop]))
         samples = sum(own[loop] for loop in copies)
         # A region that crowds a queue also holds up the warps elsewhere, and its tile copies go on beside all of them.
-        reach = total if _COPIES & metrics.keys() else max(samples, _samples(metrics))
+        reach = total if _COPIES & metrics.keys() else max(samples, samples_in(metrics))
         metrics |= {"region.time": samples / total, "region.reach": reach / total}
         if loops := [loop for loop in copies if loop]:
             longest = max(loops, key=within.__getitem__)
             metrics |= {"loop.time": sum(within[loop] for loop in loops) / total, "loop.trips": longest.trips}
-        sites.append(Site(name=_name_of_region(program, copies[0], lines), kind="region", metrics=metrics))
+        sites.append(Site(name=name_of_region(program, copies[0], lines), kind="region", metrics=metrics))
     return sites
 
 
@@ -83,7 +86,7 @@ def _copies_of_each_loop(program: Program, loops: Iterable[Loop | None], lines: 
     groups: dict[tuple[str, int], list[Loop | None]] = defaultdict(list)
     for loop in loops:
         depth = len(list(loop.with_parents())) if loop else 0
-        groups[_name_of_region(program, loop, lines), depth].append(loop)
+        groups[name_of_region(program, loop, lines), depth].append(loop)
     return list(groups.values())
 
 
@@ -91,22 +94,22 @@ def _sum_at(counters: Counters, places: Iterable[int]) -> dict[str, float]:
     return summed(counters[place] for place in places)
 
 
-def _samples(counters: Mapping[str, float]) -> float:
+def samples_in(counters: Mapping[str, float]) -> float:
     return sum(count for name, count in counters.items() if name.startswith(_STALL))
 
 
-def _name(program: Program, place: int, lines: Lines) -> str:
+def name_at(program: Program, place: int, lines: Lines) -> str:
     line = lines[place]
     return line.frame.name if line else f"{program.operations[place].instruction.address:#x}"
 
 
-def _name_of_region(program: Program, loop: Loop | None, lines: Lines) -> str:
+def name_of_region(program: Program, loop: Loop | None, lines: Lines) -> str:
     if loop is None:
         return "outside the loops"
-    return _name(program, loop.test_place if lines[loop.test_place] else loop.header.places.start, lines)
+    return name_at(program, loop.test_place if lines[loop.test_place] else loop.header.places.start, lines)
 
 
-def _source(program: Program, frame: Frame) -> str:
+def source_of(program: Program, frame: Frame) -> str:
     return shorten(" ".join(program.listing.source.get(frame.path, {}).get(frame.line, "").split()), 160)
 
 
@@ -123,7 +126,7 @@ def _text(program: Program, places: list[int], lines: Lines, waiters: Waiters) -
         instructions = f"{instructions} of {line.stands_for.name}, called near here".lstrip()
     if (awaited := _awaited_at(places, lines, waiters)) and awaited != line.frame:
         instructions += f", awaited at {awaited.name}"
-    source = _source(program, line.frame)
+    source = source_of(program, line.frame)
     return f"{source}  [{instructions}]" if source and instructions else source or instructions
 
 

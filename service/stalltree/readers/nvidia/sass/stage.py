@@ -7,6 +7,7 @@ from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.readers.nvidia.origin import origin_by_source
 from stalltree.readers.nvidia.sass import sites, waits
 from stalltree.readers.nvidia.sass.blame import blame
+from stalltree.readers.nvidia.sass.code import code_of
 from stalltree.readers.nvidia.sass.lines import UserLine, user_lines
 from stalltree.readers.nvidia.sass.listing import Listing
 from stalltree.readers.nvidia.sass.opcodes import GLOBAL_LOAD, LOCAL, Opcodes
@@ -23,7 +24,7 @@ _EXCESSES = {
 
 
 def describe(subject: Subject, listing: Listing, catalogue: Catalogue) -> None:
-    """Replaces the subject's sites, and adds to its facts."""
+    """Replaces the subject's sites and their code, and adds to its facts."""
     program = Program(listing, Opcodes(catalogue, _architecture(subject)))
     counters, traced, waiters = blame(program)
     _add_own_facts(program, counters)
@@ -41,8 +42,11 @@ def describe(subject: Subject, listing: Listing, catalogue: Catalogue) -> None:
     subject.metrics.update({name: value for name, value in facts.items() if name in known})
     counters = [{name: value for name, value in each.items() if name in known} for each in counters]
     subject.ClearField("sites")
-    subject.sites.extend(sites.line_sites(program, counters, lines, waiters))
+    subject.ClearField("code")
+    groups = sites.groups_of(program, counters, lines)
+    subject.sites.extend(sites.line_sites(program, counters, lines, groups, waiters))
     subject.sites.extend(sites.entry_site(program, lines))
+    subject.code.extend(code_of(program, counters, lines, groups, {site.name for site in subject.sites}))
     subject.sites.extend(sites.region_sites(program, counters, lines))
     if listing.first_frames and (origin := origin_by_source(listing.first_frames[-1].path, catalogue)):
         subject.labels.setdefault("code.origin", origin)

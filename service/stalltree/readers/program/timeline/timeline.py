@@ -18,6 +18,7 @@ class Timeline:
         # What the tree divides. It starts before the first work only where a lone step does.
         self.window = Span(min(self.steady.start, device.window.start), device.window.end)
         self.host = Host(device, self.window.start, has_steps=self.steps.steady_count > 1)
+        self.gaps = gaps_in(self.window, device, self.split.busy, self.host)
         self.steady_gaps = gaps_in(self.steady, device, self.split.busy, self.host)
         self.steady_shares = self.split.shares(self.steady)
         self.is_steady = self.steps.launched.holds(device.asked)

@@ -4,6 +4,14 @@ const root = document.documentElement;
 root.classList.toggle("dark", matchMedia("(prefers-color-scheme: dark)").matches);
 document.getElementById("theme").onclick = () => root.classList.toggle("dark");
 
+// The history and a shared link then show which place they lead to.
+const namePlace = () => {
+  const place = document.querySelector(".place:target, .place:has(:target)") ?? document.querySelector(".home");
+  document.title = `Stalltree: ${place.querySelector("h1").textContent}`;
+};
+addEventListener("hashchange", namePlace);
+addEventListener("load", namePlace);
+
 const table = document.getElementById("subjects");
 if (table) {
   const body = table.tBodies[0];
@@ -45,8 +53,17 @@ for (const picture of document.querySelectorAll(".picture")) {
     const factor = { "+": 1.25, "=": 1.25, "-": 0.8, 0: 0 }[event.key];
     if (factor !== undefined && !event.ctrlKey && !event.metaKey) zoom(factor);
   };
-  view.onpointerdown = (event) => { if (event.target !== view) { event.preventDefault(); view.focus({ preventScroll: true }); } };
-  view.onpointermove = (event) => {
-    if (event.buttons === 1 && event.target !== view) view.scrollBy(-event.movementX, -event.movementY);
+  // A drag pans the picture, and must not follow the link that it started on.
+  let dragged = 0;
+  view.onpointerdown = (event) => {
+    dragged = 0;
+    if (event.target !== view) { event.preventDefault(); view.focus({ preventScroll: true }); }
   };
+  view.ondragstart = () => false;
+  view.onpointermove = (event) => {
+    if (event.buttons !== 1 || event.target === view) return;
+    dragged += Math.abs(event.movementX) + Math.abs(event.movementY);
+    view.scrollBy(-event.movementX, -event.movementY);
+  };
+  view.onclick = (event) => { if (event.detail && dragged > 8) event.preventDefault(); };
 }

@@ -1,0 +1,88 @@
+"""Puts the devices of a job on one axis of time: for one steady step, and for the whole trace."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from stalltree.readers.program.measured import Measured
+from stalltree.readers.program.timeline.slices import Slices
+from stalltree.v1 import Lane, Timeline
+
+_MOST_LANES = 16
+_DIGITS = 5
+
+
+class _Clocks(NamedTuple):
+    ahead: Mapping[str, int]  # By device: how far its clock is ahead of that of the device shown.
+    remark: str
+
+
+def timelines_of(devices: Sequence[Measured], shown: Measured, late: Measured, *, in_one_file: bool) -> list[Timeline]:
+    """`shown` is the device whose tree is given, and `late` the one that sets the pace. Both always get a lane."""
+    chosen = {device.name for device in (shown, late)}
+    chosen.update([device.name for device in devices if device.name not in chosen][: _MOST_LANES - len(chosen)])
+    drawn = [device for device in devices if device.name in chosen]
+    clocks = _clocks(drawn, shown, in_one_file)
+    left_out = f"{len(drawn)} of {len(devices):,} devices are drawn." if len(drawn) < len(devices) else ""
+    remark = f"{clocks.remark} {left_out}".strip()
+    timelines = []
+    if step := _one_step(drawn, shown, clocks):
+        title = "One steady step" if shown.run.metrics["steps.named"] else "One repeat of the main loop"
+        timelines.append(Timeline(title=title, remark=remark, lanes=_lanes(drawn, step, clocks, with_steps=False)))
+    whole = [device.sliced.window for device in drawn]
+    lanes = _lanes(drawn, whole, clocks, with_steps=True)
+    return [*timelines, Timeline(title="The whole trace", remark=remark, lanes=lanes)]
+
+
+def _clocks(devices: Sequence[Measured], shown: Measured, in_one_file: bool) -> _Clocks:
+    """A collective ends on all ranks together, which aligns the clocks of different hosts better than they are set."""
+    if len(devices) == 1:
+        return _Clocks({shown.name: 0}, "")
+    leads = {device.name: _leads_at_collectives(device, shown) for device in devices}
+    if all(leads.values()):
+        ahead = {name: sorted(own)[len(own) // 2] for name, own in leads.items()}
+        return _Clocks(ahead, "The devices' clocks are aligned by the ends of their collectives.")
+    if in_one_file:
+        return _Clocks(dict.fromkeys(leads, 0), "")
+    ahead = {device.name: device.sliced.window.span.start - shown.sliced.window.span.start for device in devices}
+    return _Clocks(ahead, "The files' collectives do not match, so each lane starts with its own first work.")
+
+
+def _leads_at_collectives(device: Measured, shown: Measured) -> list[int]:
+    leads = []
+    for key, own in device.collectives.items():
+        if key in shown.collectives and len(own.ends) == len(shown.collectives[key].ends):
+            leads += (own.ends - shown.collectives[key].ends).tolist()
+    return leads
+
+
+def _one_step(devices: Sequence[Measured], shown: Measured, clocks: _Clocks) -> list[Slices]:
+    """Returns the shown device's step that is nearest to the mean in length, and the same step of each other device."""
+    if not all(device.sliced.last_steps for device in devices):
+        return []
+    mean = shown.run.metrics["steady.time"] / shown.run.metrics["steps"]
+    wanted = min(shown.sliced.last_steps, key=lambda step: abs(step.span.length - mean)).span
+    middle = wanted.start + wanted.length // 2
+    steps = [
+        step
+        for device in devices
+        for step in device.sliced.last_steps
+        if step.span.start <= middle + clocks.ahead[device.name] < step.span.end
+    ]
+    return steps if len(steps) == len(devices) else []
+
+
+def _lanes(
+    devices: Sequence[Measured], parts: Sequence[Slices], clocks: _Clocks, *, with_steps: bool
+) -> Iterator[Lane]:
+    origin = min(part.span.start - clocks.ahead[device.name] for device, part in zip(devices, parts, strict=True))
+    for device, part in zip(devices, parts, strict=True):
+        zero = origin + clocks.ahead[device.name]
+        lane = Lane(name=device.name, start_ns=part.span.start - zero, end_ns=part.span.end - zero)
+        for is_idle, activities in ((False, part.work), (True, part.idle)):
+            for branch, shares in activities.items():
+                lane.activities.add(branch=branch, idle=is_idle, shares=np.abs(shares).round(_DIGITS).tolist())
+        if with_steps:
+            lane.step_ends_ns.extend(end - zero for end in device.sliced.step_ends)
+        yield lane

@@ -1,0 +1,63 @@
+"""Cuts a device's time into equal slices for a picture, and gives each part and each cause of idling its share."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from stalltree.readers.program.events import Array
+from stalltree.readers.program.timeline.gaps import Gaps
+from stalltree.readers.program.timeline.intervals import Span
+from stalltree.readers.program.timeline.timeline import Timeline
+
+_SLICES = 200
+# Ranks are measured apart, so each keeps several steps, and one of them is chosen for all later.
+_STEPS_KEPT = 4
+
+
+class Slices(NamedTuple):
+    span: Span
+    # By the id of a branch: its share of each slice. What never occurs is left out.
+    work: dict[str, Array]
+    idle: dict[str, Array]
+
+
+class Sliced(NamedTuple):
+    window: Slices
+    last_steps: list[Slices]
+    step_ends: list[int]  # With the start of the first steady step. Empty where there are more than slices can show.
+
+
+def sliced(timeline: Timeline) -> Sliced:
+    gaps = timeline.gaps
+    lengths = sum(gaps.causes.values(), np.zeros_like(gaps.starts))
+    edges = timeline.steps.edges
+    steps = [Span(*bounds) for bounds in pairwise(edges[-_STEPS_KEPT - 1 :]) if bounds[0] < bounds[1]]
+    return Sliced(
+        _slices(timeline, timeline.window, lengths),
+        [_slices(timeline, step, lengths) for step in steps],
+        list(edges) if len(edges) <= _SLICES / 4 else [],
+    )
+
+
+def _slices(timeline: Timeline, span: Span, gap_lengths: Array) -> Slices:
+    count = min(_SLICES, span.length)
+    bounds = np.array([span.start + span.length * place // count for place in range(count + 1)])
+    compute, communication, *copies = timeline.split.parts_between(bounds[:-1], bounds[1:])
+    work = {"compute": compute, "communication": communication, "copies": sum(copies)}
+    idle = _idle_between(bounds, timeline.gaps, gap_lengths)
+    shares = ({name: time / np.diff(bounds) for name, time in each.items() if time.any()} for each in (work, idle))
+    return Slices(span, *shares)
+
+
+def _idle_between(bounds: Array, gaps: Gaps, lengths: Array) -> dict[str, Array]:
+    """Returns each cause's time in each slice. A gap's causes have no order, so each is spread over the whole gap."""
+    if not len(lengths):
+        return {}
+    latest = np.maximum(np.searchsorted(gaps.starts, bounds, side="right") - 1, 0)
+    to_come = 1 - np.clip((bounds - gaps.starts[latest]) / lengths[latest], 0, 1)
+    first, last = latest[0], latest[-1] + 1
+    return {
+        cause: np.diff(np.cumsum(times[first:last])[latest - first] - to_come * times[latest])
+        for cause, times in gaps.causes.items()
+    }
