@@ -240,4 +240,4 @@ def test_one_kernel_shows_that_none_ran_on_the_assumed_chip(sign, write):
 
 def test_advice_follows_the_width_of_a_wave(write):
     diagnosis = with_counters(write, WAITS, TILE._replace(block=48), {"Name": "gfx1100", "Wave_Front_Size": 32})
-    assert "fills 75% of its waves' lanes. Use a multiple of 32." in diagnosis.findings[0].message
+    assert "fills only 75% of its waves' lanes. Use a multiple of 32." in diagnosis.findings[0].message

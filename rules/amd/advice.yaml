@@ -9,9 +9,9 @@ suggestions:
       (shared.conflict_rate > conflicts.high and first_known(shared.busy, 1) > shared.in_use) if known(shared.conflict_rate)
       else first_known(shared.per_instruction > conflicts.high, shared.reported > conflicts.reported)
     say:
-      - "Each LDS access brings {shared.conflict_rate:.2f} conflict cycles."
+      - "Each LDS access loses {shared.conflict_rate:.2f} cycles to bank conflicts."
       - LDS is busy {shared.busy:.0%} of the time.
-      - {when: not known(shared.cycles), say: "Each LDS instruction brings {shared.per_instruction:.2f} conflict cycles."}
+      - {when: not known(shared.cycles), say: "Each LDS instruction loses {shared.per_instruction:.2f} cycles to bank conflicts."}
       - {when: not known(shared.conflicts), say: "rocprof's LDSBankConflict is {shared.reported:.0%}, where 0% is free of conflicts."}
       - Pad the rows of the tile, or swizzle the columns with XOR, so that a wave's lanes reach different banks.
     after:
@@ -34,7 +34,9 @@ suggestions:
     title: At the MFMA roof
     under: pipes
     when: matrix.busy >= roof
-    say: The MFMA is busy {matrix.busy:.0%} of the time, so few waves and issue waits are no fault. Only a narrower type or less work helps much.
+    say: >-
+      The MFMA (matrix unit) is busy {matrix.busy:.0%} of the time, so low occupancy and issue waits do no harm.
+      Only a narrower type or less work helps much.
     tests:
       - {facts: {matrix.busy: 0.8}, fires: true}
       - {facts: {matrix.busy: 0.1}, fires: false}
@@ -45,9 +47,9 @@ suggestions:
     under: bandwidth
     when: [dram.busy >= roof or dram.busy > busy.high and waits.dependency > waits.most, not fired(amd.low_reuse)]
     say:
-      - Fabric traffic is {dram.busy:.0%} of HBM's peak.
-      - {when: known(dram.read) != known(dram.written), say: Only one direction was counted.}
-      - Moving fewer bytes helps most, so fuse, tile, or store a narrower type.
+      - Memory traffic beyond L2 (the fabric) is {dram.busy:.0%} of HBM's peak bandwidth.
+      - {when: known(dram.read) != known(dram.written), say: "Only one direction, reads or writes, was counted."}
+      - Moving fewer bytes helps most, so fuse kernels, reuse tiles, or store a narrower type.
     tests:
       - {facts: {dram.busy: 0.8}, fires: true}
       - {facts: {reported.read_kib: 4160000, duration_ns: 1e6}, fires: true, says: [80%, one direction]}
@@ -59,7 +61,7 @@ suggestions:
     title: At the VALU roof
     under: pipes
     when: [valu.busy >= valu.roof, not fired(amd.mfma_roof), not fired(amd.low_reuse)]
-    say: The VALU is busy {valu.busy:.0%} of the time. Only fewer instructions, packed math or the MFMA helps much.
+    say: The VALU (vector unit) is busy {valu.busy:.0%} of the time. Only fewer instructions, packed math or the MFMA helps much.
     explained_by: [divergence, too_little_parallelism]
     tests:
       - {facts: {valu.busy: 0.95}, fires: true}
@@ -92,10 +94,12 @@ suggestions:
 
   - id: amd.tail
     cause: too_little_parallelism
-    title: Fill the last round
+    title: Fill the last round of workgroups
     under: occupancy
     when: [1 < launch.waves < rounds.few, 0 < launch.waves % 1 < round.thin, busiest < roof, not fired(amd.short_kernel)]
-    say: The grid is {launch.waves:.2f} rounds, so the last runs partly empty. Retile, or use persistent workgroups.
+    say: >-
+      The grid fills the GPU {launch.waves:.2f} times, so its last round runs partly empty. Choose a tile size that makes whole
+      rounds, or use persistent workgroups.
     settings: {name: grid_size, now: launch.grid, to: floor(launch.waves) * cus * blocks.resident}
     after:
       idle.tail: 0
@@ -109,7 +113,7 @@ suggestions:
     title: Round the workgroup to whole waves
     under: occupancy
     when: block.fill < block.ragged
-    say: A workgroup of {launch.block} fills {block.fill:.0%} of its waves' lanes. Use a multiple of {warp.size}.
+    say: A workgroup size of {launch.block} fills only {block.fill:.0%} of its waves' lanes. Use a multiple of {warp.size}.
     settings: {name: block_size, now: launch.block, to: block.warps * warp.size}
     after:
       valu.busy: now * block.fill
@@ -126,8 +130,8 @@ suggestions:
     under: [latency, dependency]
     when: [latency_bound, not fired(amd.small_grid), not fired(amd.bank_conflicts)]
     say:
-      - Waves wait for results {waits.dependency:.0%} of their time, with the busiest unit at {busiest:.0%}.
-      - No counter says for what, but a vector memory op takes {latency.vmem}.
+      - Waves wait for results {waits.dependency:.0%} of their time, with the busiest unit at {busiest:.0%} of its peak.
+      - No counter says which results, but the average vector memory op takes {latency.vmem}.
       - Prefetch the next tile, and load 128 bits at a time (in Triton, a higher num_stages).
     settings: {name: num_stages, to: '"+1"', when: '"(" not in name'} # A C++ kernel's name has its parameters.
     after:
@@ -142,12 +146,13 @@ suggestions:
     under: occupancy
     when: [latency_bound, occupancy < occupancy.low, limited.registers > limited.often or limited.shared > limited.often]
     say:
-      - Occupancy is {occupancy:.0%}.
+      - Occupancy is only {occupancy:.0%}.
       - when: limited.registers > limited.often
         say: >-
           At {registers.next} VGPRs, down from {launch.registers}, a SIMD would hold {simd.next} waves: use __launch_bounds__, or
           waves_per_eu in Triton.
-      - {when: limited.shared > limited.often, say: "{launch.shared} of LDS per workgroup holds it back: use smaller tiles or fewer stages."}
+      - when: limited.shared > limited.often
+        say: "Each workgroup's {launch.shared} of LDS keeps others off the CU: use smaller tiles or fewer stages."
     settings:
       - {name: max_registers, now: launch.registers, to: registers.next, when: limited.registers > limited.often}
       - {name: waves_per_eu, now: simd.waves, to: simd.next, when: limited.registers > limited.often}
@@ -168,7 +173,9 @@ suggestions:
     title: Keep data out of scratch
     under: dependency
     when: launch.scratch > 0
-    say: Each work-item has {launch.scratch} of scratch, for spills or stack arrays. Unroll less, or allow more registers.
+    say: >-
+      Each work-item keeps {launch.scratch} of spills or stack arrays in scratch, which is off-chip memory. Unroll less, or allow
+      more registers (__launch_bounds__).
     after:
       waits.dependency: now * (1 - min(scratch.most, launch.scratch / scratch.heavy))
       launch.scratch: 0
@@ -178,7 +185,7 @@ suggestions:
 
   - id: amd.low_reuse
     cause: low_reuse
-    title: Block for the L2
+    title: Tile so that data stays in L2
     under: caches
     # A stream hits L2 either hardly ever or only by its writes. Rereading hits it sometimes, and writes little.
     when:
@@ -188,8 +195,9 @@ suggestions:
       - dram.read > reread.per_cache * hw.cache
       - flops > reread.intensity * dram.read
     say: >-
-      It reads {dram.read} through the fabric to write {dram.written}, and L2 hits {l2.hit_rate:.0%}. If it reads the same data again,
-      tile it through LDS, block for the L2 of one XCD, and keep neighbouring tiles on the same XCD.
+      The kernel reads {dram.read} from beyond L2 to write {dram.written}, and only {l2.hit_rate:.0%} of L2 accesses hit. If it reads
+      the same data again, tile it through LDS, work on parts that fit the L2 of one XCD (chiplet),
+      and keep neighbouring tiles on the same XCD.
     after:
       dram.busy: now * tiling.left
       address.busy: now * tiling.left
@@ -218,8 +226,8 @@ suggestions:
     under: pipes
     when: [valu.busy > busy.high, matrix.cycles == 0, l1.hit_rate > l1.reused or shared.busy > shared.in_use, flops > 0]
     say: >-
-      The VALU is busy {valu.busy:.0%} of the time on reused data, and the MFMA is idle. If this is a matrix product, use
-      hipBLASLt, rocWMMA or tl.dot.
+      The VALU is busy {valu.busy:.0%} of the time on reused data, and the MFMA (matrix unit) is idle. If this is a matrix
+      product, use hipBLASLt, rocWMMA or tl.dot.
     # It changes results, so the fixes that do not come first.
     tried_after: [bank_conflicts, divergence, low_reuse, narrow_access]
     after:
@@ -236,8 +244,10 @@ suggestions:
     under: pipes
     when: [matrix.in_use < matrix.busy < roof, not fired(amd.memory_roof), not fired(amd.bank_conflicts), not fired(amd.latency)]
     say:
-      - The MFMA is busy {matrix.busy:.0%} of the time. Use larger tiles, and overlap the next tile's loads with the products.
-      - {when: valu.busy > busy.notable, say: "The VALU is at {valu.busy:.0%}: trim conversions and address arithmetic."}
+      - >-
+        The MFMA (matrix unit) is busy only {matrix.busy:.0%} of the time. Use larger tiles,
+        and overlap the next tile's loads with the products.
+      - {when: valu.busy > busy.notable, say: "The VALU is busy {valu.busy:.0%} of the time: trim conversions and address arithmetic."}
     after:
       waits.dependency: now * (1 - hiding.part)
     tests:
@@ -251,8 +261,8 @@ suggestions:
     under: pipes
     when: [address.busy > roof, dram.busy < busy.notable, not fired(amd.mfma_roof)]
     say: >-
-      The address unit is busy {address.busy:.0%} of the time, for {dram.busy:.0%} of the bandwidth. Load 128 bits from neighbouring
-      addresses; on MI300, avoid GEMM strides that are multiples of 512 bytes.
+      The address unit is busy {address.busy:.0%} of the time, yet memory traffic is only {dram.busy:.0%} of HBM's peak.
+      Load 128 bits from neighbouring addresses; on MI300, avoid GEMM strides that are multiples of 512 bytes.
     after:
       address.busy: now * addresses.left
     tests:
@@ -264,7 +274,7 @@ suggestions:
     title: Shrink the hot code
     under: caches
     when: [icache.hit_rate < icache.low, duration_ns > warm_ns]
-    say: The instruction cache hits {icache.hit_rate:.0%} of the time. Unroll and inline less.
+    say: Only {icache.hit_rate:.0%} of instruction fetches hit the instruction cache. Unroll and inline less.
     tests:
       - {facts: {icache.hit_rate: 0.8, duration_ns: 1e6}, fires: true}
       - {facts: {icache.hit_rate: 0.8, duration_ns: 2e4}, fires: false}
@@ -275,8 +285,8 @@ suggestions:
     under: bandwidth
     when: [fabric.remote > remote.high, fabric.reads > remote.reads]
     say: >-
-      {fabric.remote:.0%} of fabric reads do not go to local DRAM. Allocate with hipMalloc on this device, not in host, managed or
-      fine-grained memory.
+      {fabric.remote:.0%} of the reads beyond L2 do not go to this GPU's HBM. Allocate with hipMalloc on this device, not in host,
+      managed or fine-grained memory.
     after:
       waits.dependency: now * (1 - fabric.remote * hiding.part)
     tests:

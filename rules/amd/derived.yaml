@@ -23,7 +23,11 @@ derive:
     value: cycles * cus if known(hw.simds) else unknown
 
   wave.states: {doc: The three states., unit: count, value: wave.dependency + wave.issue + wave.active}
-  wave.agreement: {doc: The states over the wave time of another pass., label: Agreement of passes, unit: ratio, value: wave.states / wave.total}
+  wave.agreement:
+    doc: The states over the wave time of another pass.
+    label: Agreement of passes (ideally 1)
+    unit: ratio
+    value: wave.states / wave.total
   waits.dependency: {doc: Wave time waiting for a result., unit: fraction, value: wave.dependency / wave.states}
   waits.issue: {doc: Wave time waiting to issue., unit: fraction, value: wave.issue / wave.states}
   active.total:
@@ -31,20 +35,44 @@ derive:
     unit: count
     value: active.valu + active.scalar + active.lds + first_known(sum_known(active.vmem, active.flat, active.misc, active.export), 0)
 
-  matrix.busy: {doc: MFMA., unit: fraction, value: "first_known(matrix.cycles / (hw.simds * cu.cycles), reported.matrix / 100)"}
-  valu.busy: {doc: VALU., unit: fraction, value: "first_known(active.valu / cu.cycles, reported.valu / 100)"}
-  scalar.busy: {doc: SALU., unit: fraction, value: "first_known(active.scalar / cu.cycles, reported.scalar / 100)"}
-  shared.busy: {doc: LDS., unit: fraction, value: "first_known(shared.cycles / cu.cycles, reported.shared / 100)"}
-  address.busy: {doc: Address unit., unit: fraction, value: "first_known(address.cycles / cu.cycles, reported.address / 100)"}
+  matrix.busy:
+    doc: MFMA.
+    label: MFMA busy
+    unit: fraction
+    value: first_known(matrix.cycles / (hw.simds * cu.cycles), reported.matrix / 100)
+  valu.busy: {doc: VALU., label: VALU busy, unit: fraction, value: "first_known(active.valu / cu.cycles, reported.valu / 100)"}
+  scalar.busy:
+    doc: SALU.
+    label: SALU busy
+    unit: fraction
+    value: first_known(active.scalar / cu.cycles, reported.scalar / 100)
+  shared.busy:
+    doc: LDS.
+    label: LDS busy
+    unit: fraction
+    value: first_known(shared.cycles / cu.cycles, reported.shared / 100)
+  address.busy:
+    doc: Address unit.
+    label: Address unit busy
+    unit: fraction
+    value: first_known(address.cycles / cu.cycles, reported.address / 100)
   pipe.busiest: {doc: The busiest pipe., unit: fraction, value: "max_known(matrix.busy, valu.busy, scalar.busy, shared.busy, address.busy)"}
-  threads.live: {doc: Live lanes., unit: ratio, value: "first_known(threads.cycles / active.valu, reported.lanes / 100 * warp.size)"}
+  threads.live:
+    doc: Live lanes.
+    label: Active lanes per wave
+    unit: ratio
+    value: first_known(threads.cycles / active.valu, reported.lanes / 100 * warp.size)
 
   shared.excess:
     doc: Share of LDS cycles that conflict-free access would not need.
-    label: Cycles that are conflicts
+    label: LDS cycles lost to conflicts
     unit: fraction
     value: min(1, shared.conflicts / shared.cycles)
-  shared.conflict_rate: {doc: Conflicts per access., unit: ratio, value: shared.conflicts / (shared.cycles - shared.conflicts)}
+  shared.conflict_rate:
+    doc: Conflicts per access.
+    label: Conflict cycles per access
+    unit: ratio
+    value: shared.conflicts / (shared.cycles - shared.conflicts)
   shared.reported: {doc: rocprof's LDSBankConflict., unit: fraction, value: reported.conflicts / 100}
   shared.per_instruction: {doc: Conflict cycles per instruction., unit: ratio, value: shared.conflicts / shared.accesses}
 
@@ -74,28 +102,33 @@ derive:
     value: sum_known(dram.read, dram.written) / duration_ns * 1e9 / dram.peak
   dram.busy:
     doc: Fabric traffic, of HBM's peak. One direction alone tells only where it reaches the roof.
+    label: Fabric traffic, of HBM's peak
     unit: fraction
     value: dram.least if known(dram.bytes) or dram.least >= roof else unknown
   fabric.remote: {doc: Reads not from local DRAM., unit: fraction, value: "max(0, 1 - fabric.reads_local / fabric.reads)"}
-  latency.vmem: {doc: Vector memory., unit: cycles, value: level.vmem / counted.vmem}
-  latency.lds: {doc: LDS., unit: cycles, value: level.lds / counted.lds}
-  latency.smem: {doc: Scalar memory., unit: cycles, value: level.smem / counted.smem}
-  latency.fetch: {doc: Instruction fetch., unit: cycles, value: level.fetch / counted.fetch}
+  latency.vmem: {doc: Vector memory., label: Vector memory latency, unit: cycles, value: level.vmem / counted.vmem}
+  latency.lds: {doc: LDS., label: LDS latency, unit: cycles, value: level.lds / counted.lds}
+  latency.smem: {doc: Scalar memory., label: Scalar memory latency, unit: cycles, value: level.smem / counted.smem}
+  latency.fetch: {doc: Instruction fetch., label: Instruction fetch latency, unit: cycles, value: level.fetch / counted.fetch}
 
   launch.grid: {doc: Workgroups., unit: count, value: ceil(launch.threads / launch.block)}
   launch.registers: {doc: VGPRs per work-item., unit: count, value: "registers.vector + first_known(registers.accumulator, 0)"}
   warps.achieved: {doc: Waves per CU., unit: ratio, value: level.waves / (counted.waves / dies) / cus if clock.possible and known(hw.simds) else unknown}
   occupancy: {doc: Occupancy., unit: fraction, value: "first_known(warps.achieved / hw.max_warps, reported.occupancy / 100)"}
   simd.waves: {doc: Waves per SIMD that VGPRs allow., unit: count, value: "min(hw.max_warps / hw.simds, hw.registers // launch.registers)"}
-  simd.next: {doc: One more wave per SIMD., unit: count, value: simd.waves + 1}
+  simd.next: {doc: One more wave per SIMD., label: Waves per SIMD after the change, unit: count, value: simd.waves + 1}
   registers.next: {doc: VGPRs that fit one more wave., unit: count, value: 8 * (hw.registers // simd.next // 8)}
   blocks.resident:
     doc: Workgroups per CU.
     unit: count
     value: max(1, min_known(hw.simds * simd.waves // block.warps, hw.shared // launch.shared))
-  launch.waves: {doc: Times that the grid fills the GPU., unit: ratio, value: launch.grid / (cus * blocks.resident)}
-  limited.registers: {doc: Held back by VGPRs., unit: fraction, value: full.registers / cu.cycles}
-  limited.shared: {doc: Held back by LDS., unit: fraction, value: 4 * full.shared / cu.cycles}
+  launch.waves:
+    doc: Times that the grid fills the GPU.
+    label: Rounds of workgroups
+    unit: ratio
+    value: launch.grid / (cus * blocks.resident)
+  limited.registers: {doc: Held back by VGPRs., label: Time held back by VGPRs, unit: fraction, value: full.registers / cu.cycles}
+  limited.shared: {doc: Held back by LDS., label: Time held back by LDS, unit: fraction, value: 4 * full.shared / cu.cycles}
   occupancy.limiter:
     doc: Limited by.
     unit: text

@@ -114,7 +114,11 @@ facts:
   l1.reductions_out: {doc: Atomics without one., unit: count, counters: [TCP_TCC_ATOMIC_WITHOUT_RET_REQ_sum]}
   l2.hits: {doc: L2 hits., unit: count, counters: [TCC_HIT_sum]}
   l2.misses: {doc: L2 misses., unit: count, counters: [TCC_MISS_sum]}
-  fabric.reads: {doc: Reads from the fabric., unit: count, counters: [TCC_EA0_RDREQ_sum, TCC_EA_RDREQ_sum]}
+  fabric.reads:
+    doc: Reads from the fabric.
+    label: Read requests to the fabric
+    unit: count
+    counters: [TCC_EA0_RDREQ_sum, TCC_EA_RDREQ_sum]
   fabric.reads_32: {doc: Those of 32 bytes., unit: count, counters: [TCC_EA0_RDREQ_32B_sum, TCC_EA_RDREQ_32B_sum]}
   fabric.reads_local:
     doc: Those from local DRAM.

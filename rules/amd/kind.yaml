@@ -7,7 +7,7 @@ kind:
   default_hardware: mi300x
   # In an op of a trace, it stands in place of the kernels' names.
   under: '"launched"'
-  collect: "Collect them with: rocprof-compute profile -n NAME -- COMMAND"
+  collect: "Collect the counters with: rocprof-compute profile -n NAME -- COMMAND"
   verdict: "The busiest unit is {busiest.name}, at {busiest:.0%} of its peak."
   size: launch.threads
   must_match: [architecture, clock]
@@ -34,7 +34,7 @@ derive:
   compute.busy: {doc: The busiest arithmetic unit., unit: fraction, value: "max(matrix.busy, valu.busy, scalar.busy)"}
   busiest:
     doc: The busiest unit, of its peak.
-    label: Its share of peak
+    label: Busiest unit, of its peak
     unit: fraction
     # Waves that nearly always wait for results keep no pipe busy, so the fabric alone will do.
     value: >-
@@ -50,5 +50,6 @@ derive:
   idle.grid: {doc: The time lost to CUs that get no workgroup., unit: fraction, value: "max(0, 1 - launch.grid / cus)"}
   latency_bound:
     doc: Whether waves wait for results while no unit is near its peak.
+    label: Bound by latency
     unit: flag
     value: waits.dependency > waits.most and busiest < busy.high and duration_ns >= short_ns

@@ -16,7 +16,7 @@ notices:
     say:
       - The chip is judged by what the input says of it.
       - It has {device.cus} CUs in {dies:#XCD}.
-      - Its waves are {device.warp_size} wide.
+      - Its waves are {device.warp_size} lanes wide.
     tests:
       - {facts: {architecture: gfx942, device.cus: 80, device.dies: 4}, fires: true, says: 80 CUs in 4 XCDs}
       - {facts: {architecture: gfx942, device.cus: 304}, fires: false}
@@ -25,8 +25,10 @@ notices:
     code: implausible
     when: not clock.possible
     say:
-      - {when: clock.implied > clock.highest, say: "Cycles over time is more than the chip's clock, as happens with short kernels."}
-      - {when: clock.implied < clock.highest, say: "Cycles over time is far below this chip's clock, so it is another chip."}
+      - when: clock.implied > clock.highest
+        say: The counted cycles imply a clock of {clock.implied}, above this chip's {clock.highest}, as happens with short kernels.
+      - when: clock.implied < clock.highest
+        say: The counted cycles imply a clock of {clock.implied}, far below this chip's {clock.highest}, so they are from another chip.
       - Pipe use and occupancy are left out.
     tests:
       - {hardware: mi300x, facts: {cycles.summed: 1.6e6, duration_ns: 1e6}, fires: true, says: another chip}
@@ -36,15 +38,17 @@ notices:
     code: low_confidence
     when: abs(wave.agreement - 1) > passes.spread
     say: >-
-      The passes disagree: the wave states add up to {wave.agreement:.2f} times the wave time. Their shares are of their own sum;
-      profile again on a quiet device.
+      The profiler's passes disagree: the waves' waiting and active time add up to {wave.agreement:.2f} times their total time.
+      The tree's shares are of that sum. Profile again on a quiet device.
     tests:
       - {facts: {wave.agreement: 0.73}, fires: true}
 
   - id: amd.cycles_disagree
     code: low_confidence
     when: [clock.possible, not 1 / cycles.spread < counted.waves / cycles.summed < cycles.spread]
-    say: The passes disagree on how many cycles the kernel took, so pipe use is rough. Occupancy is from its own pass.
+    say: >-
+      The profiler's passes disagree on how many cycles the kernel took, so pipe use is rough. Occupancy comes from a single
+      pass, and is not affected.
     tests:
       - {facts: {counted.waves: 1e5, cycles.summed: 6e5}, fires: true}
 

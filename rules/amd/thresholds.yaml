@@ -52,7 +52,7 @@ assumptions:
     high: 0.9
     source: An estimate, with no measured case. The low end is four 32-bit loads in one.
   scratch.heavy:
-    doc: The scratch for each work-item at which all waiting for results would be for it.
+    doc: The scratch per work-item at which waves would wait for nothing but scratch.
     unit: bytes
     low: 250
     likely: 1000

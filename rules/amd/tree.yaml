@@ -2,9 +2,9 @@ subject: amd.kernel
 
 branches:
   - {id: waves, label: Wave time, show: [busiest.name, busiest, clock, wave.agreement]}
-  - {id: dependency, under: waves, label: Dependency wait, value: waits.dependency}
-  - {id: issue, under: waves, label: Issue wait, value: waits.issue}
-  - {id: active, under: waves, label: Active, value: wave.active / wave.states, show: [threads.live]}
+  - {id: dependency, under: waves, label: "Dependency wait: for a result", value: waits.dependency}
+  - {id: issue, under: waves, label: "Issue wait: for a turn to issue", value: waits.issue}
+  - {id: active, under: waves, label: "Active: executing", value: wave.active / wave.states, show: [threads.live]}
   - id: bandwidth
     under: dependency
     keep: true
