@@ -123,7 +123,7 @@ def test_uneven_blocks_are_not_taken_for_a_last_wave():
     launch |= {"sm.work_mean": 0.2, "sm.work_most": 0.21, "sm.cycles_least": 400}
     assert rules(diagnosed(launch | {"sm.work_least": 0.19})) == ["nvidia.tail_wave"]
     (finding,) = diagnosed(launch | {"sm.work_least": 0.1}).findings
-    assert (finding.cause, "One is 43% under the mean" in finding.message) == ("imbalance", True)
+    assert (finding.cause, "The idlest works 43% less time than that" in finding.message) == ("imbalance", True)
 
 
 def test_a_carve_out_that_only_follows_the_blocks_is_not_the_limit():

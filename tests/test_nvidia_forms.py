@@ -183,7 +183,7 @@ def test_size_limits(write, monkeypatch):
 def test_counts_that_the_details_page_gives_only_in_words(write):
     advice = "a total of 750 excessive sectors (75% of the total 1000 sectors)"
     page = long([("Duration", "ms", "1.5"), ("", "", "", advice)])
-    assert "75% of the sectors" in first(write("a", page)).findings[0].message
+    assert "75% of the 32-byte sectors" in first(write("a", page)).findings[0].message
 
 
 def test_source_lines_from_the_command_line_with_bare_quotes_and_carriage_returns(write):

@@ -5,15 +5,18 @@ derive:
   block.warps: {doc: Warps or waves per block., unit: count, value: ceil(launch.block / warp.size)}
   block.fill:
     doc: Share of the lanes that a block fills.
+    label: Lanes that a block fills
     unit: fraction
     value: launch.block / (block.warps * warp.size)
   lanes:
     doc: Share of a block's threads that take part in an instruction.
+    label: Threads active per instruction
     unit: fraction
     value: min(1, threads.live / (warp.size * block.fill))
   dram.bytes: {doc: Memory traffic., unit: bytes, value: dram.read + dram.written}
   tail.share:
     doc: The part of all block slots that the last round of blocks leaves empty.
+    label: Block slots empty at the end
     unit: fraction
     value: 1 - launch.waves / ceil(launch.waves)
   idle.tail:

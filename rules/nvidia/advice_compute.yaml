@@ -11,7 +11,7 @@ suggestions:
     under: stall.wait
     when: [wait.cycles > debug.cycles, not fired(nvidia.tiny_launch), not tensor.kernel, code.cuda]
     say: >-
-      Each instruction waits {wait.cycles:.0f} fixed cycles, where optimised code waits 1 to 5. That is the mark of
+      Each instruction waits {wait.cycles:.0f} cycles of fixed latency, where optimised code waits 1 to 5. That is the mark of
       nvcc -G. Build with -O3 -lineinfo instead, and profile again before changing anything else.
     caveat: true
     tests:
@@ -27,7 +27,7 @@ suggestions:
       - The fp64 pipe is at {pipe.fp64:.0%} of its peak.
       - This chip runs fp64 at 1/{fp64.slowdown} of its fp32 rate.
       - when: code.cuda
-        say: "Where accuracy allows, use float, and look for doubles that slipped in: 0.5 for 0.5f, sqrt or pow on a double."
+        say: "Where accuracy allows, use float, and look for doubles that slipped in: 0.5 in place of 0.5f, or sqrt or pow on a double."
       - {when: code.triton, say: "In Triton, cast what is tl.float64 to tl.float32 where accuracy allows."}
       - {when: code.library, say: "Where accuracy allows, call it on float32 data."}
       - when: hw.fp64_tensor and fma.share > fma.dominant and code.cuda and not uses.matrix
@@ -55,7 +55,7 @@ suggestions:
       - About {through.xu:.1%} of instructions use the special-function pipe, for functions and for conversions between int and float.
       - when: first_known(ops.division > divisions.some * ops.special, true)
         say: >-
-          An exact division or modulo brings a dozen more with it: multiply by a reciprocal computed once, and use shifts
+          An exact division or modulo takes about a dozen instructions: multiply by a reciprocal computed once, and use shifts
           and masks for powers of two.
       - {when: code.cuda, say: "Compute each function once, and where accuracy allows use __fdividef, __expf or --use_fast_math."}
       - {when: code.triton, say: "In Triton, make divisors tl.constexpr, and use tl.exp2 or tl.rsqrt where accuracy allows."}
@@ -81,7 +81,7 @@ suggestions:
       - code.cuda
     say: >-
       The block has barriers but no shared memory, so its threads pass values through global memory, and wait for loads
-      {waits.load:.0%} of the time. Load them into __shared__ once, work there, and store only the result.
+      {waits.load:.0%} of the time. Load the values into __shared__ once, work there, and store only the result.
     after:
       waits.load: now * tiling.left
       l2.busy: now * tiling.left
@@ -101,7 +101,7 @@ suggestions:
     when: [waits.barrier > waits.high, not tensor.kernel, code.editable]
     say:
       - "Warps wait at barriers {waits.barrier:.0%} of the time."
-      - {when: code.cuda, say: "Merge steps so that fewer need __syncthreads(), and share the work between two of them evenly among the warps."}
+      - {when: code.cuda, say: "Merge steps so that fewer need __syncthreads(), and give the warps equal work between barriers."}
       - {when: code.cuda and not uses.shuffles, say: "Finish steps that fit one warp with __shfl_down_sync or __syncwarp."}
       - when: code.cuda and lanes < lanes.low
         say: "Only {lanes:.0%} of threads take part in an instruction, as in a reduction tree: let the idle warps leave."
@@ -147,13 +147,13 @@ suggestions:
     under: [stall.branch_resolving, stall.wait]
     when: [lanes < lanes.low, not fired(nvidia.barriers), code.editable]
     say:
-      - "Only {threads.live:.0f} threads of a warp take part in the average instruction."
+      - "Only {threads.live:.0f} of a warp's 32 threads take part in the average instruction."
       - when: code.cuda
         say: >-
           Give the work to neighbouring threads (tid < n, not tid % k == 0), size blocks to fit the data's edges, and group
-          items that take the same branch or as many iterations.
+          items that take the same branch or loop equally often.
       - {when: code.triton, say: "In Triton, choose block sizes that leave less of each block masked off."}
-      - {when: 0 < branches.uniform < branches.mixed, say: "{branches.uniform:.0%} of branches are uniform."}
+      - {when: 0 < branches.uniform < branches.mixed, say: "A whole warp goes the same way at only {branches.uniform:.0%} of branches."}
     after:
       sm.arithmetic: now * (1 - (1 - lanes) * lanes.regained) * branching.left
       sm.accesses: now * (1 - (1 - lanes) * lanes.regained) * branching.left
@@ -169,20 +169,21 @@ suggestions:
     under: [stall.long_scoreboard, stall.barrier, stall.gmma, stall.short_scoreboard, stall.mio_throttle]
     when: [tensor.in_use <= matrix.busy < tensor.roof, not code.called]
     say:
-      - "The tensor cores are busy {matrix.busy:.0%} of the time."
+      - "The tensor cores are busy only {matrix.busy:.0%} of the time."
       - when: '"geforce" in device and known(hw.geforce_fp32_sum) and not known(tensor.fp16)'
         say: >-
-          If they sum in fp32, {hw.geforce_fp32_sum:.0%} is this GeForce's peak. The tensor roofline section of the report tells.
-      - {when: code.editable and uses.pipelining, say: "Its copies already run ahead of its products."}
+          If they sum in fp32, {hw.geforce_fp32_sum:.0%} is this GeForce's peak. Nsight Compute's tensor roofline shows
+          whether they do.
+      - {when: code.editable and uses.pipelining, say: "The kernel already loads later tiles while it multiplies."}
       - {when: code.cuda, say: "Use larger tiles, so that each loaded byte feeds more products."}
       - when: code.cuda and lacks.overlap
         say: "Copy the next tile with {hw.copy_with} while this one is multiplied."
       - when: code.cuda and not uses.pipelining and not lacks.copies
-        say: It waits for each tile before it multiplies. Start loading the next one first, into a second buffer.
+        say: The kernel waits for each tile before it multiplies. Start loading the next one first, into a second buffer.
       - when: code.cuda and hw.multiply_with in ["WGMMA", "tcgen05.mma"] and not uses.async_matrix
         say: "This chip reaches its peak only with {hw.multiply_with}."
       - {when: code.triton, say: "In Triton, try a larger BLOCK_M and BLOCK_N, with num_warps to match."}
-      - {when: code.triton and not uses.pipelining, say: "Its loads do not overlap its products: raise num_stages."}
+      - {when: code.triton and not uses.pipelining, say: "The loads do not overlap the products: raise num_stages."}
       - {when: code.cutlass, say: "Try a larger tile shape (ThreadblockShape or TileShape), so that each loaded byte feeds more products."}
     settings:
       - {name: tile_m, to: '"*2"', when: code.cuda or code.cutlass}
@@ -248,10 +249,10 @@ suggestions:
     say:
       - >-
         Warps wait for their own last result: {waits.fixed:.0%} of the time on fixed latencies, and {waits.short:.0%} on
-        slow units.
+        shared memory or slow math (short scoreboard).
       - {when: code.cuda, say: "Keep several independent sums per thread, so that the compiler can interleave them."}
       - {when: code.triton, say: "In Triton, a larger block for the same num_warps gives each thread independent work."}
-      - {when: warps.achieved < warps.low, say: "More warps than {warps.achieved:.0f} per SM would also hide it."}
+      - {when: warps.achieved < warps.low, say: "More warps per SM than the present {warps.achieved:.0f} would also hide the wait."}
       - {when: code.cuda and lacks.copies and shared.stores > 0, say: "Copies into shared memory can go through {hw.copy_with}."}
     settings: {name: BLOCK_SIZE, to: '"*2"', when: code.triton}
     after:
@@ -286,7 +287,7 @@ suggestions:
     when: dram.busy >= roof
     say: >-
       DRAM is at {dram.busy:.0%} of its peak, and about 90% is all that a kernel gets. Only moving fewer bytes helps
-      much: fuse it with its neighbours, or store a narrower type.
+      much: fuse the kernel with its neighbours, or store a narrower type.
     explained_by: [uncoalesced_access, spills, low_reuse]
     sites: gmem.sectors
     tests:
@@ -320,7 +321,7 @@ suggestions:
       - not (fired(nvidia.dram_roof) or fired(nvidia.compute_roof) or fired(nvidia.fp64))
     say: >-
       Some pipe of the SM is at {sm.busy:.0%} of its peak, and this export does not say which. If it is fp64 or the
-      special functions, much can be gained; the raw page tells.
+      special functions, much can be gained. To see which, give the .ncu-rep itself, or export it with --page raw.
     sites: instructions
     tests:
       - {facts: {sm.busy: 0.85, l1.busy_active: 0.4}, fires: true}

@@ -60,8 +60,8 @@ suggestions:
       - "A block has {launch.block:#thread}."
       - {when: block.fill < block.ragged, say: "That fills {block.fill:.0%} of its warps' lanes."}
       - when: occupancy.limiter == "block slots"
-        say: "An SM holds {limit.blocks} blocks, so occupancy cannot pass {occupancy.theoretical:.0%}."
-      - {when: code.cuda, say: "Use a multiple of 32, from 128 to 256."}
+        say: "An SM holds at most {limit.blocks} blocks, so occupancy cannot pass {occupancy.theoretical:.0%}."
+      - {when: code.cuda, say: "Use a block size that is a multiple of 32, from 128 to 256."}
       - {when: code.triton, say: "In Triton, use a num_warps of 4 to 8, with block sizes to match."}
     settings:
       - {name: block_size, now: launch.block, to: block.better, when: code.cuda}
@@ -94,9 +94,9 @@ suggestions:
     when: [launch.waves > 1, tail.share > tail.large, not fired(nvidia.tiny_launch), "not first_known(blocks.uneven and idle.sms > imbalance.high, false)"]
     say:
       - "The last wave of blocks runs partly empty, which leaves {tail.share:.0%} of all block slots unused."
-      - "The grid has {launch.grid:#block}, and a wave is {blocks.wave}."
+      - "The grid has {launch.grid:#block}, and the GPU runs {blocks.wave} at a time."
       - {when: code.cuda, say: "Launch a multiple of {blocks.wave} blocks, and share the work out among them."}
-      - {when: code.triton, say: "In Triton, choose block sizes that make it a multiple of {blocks.wave} programs."}
+      - {when: code.triton, say: "In Triton, choose block sizes that make the grid a multiple of {blocks.wave} programs."}
       - {when: code.called, say: "Choose a batch size or shape for the call that fills whole waves of {blocks.wave} blocks."}
       - {when: code.cutlass, say: "Use stream-K or split-K, or a tile shape that makes whole waves of {blocks.wave} blocks."}
     settings: {name: grid_size, now: launch.grid, to: floor(launch.waves) * blocks.wave, when: code.editable}
@@ -119,15 +119,16 @@ suggestions:
       - issue.busy < issue.idle and first_known(l1.busy, 0) < roof
       - not (fired(nvidia.small_grid) or tensor.kernel or code.library)
     say:
-      - "An SM can hold {warps.theoretical:#warp} of {warps.max}, limited by {occupancy.limiter}."
+      - "An SM can hold only {warps.theoretical:#warp} of a possible {warps.max}, limited by {occupancy.limiter}."
       - when: limit.registers == blocks.resident
-        say: "At {registers.next} registers per thread, down from {launch.registers}, it would hold {blocks.next} blocks. Check that nothing spills."
+        say: "At {registers.next} registers per thread, down from {launch.registers}, an SM would hold {blocks.next} blocks."
       - {when: limit.registers == blocks.resident and code.cuda, say: "Set __launch_bounds__({launch.block:d}, {blocks.next})."}
       - {when: limit.registers == blocks.resident and code.triton, say: "In Triton, set maxnreg={registers.next}."}
+      - {when: limit.registers == blocks.resident, say: "Check that nothing spills."}
       - when: limit.shared == blocks.resident and shared.next < launch.shared
-        say: "At {shared.next:,} bytes of shared memory per block, down from {launch.shared:,}, it would hold {blocks.next} blocks: use smaller tiles."
+        say: "At {shared.next:,} bytes of shared memory per block, down from {launch.shared:,}, an SM would hold {blocks.next} blocks: use smaller tiles."
       - when: limit.shared == blocks.resident and shared.next >= launch.shared
-        say: "Shared memory has room for them: its carve-out of {launch.carve_out:,} bytes grows with the blocks, unless the code fixes it."
+        say: "Shared memory has room for one more block: its carve-out of {launch.carve_out:,} bytes grows with the blocks, unless the code fixes it."
     settings:
       - {name: max_registers, now: launch.registers, to: registers.next, when: [limit.registers == blocks.resident, code.cuda]}
       - {name: maxnreg, now: launch.registers, to: registers.next, when: [limit.registers == blocks.resident, code.triton]}
@@ -161,9 +162,9 @@ suggestions:
     under: occupancy
     when: [idle.sms > imbalance.high, launch.grid >= sms, "first_known(blocks.uneven, true)", not fired(nvidia.tail_wave)]
     say:
-      - "The average SM has work for {sm.active:.0%} of the launch."
-      - {when: blocks.uneven, say: "One is {sm.shortfall:.0%} under the mean."}
-      - {when: blocks.uneven, say: "They run different numbers of instructions, so the blocks differ in their work."}
+      - "The average SM has work for only {sm.active:.0%} of the kernel's time."
+      - {when: blocks.uneven, say: "The idlest works {sm.shortfall:.0%} less time than that."}
+      - {when: blocks.uneven, say: "The SMs run different numbers of instructions, so the blocks differ in their work."}
       - {when: not known(blocks.uneven), say: "That can mean that the blocks differ in their work."}
       - {when: code.editable, say: "Split the heavy items, start them first, or have blocks take work from a queue."}
       - {when: code.library, say: "Give each call items of about one size."}

@@ -8,11 +8,12 @@ causes:
 suggestions:
   - id: nvidia.library_call
     cause: library_call
-    title: Change the call
+    title: Change the library call
     when: [code.library, "first_known(below_roofs, duration_ns >= tiny_ns)"]
     say:
       - "This kernel is part of {code.origin}, and is not yours to edit."
       - "Its busiest unit, {busiest.name}, is at {busiest:.0%} of its peak."
+      - {when: not known(busiest), say: "It takes {duration_ns}."}
       - when: code.called and code.multiplies
         say: >-
           Try other shapes, types and layouts: sizes that are multiples of 64, a larger batch, the other transposition or
@@ -21,7 +22,7 @@ suggestions:
         say: Pass contiguous tensors of a narrower type, give each call more data, or fuse it with its neighbours.
       - {when: code.origin == "PyTorch", say: torch.compile fuses such ops.}
       - {when: code.origin == "cuDNN", say: "torch.backends.cudnn.benchmark, or cudnnFind, times cuDNN's other algorithms."}
-      - {when: code.origin == "torch.compile", say: 'It is Triton: mode="max-autotune" tunes its block sizes and num_warps.'}
+      - {when: code.origin == "torch.compile", say: 'It is Triton code: torch.compile(mode="max-autotune") tunes its block sizes and num_warps.'}
       - {when: code.cutlass, say: "Try other tile shapes, stage counts and alignments: cutlass_profiler times them."}
     explained_by: [too_little_parallelism, uncoalesced_access, fp64, matrix_unit_underfed]
     tests:

@@ -53,22 +53,23 @@ suggestions:
     under: [stall.long_scoreboard, stall.lg_throttle, stall.drain]
     when: [gmem.excess > excess.high, not fired(nvidia.epilogue)]
     say:
-      - "{gmem.sectors_per_request:.1f} sectors per request where {gmem.needed_per_request:.1f} would do."
-      - {when: not known(gmem.needed), say: "{gmem.excess:.0%} of the sectors touched are not needed."}
+      - "Global accesses touch {gmem.sectors_per_request:.1f} sectors per request where {gmem.needed_per_request:.1f} would do."
+      - {when: not known(gmem.needed), say: "{gmem.excess:.0%} of the 32-byte sectors that global accesses touch are not needed."}
       - when: code.cuda and uses.matrix and not uses.tiles
-        say: Fragments read a few bytes from each row. Copy whole rows into shared memory, and load the fragments from there.
+        say: Each tensor-core fragment reads a few bytes of many rows. Copy whole rows into shared memory, and load the fragments from there.
       - when: code.cuda and not stores.worse and (uses.tiles or not uses.matrix)
         say: >-
           Have neighbouring threads (threadIdx.x) touch neighbouring elements: swap the indices, stride by the grid, or
           use a struct of arrays.
       - when: code.cuda and stores.worse
         say: >-
-          The stores are the worse, at {store.sectors:.1f}: gather them in shared memory, and have neighbouring threads
-          write neighbouring elements.
+          The stores scatter most, at {store.sectors:.1f} sectors each: gather them in shared memory, and have neighbouring
+          threads write neighbouring elements.
       - when: code.cuda and launch.block_x < block.narrow and launch.block_y > 1
-        say: "The block is only {launch.block_x} wide: make it 32."
+        say: "blockDim.x is only {launch.block_x}: make it 32."
       - {when: code.triton, say: "In Triton, let the last axis of each block of pointers have stride 1, and say so with tl.max_contiguous."}
-      - {when: code.library, say: "Change the layout of what you pass: contiguous and aligned, with the dimension that it walks last."}
+      - when: code.library
+        say: "Change the layout of what you pass: make it contiguous and aligned, and put last the dimension that the kernel walks."
     settings:
       - {name: block_x, now: launch.block_x, to: hw.warp_size, when: &narrow [code.cuda, launch.block_x < block.narrow, launch.block_y > 1]}
       - {name: block_y, now: launch.block_y, to: "max(1, launch.block_x * launch.block_y // hw.warp_size)", when: *narrow}
@@ -113,14 +114,14 @@ suggestions:
     when: [tensor.kernel, epilogue.waits > waits.fence_high, code.editable]
     say:
       - >-
-        Before or after the products, warps wait {epilogue.waits:.0%} of the time for scattered loads, which is
+        Before or after the matrix products, warps wait {epilogue.waits:.0%} of the time for scattered loads, which is
         {epilogue.loads:.0%} of the long-scoreboard samples.
-      - "The code has {listed.scattered} of them, mostly {listed.scattered_opcode}."
+      - "The code has {listed.scattered:#load} of that kind, mostly {listed.scattered_opcode}."
       - when: code.cuda
         say: >-
           Pass the tile of results through shared memory, so that each thread reads and writes 16 adjacent bytes. Issue the
-          loads before the first store, and skip them where their factor is 0.
-      - {when: code.triton, say: "In Triton, load them as one block whose last axis has stride 1."}
+          loads before the first store, and skip them where they are multiplied by 0, as with a beta of 0.
+      - {when: code.triton, say: "In Triton, load those values as one block whose last axis has stride 1."}
     after:
       waits.load: now - epilogue.waits * (1 - vector.left)
       epilogue.loads: 0
@@ -143,7 +144,7 @@ suggestions:
     when: [shared.excess > excess.high, not fired(nvidia.shared_atomics), code.editable]
     say:
       - "{shared.excess:.0%} of shared-memory passes are bank conflicts."
-      - {when: code.cuda and uses.wide_shared, say: "Its loads are 16 bytes wide: pad each row of the tile by 16 bytes, or swizzle it in such units."}
+      - {when: code.cuda and uses.wide_shared, say: "The loads are 16 bytes wide: pad each row of the tile by 16 bytes, or swizzle it in 16-byte units."}
       - when: code.cuda and not uses.wide_shared
         say: Pad each row of the tile by one element (tile[32][33]) or swizzle the column (x ^ y), so that a warp's threads reach different banks.
       - {when: code.triton, say: "Triton lays shared memory out itself: avoid tl.trans and reshapes, or try other block shapes."}
@@ -172,8 +173,8 @@ suggestions:
     under: [stall.long_scoreboard, stall.lg_throttle]
     when: [local.share > spills.many, not fired(nvidia.debug_build), code.editable]
     say:
-      - "{local.share:.0%} of instructions go to local memory, at {launch.registers} registers per thread."
-      - "The code has {listed.local} LDL and STL."
+      - "{local.share:.0%} of instructions go to local memory (spills or stack arrays), at {launch.registers} registers per thread."
+      - "The code has {listed.local} such loads and stores (LDL and STL)."
       - when: code.cuda
         say: >-
           If -Xptxas -v shows spills, allow more registers (__launch_bounds__, -maxrregcount) or keep fewer values alive.
@@ -208,12 +209,12 @@ suggestions:
       - "Each byte from DRAM is loaded {gmem.reuse:,.0f} times, and {gmem.load_share:.0%} of instructions are global loads."
       - {when: not known(gmem.reuse), say: "L1 is at {l1.busy:.0%} of its peak and DRAM at {dram.busy:.0%}, so the same data is loaded again and again."}
       - {when: code.cuda and not uses.tiles, say: "Load a tile into __shared__ once for the block, and keep running sums in registers."}
-      - {when: code.cuda and uses.tiles, say: "These loads go past the tile that it has: put their operand there too."}
+      - {when: code.cuda and uses.tiles, say: "These loads bypass the kernel's tile in shared memory: put their data there too."}
       - {when: code.triton, say: "In Triton, load each operand as one block and reuse it, with tl.dot for products."}
       - when: not tiling.products and l1.hit_rate > l1.warm
         say: >-
-          L1 already serves {l1.hit_rate:.0%} of them, and a shared load costs as much to issue, so a tile pays only if each
-          thread also computes several results from it.
+          L1 already serves {l1.hit_rate:.0%} of the loads, and a shared load costs as much to issue, so a tile pays only if
+          each thread also computes several results from it.
     after:
       l2.busy: now * tiling.left
       dram.busy: now * tiling.left
@@ -321,7 +322,7 @@ suggestions:
       - not (fired(nvidia.uncoalesced) or fired(nvidia.atomics) or fired(nvidia.small_grid))
     say:
       - "Each thread moves {gmem.width:.1f} bytes per request, and DRAM is at {dram.busy:.0%} of its peak."
-      - {when: code.cuda, say: "Move 16 with float4 or int4, on aligned pointers."}
+      - {when: code.cuda, say: "Move 16 bytes at a time with float4 or int4, on aligned pointers."}
       - {when: code.triton, say: "In Triton, use a larger BLOCK_SIZE for the same num_warps, and tl.multiple_of on the offsets."}
     settings:
       - {name: vector_bytes, now: round(gmem.width), to: 16, when: code.cuda}
@@ -353,13 +354,13 @@ suggestions:
       - busiest < roof
       - not (fired(nvidia.small_grid) or fired(nvidia.atomics) or tensor.kernel or fired(nvidia.debug_build) or code.library)
     say:
-      - "Warps wait for loads {waits.load:.0%} of the time, with the busiest unit at {busiest:.0%}."
+      - "Warps wait for loads {waits.load:.0%} of the time, with the busiest unit at {busiest:.0%} of its peak."
       - when: code.cuda
         say: "Give each thread several independent elements, and issue their loads before the first use."
       - {when: code.triton, say: "In Triton, use a larger block for the same num_warps, so that each thread has more loads in flight."}
       - {when: code.cuda and lacks.overlap and shared.stores > 0, say: "Fill the next tile with {hw.copy_with} meanwhile."}
       - when: l1.hit_rate < l1.cold and gmem.reuse > reuse.some
-        say: "Data is reloaded, yet only {l1.hit_rate:.0%} hits in L1: keep each block on neighbouring data."
+        say: "Data is reloaded, yet only {l1.hit_rate:.0%} of it hits in L1: keep each block on neighbouring data."
     settings: {name: BLOCK_SIZE, to: '"*2"', when: code.triton}
     explained_by: [uncoalesced_access, spills, low_reuse, needless_work]
     after:

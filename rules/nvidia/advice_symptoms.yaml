@@ -10,7 +10,7 @@ suggestions:
     say:
       - L1, which also serves shared memory, is at {l1.busy:.0%} of its peak. Keep reused values in registers.
       - {when: code.cuda and not uses.shuffles, say: "Pass them between threads with __shfl_sync."}
-      - {when: not (uses.wide_global or uses.wide_shared), say: "Use wider loads."}
+      - {when: not (uses.wide_global or uses.wide_shared), say: "Use wider loads, of up to 16 bytes per thread."}
     explained_by: &waste [uncoalesced_access, bank_conflicts, spills, divergence, low_reuse]
     after:
       l1.busy: now * (1 - symptom.weight)
@@ -67,9 +67,9 @@ suggestions:
     under: stall.lg_throttle
     when: [waits.queue > waits.high, below_roofs, code.editable, not fired(nvidia.wide_global), not fired(nvidia.atomics)]
     say:
-      - The queue to global memory is full {waits.queue:.0%} of the time. Keep what is reused in registers.
-      - {when: not uses.wide_global, say: Use wider loads and stores.}
-      - {when: warps.achieved > warps.low and not (fired(nvidia.low_occupancy) or fired(nvidia.small_blocks)), say: "Fewer warps than {warps.achieved:.0f} per SM would crowd it less."}
+      - Warps find the queue to global memory full (LG throttle) {waits.queue:.0%} of the time. Keep what is reused in registers.
+      - {when: not uses.wide_global, say: "Use wider loads and stores, of up to 16 bytes per thread."}
+      - {when: warps.achieved > warps.low and not (fired(nvidia.low_occupancy) or fired(nvidia.small_blocks)), say: "Fewer warps per SM than the present {warps.achieved:.0f} would crowd the queue less."}
     explained_by: *waste
     after:
       waits.queue: now * (1 - symptom.weight)
@@ -84,8 +84,8 @@ suggestions:
     under: stall.mio_throttle
     when: [waits.mio > waits.high, shared.accesses > 0, below_roofs, code.editable, not fired(nvidia.wide_shared)]
     say:
-      - The queue to shared memory is full {waits.mio:.0%} of the time. Keep what is reused in registers.
-      - {when: not uses.wide_shared, say: Use wider shared loads.}
+      - Warps find the queue to shared memory full (MIO throttle) {waits.mio:.0%} of the time. Keep what is reused in registers.
+      - {when: not uses.wide_shared, say: "Use wider shared loads, of up to 16 bytes per thread."}
       - {when: code.cuda and lacks.copies, say: "Fill tiles with {hw.copy_with}, which needs no shared stores."}
     explained_by: *waste
     after:
@@ -112,11 +112,11 @@ suggestions:
 
   - id: nvidia.constants
     cause: memory_latency
-    title: Read constants uniformly
+    title: Move lookup tables out of constant memory
     under: stall.imc_miss
     when: [waits.constant > waits.high, below_roofs, code.cuda, duration_ns >= short_ns]
     say: >-
-      Warps wait for constant memory {waits.constant:.0%} of the time. It serves one address per warp at a time: move
+      Warps wait for constant memory {waits.constant:.0%} of the time. That memory serves a warp one address at a time: move
       tables that threads index differently to global or shared memory.
     explained_by: *waste
     after:
@@ -146,7 +146,7 @@ suggestions:
     title: Avoid power-of-two strides
     under: latency.l1
     when: [l1.conflict_rate > excess.high, not fired(nvidia.uncoalesced)]
-    say: "{l1.conflict_rate:.0%} of L1 lookups collide in one set. Pad rows whose length is a large power of two."
+    say: "{l1.conflict_rate:.0%} of L1 lookups collide in one cache set. Pad rows whose length is a large power of two."
     sites: gmem.sectors
     after:
       waits.load: now * (1 - symptom.weight)
@@ -159,7 +159,7 @@ suggestions:
     title: Touch fewer pages
     under: latency.tlb
     when: [tlb.miss_rate > tlb.high, code.editable]
-    say: "{tlb.miss_rate:.0%} of address translations miss. Have each block work within a few pages of memory."
+    say: "{tlb.miss_rate:.0%} of address translations miss the TLB. Have each block work within a few pages of memory."
     sites: stall.long_scoreboard
     after:
       waits.load: now * (1 - symptom.weight)
@@ -169,7 +169,7 @@ suggestions:
 
   - id: nvidia.compression
     cause: memory_placement
-    title: Compression is not paying
+    title: Compress only buffers that shrink
     under: latency.dram
     when: [l2.compression_input > 0, l2.compression < compression.useless]
     say: >-

@@ -46,7 +46,7 @@ suggestions:
       - below_roofs and code.editable
       - not (fired(nvidia.loop_overhead) or fired(nvidia.slow_math) or fired(nvidia.debug_build))
     say:
-      - "{ops.integer:.0%} of instructions are integer and bit arithmetic, and {busiest.name} is the busiest unit, at {busiest:.0%}."
+      - "{ops.integer:.0%} of instructions are integer and bit arithmetic, and {busiest.name} is the busiest unit, at {busiest:.0%} of its peak."
       - >-
         Move what does not change out of the loop, step pointers instead of working out each index, use 32-bit indices,
         and avoid / and % by a variable.
@@ -67,7 +67,7 @@ suggestions:
       - stores.least_repeats > repeats.many and gmem.store_sectors >= stores.many * gmem.traffic
       - code.editable and not (fired(nvidia.shared_tiles) or fired(nvidia.global_scratch) or fired(nvidia.debug_build))
     say: >-
-      Threads store {stores.bytes}, where DRAM and L2 together can have kept {stores.kept}: each byte is written at least
+      Threads store {stores.bytes}, but at most {stores.kept} ends up in DRAM or L2: each byte is written at least
       {stores.least_repeats:.1f} times. See whether several blocks or threads compute the same element, and keep running
       sums in registers.
     after:

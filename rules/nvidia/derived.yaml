@@ -15,8 +15,8 @@ derive:
   # Issue and stalls
   no_issue: {doc: Share of active cycles without an instruction., unit: fraction, value: 1 - ipc / schedulers}
   no_issue.lowest:
-    doc: The no-issue share if each scheduler issued once per turn of its warps, which is DrGPU's reference value.
-    label: DrGPU's reference
+    doc: The share of cycles without an instruction, if each scheduler issued once per turn of its warps.
+    label: Idle cycles at one issue a turn
     unit: fraction
     basis: modelled
     value: 1 - 1 / ceil(warps.achieved / schedulers)
@@ -32,21 +32,46 @@ derive:
     doc: All of the time of the warps that have work, in the unit of the stalls.
     value: stall.total - stall.long_scoreboard * (1 - load.awaited) + first_known(warp.issuing + stall.not_selected, 0)
   waits.load: {doc: Warp time waiting for loads., unit: fraction, value: stall.long_scoreboard * load.awaited / warp.time}
-  waits.queue: {doc: Warp time waiting for the global queue., unit: fraction, value: stall.lg_throttle / warp.time}
-  waits.drain: {doc: Warp time waiting for last stores., unit: fraction, value: stall.drain / warp.time}
-  waits.mio: {doc: Warp time waiting for the MIO queue., unit: fraction, value: stall.mio_throttle / warp.time}
-  waits.short: {doc: Warp time on the short scoreboard., unit: fraction, value: stall.short_scoreboard / warp.time}
+  waits.queue:
+    doc: Warp time waiting for the global queue.
+    label: Warp time on LG throttle
+    unit: fraction
+    value: stall.lg_throttle / warp.time
+  waits.drain:
+    doc: Warp time waiting for last stores.
+    label: Warp time on last stores
+    unit: fraction
+    value: stall.drain / warp.time
+  waits.mio:
+    doc: Warp time waiting for the MIO queue.
+    label: Warp time on MIO throttle
+    unit: fraction
+    value: stall.mio_throttle / warp.time
+  waits.short:
+    doc: Warp time on the short scoreboard.
+    label: Warp time on short scoreboard
+    unit: fraction
+    value: stall.short_scoreboard / warp.time
   waits.memory:
     doc: Warp time in any stall that memory traffic can cause.
+    label: Warp time waiting on memory
     unit: fraction
     value: waits.load + waits.queue + waits.drain + waits.mio + waits.short
   waits.barrier: {doc: Warp time at barriers., unit: fraction, value: stall.barrier * barrier.awaited / warp.time}
   waits.fence: {doc: Warp time at fences., unit: fraction, value: stall.membar / warp.time}
   waits.fixed: {doc: Warp time on fixed latencies., unit: fraction, value: stall.wait / warp.time}
-  waits.fetch: {doc: Warp time waiting for instructions., unit: fraction, value: stall.no_instruction / warp.time}
+  waits.fetch:
+    doc: Warp time waiting for instructions.
+    label: Warp time on instruction fetch
+    unit: fraction
+    value: stall.no_instruction / warp.time
   waits.branch: {doc: Warp time waiting for branches., unit: fraction, value: stall.branch_resolving / warp.time}
   waits.constant: {doc: Warp time waiting for constants., unit: fraction, value: stall.imc_miss / warp.time}
-  wait.cycles: {doc: Fixed-latency cycles per instruction., unit: ratio, value: stall.wait / warp.issuing}
+  wait.cycles:
+    doc: Fixed-latency cycles per instruction.
+    label: Wait cycles per instruction
+    unit: ratio
+    value: stall.wait / warp.issuing
 
   # Occupancy
   launch.shared: {doc: Shared memory per block., unit: bytes, value: launch.shared_static + launch.shared_dynamic}
@@ -67,6 +92,7 @@ derive:
       shared_memory=limit.shared, barriers=limit.barriers)
   registers.next:
     doc: Registers per thread that fit one more block. They are given out by scheduler, in eights.
+    label: Registers to fit one more block
     unit: count
     value: >-
       8 * floor(first_known(device.registers, hw.registers) / schedulers
@@ -80,13 +106,18 @@ derive:
   block.better: {doc: A block of whole warps that is not small., unit: count, value: "max(block.usual, block.warps * hw.warp_size)"}
   shared.next:
     doc: Shared memory per block that fits one more block.
+    label: Shared size for one more block
     unit: bytes
     value: >-
       1024 * floor((first_known(device.shared, hw.shared) / (blocks.resident + 1)
       - first_known(launch.shared_driver, 0)) / 1024)
-  blocks.next: {doc: One more block per SM., unit: count, value: blocks.resident + 1}
+  blocks.next: {doc: One more block per SM., label: Blocks per SM after the change, unit: count, value: blocks.resident + 1}
   blocks.wave: {doc: Blocks that fill the GPU., unit: count, value: blocks.resident * sms}
-  sm.active: {doc: Share of the time that the average SM has work., unit: fraction, value: "min(1, sm.cycles / cycles)"}
+  sm.active:
+    doc: Share of the time that the average SM has work.
+    label: Time the average SM has work
+    unit: fraction
+    value: min(1, sm.cycles / cycles)
   slots.unused:
     doc: The part of the warp slots that stood empty over the launch. An empty last wave cannot have cost more.
     unit: fraction
@@ -94,15 +125,21 @@ derive:
   blocks.per_sm: {doc: Blocks that the average SM runs., unit: ratio, value: launch.grid / sms}
   blocks.uneven:
     doc: Whether the SMs' instructions differ by more than equal blocks, dealt out evenly, would explain.
+    label: Blocks differ in their work
     unit: flag
     value: >-
       sm.work_least / sm.work_mean < (1 - imbalance.high) * floor(blocks.per_sm) / blocks.per_sm
       or sm.work_most / sm.work_mean > (1 + imbalance.high) * ceil(blocks.per_sm) / blocks.per_sm
-  sm.shortfall: {doc: How far the idlest SM is under the mean., unit: fraction, value: 1 - sm.cycles_least / sm.cycles}
+  sm.shortfall:
+    doc: How far the idlest SM is under the mean.
+    label: Idlest SM's time under the mean
+    unit: fraction
+    value: 1 - sm.cycles_least / sm.cycles
 
   # Arithmetic
   fp64.slowdown:
     doc: How much slower fp64 is than fp32. The driver's own ratio comes last, since it says 32 of some chips that have 64.
+    label: Times fp64 is slower than fp32
     unit: count
     value: first_known(rate.ffma_peak / rate.dfma_peak, hw.rate.fma / hw.rate.fp64, device.fp64_ratio)
   slow_math.share:
@@ -111,10 +148,12 @@ derive:
     value: min(through.xu * slow_math.length, slow_math.most)
   tensor.kernel:
     doc: Whether it is built round the tensor cores. Its waits and few warps are then a matter of feeding them.
+    label: Built round the tensor cores
     unit: flag
     value: first_known(matrix.busy >= tensor.in_use, false)
   below_roofs:
     doc: Whether the kernel is long enough to judge, and neither DRAM nor arithmetic is at its roof.
+    label: DRAM and math have room to spare
     unit: flag
     value: max(dram.busy, compute.busy) < roof and duration_ns >= tiny_ns
   mix.total:
@@ -140,6 +179,7 @@ derive:
     value: first_known(executed.fp64 / instructions, pipe.fp64 * rate.fma / fp64.slowdown / issue.rate)
   through.xu:
     doc: Instructions that use the special-function pipe.
+    label: Special-function instructions
     unit: fraction
     basis: modelled
     value: first_known(executed.xu / instructions, pipe.xu * hw.rate.xu / issue.rate)
@@ -154,6 +194,7 @@ derive:
   through.total: {doc: All instructions. One that holds a pipe twice counts twice., value: "max(1, through.named)"}
   fma.share:
     doc: Fused multiply-adds among instructions.
+    label: Multiply-adds among instructions
     unit: fraction
     value: first_known((rate.ffma + first_known(rate.ffma2, 0) + rate.dfma) * cycles / (instructions * threads.live), through.fma + through.fp64, ops.float + ops.fp64)
   fma.per_shared_load: {doc: Multiply-adds per shared load., unit: ratio, value: fma.share / shared.load_share}

@@ -4,16 +4,26 @@ subject: nvidia.kernel
 derive:
   code.library:
     doc: Whether the kernel is a library's, so that its user can change only the call.
+    label: Kernel is a library's
     unit: flag
     value: first_known(code.origin not in ["CUDA", "Triton"], false)
-  code.editable: {doc: Whether the user wrote the kernel., unit: flag, value: not code.library}
+  code.editable: {doc: Whether the user wrote the kernel., label: Kernel is yours to edit, unit: flag, value: not code.library}
   code.cutlass: {doc: Whether it is a template that the user sets up., unit: flag, value: 'first_known(code.origin == "CUTLASS", false)'}
-  code.called: {doc: Whether it is a library's and has no settings., unit: flag, value: code.library and not code.cutlass}
+  code.called:
+    doc: Whether it is a library's and has no settings.
+    label: Library kernel without settings
+    unit: flag
+    value: code.library and not code.cutlass
   code.multiplies:
     doc: Whether it is a matrix product or a convolution, as far as can be told.
+    label: Matrix product or convolution
     unit: flag
     value: tensor.kernel or first_known(code.origin in ["cuBLAS", "cuDNN", "TensorRT"], false)
-  code.cuda: {doc: Whether it can be CUDA., unit: flag, value: 'first_known(code.origin == "CUDA", true)'}
+  code.cuda:
+    doc: Whether it can be CUDA.
+    label: Kernel may be CUDA
+    unit: flag
+    value: 'first_known(code.origin == "CUDA", true)'
   code.triton:
     doc: Whether it can be Triton, whose blocks have one dimension and no static shared memory.
     unit: flag
@@ -37,20 +47,34 @@ derive:
     doc: Whether it uses WGMMA or tcgen05.mma.
     unit: flag
     value: max_known(ops.async_matrix, pipe.gmma, pipe.tc) > 0
-  uses.matrix: {doc: Whether it has tensor-core instructions., unit: flag, value: "first_known(ops.matrix + ops.async_matrix > 0, false)"}
+  uses.matrix:
+    doc: Whether it has tensor-core instructions.
+    label: Tensor-core instructions seen
+    unit: flag
+    value: first_known(ops.matrix + ops.async_matrix > 0, false)
   uses.pipelining: {doc: Whether it copies a later tile while it works., unit: flag, value: code.pipelined > most}
   uses.shuffles: {doc: Whether it is known to shuffle., unit: flag, value: "first_known(ops.shuffle > 0, false)"}
-  uses.tiles: {doc: Whether it is known to read shared memory., unit: flag, value: "first_known(shared.loads > 0, ops.shared_load > 0, false)"}
+  uses.tiles:
+    doc: Whether it is known to read shared memory.
+    label: Shared-memory loads seen
+    unit: flag
+    value: first_known(shared.loads > 0, ops.shared_load > 0, false)
   uses.wide_global:
     doc: Whether most of its global loads are known to be of 128 bits.
+    label: 128-bit global loads dominate
     unit: flag
     value: first_known(ops.wide_global > most * ops.global_load, false)
   uses.wide_shared:
     doc: Whether most of its shared loads are known to be of 128 bits.
+    label: 128-bit shared loads dominate
     unit: flag
     value: first_known(ops.wide_shared > most * ops.shared_load, false)
 
-  ops.control: {doc: Branches and their comparisons among instructions., unit: fraction, value: ops.branch + ops.compare}
+  ops.control:
+    doc: Branches and their comparisons among instructions.
+    label: Branch and compare instructions
+    unit: fraction
+    value: ops.branch + ops.compare
   warp.instructions: {doc: Instructions per warp., unit: ratio, value: instructions / (launch.grid * block.warps)}
   unrolling.saved:
     doc: The part of the instructions that unrolling removes.
@@ -67,11 +91,13 @@ derive:
     value: 1 - first_known(blamed.products, uses.async_matrix, 0)
   epilogue.loads:
     doc: Long-scoreboard samples that wait for uncoalesced loads outside the loops with the matrix products.
+    label: Load stalls outside main loop
     unit: fraction
     value: >-
       sum(site.blamed.scattered for site in sites if site.kind == "region" and known(site.blamed.scattered)
       and not (known(site.ops.matrix) or known(site.ops.async_matrix)))
   epilogue.waits:
     doc: Warp time waiting for those loads.
+    label: Warp time on scattered loads
     unit: fraction
     value: first_known(waits.load * epilogue.loads / load.awaited, 0)

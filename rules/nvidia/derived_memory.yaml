@@ -20,7 +20,7 @@ derive:
       min(gmem.load_sectors, 16 * gmem.load_requests) + min(gmem.store_sectors, 16 * gmem.store_requests))
   gmem.excess:
     doc: Share of global sectors that coalescing would save.
-    label: Sectors wasted
+    label: Global sectors wasted
     unit: fraction
     value: >-
       first_known(max(0, 1 - gmem.needed / gmem.traffic) if gmem.traffic > 0 else 0,
@@ -33,10 +33,12 @@ derive:
     value: 32 * gmem.needed_per_request / (hw.warp_size * block.fill)
   gmem.lines_per_request:
     doc: Lines per request.
+    label: Cache lines per request
     unit: ratio
     value: first_known(l1.set_accesses / gmem.load_requests, gmem.lines / gmem.requests)
   gmem.reuse:
     doc: Times that each byte from DRAM is loaded.
+    label: Loads of each byte from DRAM
     unit: ratio
     value: 32 * gmem.load_sectors * (1 - gmem.excess) / max(dram.read, 32)
   gmem.load_share: {doc: Global loads among instructions., unit: fraction, value: "first_known(gmem.load_requests / instructions, ops.global_load)"}
@@ -48,17 +50,23 @@ derive:
     doc: The instructions that a tile thins out, which are the global loads and their addresses.
     unit: fraction
     value: first_known(gmem.load_share, through.lsu) + first_known(gmem.address_share, 0)
-  l1.conflict_rate: {doc: Set conflicts., unit: fraction, value: l1.set_conflicts / l1.set_accesses}
+  l1.conflict_rate:
+    doc: Set conflicts.
+    label: L1 lookups with a set conflict
+    unit: fraction
+    value: l1.set_conflicts / l1.set_accesses
   l2.miss_rate: {doc: L2 miss rate., unit: fraction, value: 1 - l2.hit_rate}
   dram.peak: {doc: DRAM bandwidth., unit: bytes/s, value: "first_known(2 * dram.clock * device.bus_bits / 8, hw.bandwidth if dram.uncounted else unknown)"}
   atomic.sectors: {doc: Sectors of global atomics., unit: count, value: gmem.atomic_sectors + gmem.reduction_sectors}
   local.sectors: {doc: Sectors of local memory., unit: count, value: local.load_sectors + local.store_sectors}
   local.share:
     doc: Local accesses among instructions.
+    label: Instructions on local memory
     unit: fraction
     value: (local.loads + local.stores) / instructions
   gmem.reread:
     doc: Whether the kernel spends many loads on the same global data.
+    label: Reloads the same global data
     unit: flag
     value: >-
       first_known(gmem.reuse > reuse.high and gmem.load_share > max(loads.many, shared.load_share),
@@ -77,23 +85,34 @@ derive:
     value: tiling.left + (1 - tiling.left) * fma.per_shared_load / fma.tiled / 2
   stores.worse:
     doc: Whether the stores are more scattered than the loads, and many.
+    label: Stores scatter more than loads
     unit: flag
     value: >-
       first_known((store.sectors > stores.scattered * load.sectors or gmem.load_sectors == 0)
       and gmem.store_sectors >= stores.many * gmem.traffic, false)
   store.used:
     doc: Share of each sector that stores fill.
+    label: Share of a sector a store fills
     unit: fraction
     value: first_known(gmem.store_used, gmem.store_bytes_used / 32)
   stores.bytes: {doc: Bytes stored., unit: bytes, value: "32 * gmem.store_sectors * first_known(store.used, 1 - gmem.excess)"}
-  stores.kept: {doc: The most bytes that can have been written for good., unit: bytes, value: dram.written + device.l2}
-  stores.least_repeats: {doc: Times that each byte is stored at least., unit: ratio, value: stores.bytes / stores.kept}
+  stores.kept:
+    doc: The most bytes that can have been written for good.
+    label: Most bytes left in DRAM and L2
+    unit: bytes
+    value: dram.written + device.l2
+  stores.least_repeats:
+    doc: Times that each byte is stored at least.
+    label: Stores of each byte, at least
+    unit: ratio
+    value: stores.bytes / stores.kept
   stores.repeated:
     doc: The part of the work that goes to stores which are overwritten. Each is taken to bring one load.
     unit: fraction
     value: (1 - (dram.written + device.l2 * l2.unwritten) / stores.bytes) * min(1, 2 * gmem.store_sectors / gmem.traffic)
   atomic.traffic:
     doc: The atomics' part of global traffic, by cost.
+    label: Atomics' share of traffic cost
     unit: fraction
     value: atomic.sectors * atomics.weight / (atomic.sectors * atomics.weight + gmem.traffic + 1)
   local.traffic:
@@ -178,7 +197,7 @@ derive:
     value: first_known(shared.wavefronts, shared.passes, shared.load_passes + shared.store_passes)
   shared.excess:
     doc: Share of shared-memory passes that conflict-free access would not need.
-    label: Passes that are conflicts
+    label: Shared passes that are conflicts
     unit: fraction
     value: clamp(shared.extra / shared.all, 0, 1) if shared.all > 0 else 0
   shared.conflicts_per_load:
@@ -190,13 +209,19 @@ derive:
     unit: ratio
     value: shared.store_conflicts / (shared.stores + first_known(shared.matrix_stores, 0))
   shared.load_share: {doc: Shared loads among instructions., unit: fraction, value: "first_known(shared.loads / instructions, ops.shared_load)"}
-  shared.atomic_share: {doc: Shared atomics among instructions., unit: fraction, value: shared.atomics / instructions}
+  shared.atomic_share:
+    doc: Shared atomics among instructions.
+    label: Shared-atomic instructions
+    unit: fraction
+    value: shared.atomics / instructions
   shared.width:
     doc: Conflict-free passes per shared access, from 1 for 32 bits to 4 for 128.
+    label: Shared access width, in words
     unit: ratio
     value: (shared.all - shared.extra) / shared.accesses
   shared.reread:
     doc: Whether the kernel spends many loads on the same shared data, to feed multiply-adds.
+    label: Reloads the same shared data
     unit: flag
     value: >-
       shared.load_share > loads.many and fma.share > fma.many

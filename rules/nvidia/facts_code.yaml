@@ -2,10 +2,10 @@
 subject: nvidia.kernel
 
 labels:
-  listed.scattered_opcode: The commonest opcode of the uncoalesced loads.
+  listed.scattered_opcode: Commonest uncoalesced opcode.
 
 facts:
-  launch.failed: {doc: Whether the launch failed., unit: flag, optional: true}
+  launch.failed: {doc: Whether the launch failed., label: Launch failed, unit: flag, optional: true}
   code.size: {doc: Instructions listed., unit: count, optional: true}
   code.sampled: {doc: Whether there are stall samples for each address or line., unit: flag, optional: true}
   code.readable: {doc: Whether the instructions can be read., unit: flag, optional: true}
@@ -15,13 +15,13 @@ facts:
   code.without_caller: {doc: Instructions from library lines with no known caller., unit: fraction, optional: true}
   code.pipelined: {doc: Arithmetic in loops that overlaps a later tile's copy., unit: fraction, optional: true}
   code.entry: {doc: Marks the line that defines the kernel., unit: flag, optional: true}
-  listed.local: {doc: Local loads and stores in the code., unit: count, optional: true}
+  listed.local: {doc: Local loads and stores in the code., label: LDL and STL in the code, unit: count, optional: true}
   listed.scattered: {doc: Uncoalesced loads in the code., unit: count, optional: true}
 
   region.time: {doc: "A region's own share of the samples.", unit: fraction, optional: true}
   region.reach: {doc: The share of the time that a fix in the region can reach., unit: fraction, optional: true}
   loop.time: {doc: "A loop's share of the samples, with its inner loops.", unit: fraction, optional: true}
-  loop.trips: {doc: "A compiled loop's mean trips, each time that it is entered.", label: Trips, unit: ratio, optional: true}
+  loop.trips: {doc: "A compiled loop's mean trips, each time that it is entered.", label: Loop trips, unit: ratio, optional: true}
   lanes.idle: {doc: Thread slots of instructions that no thread used., unit: count, optional: true}
 
   blamed.loads: {doc: Long-scoreboard samples that wait for global loads., unit: fraction, optional: true}
@@ -45,11 +45,19 @@ facts:
   ops.async_matrix: {doc: WGMMA and tcgen05.mma among instructions., unit: fraction, optional: true}
   ops.shuffle: {doc: Shuffles among instructions., unit: fraction, optional: true}
   ops.barrier: {doc: Barriers among instructions., unit: fraction, optional: true}
-  ops.float: {doc: fp32 and fp16 arithmetic among instructions., unit: fraction, optional: true}
+  ops.float:
+    doc: fp32 and fp16 arithmetic among instructions.
+    label: fp32 and fp16 instructions
+    unit: fraction
+    optional: true
   ops.fp64: {doc: fp64 arithmetic among instructions., unit: fraction, optional: true}
   ops.special: {doc: Special functions and conversions among instructions., unit: fraction, optional: true}
   ops.division: {doc: Exact divisions among instructions., unit: fraction, optional: true}
-  ops.integer: {doc: Integer and bit arithmetic among instructions., unit: fraction, optional: true}
+  ops.integer:
+    doc: Integer and bit arithmetic among instructions.
+    label: Integer and bit instructions
+    unit: fraction
+    optional: true
   ops.compare: {doc: Integer comparisons among instructions., unit: fraction, optional: true}
   ops.branch: {doc: Branches among instructions., unit: fraction, optional: true}
 

@@ -32,6 +32,7 @@ facts:
   instructions: {doc: Warp instructions., unit: count, counters: [smsp__inst_executed.sum, Executed Instructions, inst_executed, Instructions Executed]}
   threads.live:
     doc: Live threads per instruction.
+    label: Active threads per warp
     unit: ratio
     range: [0, 32.5]
     counters: [smsp__thread_inst_executed_pred_on_per_inst_executed.ratio, Avg. Not Predicated Off Threads Per Warp]
@@ -42,11 +43,13 @@ facts:
     counters: [thread_inst_executed_true, Predicated-On Thread Instructions Executed]
   branches.uniform:
     doc: Branches that a whole warp takes together.
+    label: Branches a warp takes together
     unit: fraction
     optional: true
     counters: [smsp__sass_average_branch_targets_threads_uniform.pct, Branch Efficiency]
   sm.busy:
     doc: The busiest part of the SM.
+    label: Busiest part of the SM, of peak
     unit: fraction
     counters: [sm__throughput.avg.pct_of_peak_sustained_elapsed, Compute (SM) Throughput, "Compute (SM) [%]", "SM [%]"]
   issue.reported:
@@ -56,18 +59,22 @@ facts:
     counters: [sm__issue_active.avg.pct_of_peak_sustained_elapsed, "SM: Issue Active"]
   pipe.alu:
     doc: Integer and logic pipe.
+    label: Integer and logic pipe busy
     unit: fraction
     counters: [sm__pipe_alu_cycles_active.avg.pct_of_peak_sustained_elapsed, "SM: Pipe Alu Cycles Active"]
   pipe.fma:
     doc: FMA pipe.
+    label: FMA pipe busy
     unit: fraction
     counters: [sm__pipe_fma_cycles_active.avg.pct_of_peak_sustained_elapsed, "SM: Pipe Fma Cycles Active"]
   pipe.fp64:
     doc: fp64 pipe.
+    label: fp64 pipe busy
     unit: fraction
     counters: [sm__pipe_fp64_cycles_active.avg.pct_of_peak_sustained_elapsed, "SM: Pipe Fp64 Cycles Active"]
   pipe.fp16:
     doc: fp16 pipe.
+    label: fp16 pipe busy
     unit: fraction
     optional: true
     counters:
@@ -76,19 +83,23 @@ facts:
       - sm__inst_executed_pipe_fma_type_fp16.avg.pct_of_peak_sustained_active
   pipe.xu:
     doc: Special-function pipe.
+    label: Special-function pipe busy
     unit: fraction
     counters: [sm__inst_executed_pipe_xu.avg.pct_of_peak_sustained_elapsed, "SM: Inst Executed Pipe Xu"]
   pipe.lsu:
     doc: Load-store pipe.
+    label: Load-store pipe busy
     unit: fraction
     counters: [sm__inst_executed_pipe_lsu.avg.pct_of_peak_sustained_elapsed, "SM: Inst Executed Pipe Lsu"]
   pipe.adu:
     doc: Address-divergence pipe.
+    label: Address-divergence pipe busy
     unit: fraction
     optional: true
     counters: [sm__inst_executed_pipe_adu.avg.pct_of_peak_sustained_elapsed, "SM: Inst Executed Pipe Adu"]
   pipe.cbu:
     doc: Branch pipe.
+    label: Branch pipe busy
     unit: fraction
     optional: true
     counters:
@@ -96,11 +107,13 @@ facts:
       - "SM: Inst Executed Pipe Cbu Pred On Any"
   pipe.tex:
     doc: Texture pipe.
+    label: Texture pipe busy
     unit: fraction
     optional: true
     counters: [sm__inst_executed_pipe_tex.avg.pct_of_peak_sustained_elapsed, "SM: Inst Executed Pipe Tex"]
   pipe.uniform:
     doc: Uniform pipe.
+    label: Uniform pipe busy
     unit: fraction
     optional: true
     counters: [sm__inst_executed_pipe_uniform.avg.pct_of_peak_sustained_elapsed, "SM: Inst Executed Pipe Uniform"]

@@ -69,7 +69,7 @@ facts:
   sm.work_most: {doc: That of the SM with most work., unit: fraction, optional: true, counters: sm__inst_executed.max.pct_of_peak_sustained_elapsed}
   sm.cycles_least: {doc: Cycles in which the idlest SM held a warp., unit: cycles, optional: true, counters: sm__cycles_active.min}
 
-  launch.grid: {doc: Blocks., unit: count, counters: [launch__grid_size, Grid Size]}
+  launch.grid: {doc: Blocks., label: Blocks in the grid, unit: count, counters: [launch__grid_size, Grid Size]}
   launch.grid_x: {doc: Width of the grid., unit: count, optional: true, counters: [launch__grid_dim_x]}
   launch.grid_y: {doc: Height of the grid., unit: count, optional: true, counters: [launch__grid_dim_y]}
   launch.block: {doc: Threads per block., unit: count, counters: [launch__block_size, Block Size]}
@@ -77,7 +77,7 @@ facts:
   launch.block_y: {doc: Height of a block., unit: count, optional: true, counters: [launch__block_dim_y]}
   launch.waves:
     doc: Times that the grid fills the GPU.
-    label: Waves
+    label: Waves of blocks
     unit: ratio
     counters: [launch__waves_per_multiprocessor, Waves Per SM]
   launch.registers:
@@ -97,7 +97,12 @@ facts:
     unit: bytes
     optional: true
     counters: [launch__shared_mem_per_block_driver, Driver Shared Memory Per Block]
-  launch.carve_out: {doc: Shared memory set aside on each SM., unit: bytes, optional: true, counters: launch__shared_mem_config_size}
+  launch.carve_out:
+    doc: Shared memory set aside on each SM.
+    label: Shared-memory carve-out per SM
+    unit: bytes
+    optional: true
+    counters: launch__shared_mem_config_size
 
   limit.registers:
     doc: Blocks per SM that registers allow.

@@ -17,10 +17,10 @@ kind:
     reach: region.reach
     say:
       - >-
-        The largest part is in the loop at {site.name}, which makes {site.loop.trips:,.0f} trips and takes
+        The largest part of this cost is in the loop at {site.name}, which makes {site.loop.trips:,.0f} trips and takes
         {site.loop.time:.0%} of the time.
       - when: not known(site.loop.trips)
-        say: The largest part is outside the loops, in code that takes {site.region.time:.0%} of the time.
+        say: The largest part of this cost is outside the loops, in code that takes {site.region.time:.0%} of the time.
   size: launch.grid * launch.block
   must_match: [device, clock, dram.clock]
   roofline:
@@ -64,15 +64,25 @@ derive:
     doc: Issue slots in use.
     unit: fraction
     value: first_known(issue.reported, ipc / schedulers * sm.active)
-  matrix.busy: {doc: Tensor cores., unit: fraction, value: "max_known(pipe.tensor, pipe.tc, tensor.fp16, tensor.bf16, tensor.tf32)"}
-  pipe.plain: {doc: The busiest simple math pipe., unit: fraction, value: "max_known(pipe.alu, pipe.fma, pipe.fp16)"}
+  matrix.busy:
+    doc: Tensor cores.
+    label: Tensor cores busy
+    unit: fraction
+    value: max_known(pipe.tensor, pipe.tc, tensor.fp16, tensor.bf16, tensor.tf32)
+  pipe.plain:
+    doc: The busiest simple math pipe.
+    label: Busiest FMA, int or fp16 pipe
+    unit: fraction
+    value: max_known(pipe.alu, pipe.fma, pipe.fp16)
   compute.busy:
     doc: The busiest of the issue slots and math pipes. Without pipe counters, the SM as a whole.
+    label: SM's compute, of its peak
     unit: fraction
     value: >-
       max_known(issue.busy, pipe.plain, pipe.fp64, pipe.xu, matrix.busy) if known(pipe.plain) else sm.busy
   compute.busiest:
     doc: The busiest compute unit that the report gives, of its peak.
+    label: Busiest compute unit, of peak
     unit: fraction
     value: max_known(compute.busy, issue.busy, matrix.busy)
   compute.busiest.name:
@@ -96,7 +106,7 @@ derive:
     value: unknown if known(levels.busy) else memory.busy
   busiest:
     doc: The busiest unit, of its peak.
-    label: Its share of peak
+    label: Busiest unit, of its peak
     unit: fraction
     value: busiest.counted if known(dram.busy) or not dram.uncounted or busiest.counted >= roof else unknown
   busiest.counted: {doc: The busiest unit that the report has., unit: fraction, value: "max(first_known(levels.busy, memory.busy), compute.busy)"}
@@ -116,6 +126,7 @@ derive:
     value: 1 if duration_ns < tiny_ns else launch.startup
   grid.fill:
     doc: The part of the GPU's block slots that the grid fills.
+    label: Block slots that the grid fills
     unit: fraction
     value: min(1, launch.grid / blocks.wave)
   idle.grid: {doc: The time lost to block slots that the grid leaves empty., unit: fraction, value: 1 - grid.fill}
@@ -126,5 +137,6 @@ derive:
     value: 1 - block.fill * occupancy.theoretical if occupancy.limiter == "block slots" else 0
   idle.sms:
     doc: The time in which the average SM has no work, besides start-up and the SMs that the grid does not reach.
+    label: Time that the average SM idles
     unit: fraction
     value: max(0, min(1, launch.grid / sms) - sm.active - launch.floor)

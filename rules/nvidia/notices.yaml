@@ -29,13 +29,13 @@ notices:
     say:
       - This chip has no DRAM counters, and ncu's figure for the memory system leaves DRAM out.
       - when: known(dram.busy) and known(l2.fills)
-        say: Its load is modelled from L2's misses and writes, and reads too high where the same data is stored many times.
+        say: DRAM's load is modelled from L2's misses and writes, and reads too high where the same data is stored many times.
       - when: not known(dram.busy) and not known(l2.fills)
         say: >-
           L2's traffic can stand in: give the .ncu-rep of --set full, or add
           --metrics lts__d_sectors_fill_sysmem.sum,lts__t_sectors_aperture_sysmem_op_write.sum.
       - when: not known(dram.peak)
-        say: Its bandwidth is not known either. Give it with --hardware, as `bandwidth` in an INI file.
+        say: DRAM's peak bandwidth is not known. Give it with --hardware, as `bandwidth` in an INI file.
     tests:
       - {hardware: gb10, facts: {duration_ns: 1e6, l2.fills: 1e6}, fires: true, says: modelled}
       - {hardware: orin, facts: {duration_ns: 1e6}, fires: true, says: [--metrics, bandwidth]}
@@ -69,7 +69,7 @@ notices:
     unless: no_stall_columns
     say:
       - {when: not code.readable, say: "Nsight Compute shows this chip's instructions as ???."}
-      - {when: code.readable, say: "Its {code.size:#instruction} have no counts, or are too many to trace."}
+      - {when: code.readable, say: "The kernel's {code.size:#instruction} have no execution counts, or are too many to trace."}
       - {when: not known(code.readable), say: "The source page has no instructions: export it with --print-source cuda,sass."}
       - Stalls could not be traced to their causes, so they stay on the lines that waited, and no loops were found.
     tests:
@@ -80,7 +80,7 @@ notices:
     code: no_lines
     when: [code.editable, not code.has_lines]
     unless: totals_only
-    say: The kernel has no line information, so its sites are addresses. Build it with -lineinfo.
+    say: The kernel has no line information, so findings point to addresses. Build it with -lineinfo.
     tests:
       - {facts: {code.sampled: 1, code.has_lines: 0}, fires: true}
 

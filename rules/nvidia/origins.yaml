@@ -2,7 +2,8 @@
 subject: nvidia.kernel
 
 labels:
-  code.origin: "CUDA or Triton for a kernel that the user wrote, and otherwise the library that it is from."
+  # CUDA or Triton for a kernel that the user wrote, and otherwise the library that it is from.
+  code.origin: The kernel's language or library.
 
 tables:
   origins.by_prefix:

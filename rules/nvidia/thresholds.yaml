@@ -93,7 +93,7 @@ assumptions:
     low: 0.5
     likely: 0.7
     high: 1
-    source: An estimate. The same change left 58%.
+    source: An estimate. Writing out a 7x7 loop left 58% in ananthm0203/ECE408.
   integer.left:
     doc: The part of the integer pipe's work that one round of trimming leaves.
     unit: fraction
@@ -114,16 +114,16 @@ assumptions:
     low: 0.5
     likely: 1
     high: 1
-    source: Blocks that fit the output regained half of them in hthuz/ece408.
+    source: Blocks that fit the output regained half of the idle lanes in hthuz/ece408.
   branching.left:
-    doc: The part of the instructions that is left once the idle threads' tests and branches go too.
+    doc: The part of the instructions that is left once the idle threads' tests and branches are gone.
     unit: fraction
     low: 0.75
     likely: 1
     high: 1
     source: An estimate. Tests and branches are about a quarter of the instructions of a reduction tree.
   residency.gain:
-    doc: The part of their ideal saving that further blocks on a busy SM achieve.
+    doc: The part of the ideal saving that more blocks achieve on an SM that already has one.
     unit: fraction
     low: 0
     likely: 0.8
@@ -149,7 +149,7 @@ assumptions:
     low: 0.4
     likely: 0.5
     high: 0.8
-    source: An estimate. float4 left 65% in HamzaElshafie/h100_gemm.
+    source: An estimate. float4 left 65% of the passes in HamzaElshafie/h100_gemm.
   address.length:
     doc: The integer instructions that work out the address of one global load.
     unit: count
@@ -158,7 +158,7 @@ assumptions:
     high: 4
     source: An estimate. A 64-bit address takes an add and a carry, and none where its offset is a constant.
   atomics.weight:
-    doc: The plain sectors that cost as much as one atomic sector.
+    doc: How many plain sectors cost as much as one that an atomic touches.
     unit: ratio
     low: 2
     likely: 8
@@ -172,7 +172,7 @@ assumptions:
     high: 24
     source: An estimate. The sequence is longer for doubles and integers than for floats.
   slow_math.most:
-    doc: The largest part of a kernel's arithmetic that is such functions.
+    doc: The largest part of a kernel's arithmetic that can be divisions and slow functions.
     unit: fraction
     low: 0.4
     likely: 0.6

@@ -5,7 +5,7 @@ branches:
     label: Cycles with no instruction issued
     value: no_issue
     unit: fraction
-    show: [busiest.name, busiest, ipc.issued, no_issue.lowest]
+    show: [busiest.name, busiest, ipc.issued]
 
   - id: stall.long_scoreboard
     under: no_issue
@@ -59,7 +59,7 @@ branches:
     sites: stall.drain
   - id: stall.dispatch
     under: no_issue
-    label: Dispatch
+    label: Dispatch stall
     value: stall.dispatch / stall.total
     sites: stall.dispatch
   - id: stall.branch_resolving
@@ -69,7 +69,7 @@ branches:
     sites: stall.branch_resolving
   - id: stall.no_instruction
     under: no_issue
-    label: No instruction
+    label: "No instruction: waiting for a fetch"
     value: stall.no_instruction / stall.total
     sites: stall.no_instruction
   - id: stall.imc_miss
@@ -97,12 +97,12 @@ branches:
   - {id: blamed.copies, under: stall.long_scoreboard, label: Waits for a copied tile, value: blamed.copies, when: blamed.copies > 0}
   - id: blamed.idle
     under: stall.long_scoreboard
-    label: "Idle at an mbarrier, as a producer is: no fault"
+    label: "Producer idle at an mbarrier: harmless"
     value: blamed.idle
     when: blamed.idle > 0
   - id: blamed.products
     under: stall.barrier
-    label: "Waits for a matrix product: no fault"
+    label: "Waits for a matrix product: harmless"
     value: blamed.products
     when: blamed.products > 0
 
@@ -120,8 +120,8 @@ branches:
   - {id: mix.memory, under: mix, label: Memory, value: mix.memory / mix.total}
   - {id: mix.control, under: mix, label: Control, value: mix.control / mix.total}
   - {id: mix.conversion, under: mix, label: Conversion, value: mix.conversion / mix.total}
-  - {id: mix.bit, under: mix, label: Bit, value: mix.bit / mix.total}
-  - {id: mix.uniform, under: mix, label: Uniform, value: mix.uniform / mix.total}
+  - {id: mix.bit, under: mix, label: Bit operations, value: mix.bit / mix.total}
+  - {id: mix.uniform, under: mix, label: Uniform datapath, value: mix.uniform / mix.total}
   - {id: mix.warp, under: mix, label: Between threads, value: mix.warp / mix.total}
   - {id: mix.misc, under: mix, label: Miscellaneous, value: mix.misc / mix.total}
   - id: pipe_mix
