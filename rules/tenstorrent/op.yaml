@@ -8,8 +8,8 @@ kind:
   verdict:
     - {when: bound == "DRAM", say: "DRAM-bound, at {dram.busy:.0%} of peak."}
     - {when: bound == "compute", say: "Compute-bound, at {matrix.busy:.0%} of its cores' peak."}
-    - {when: bound == "neither", say: "Neither DRAM-bound nor compute-bound: the nearest roof is at {busiest:.0%}."}
-    - {when: known(first_use_ns), say: "Its shapes are not known, so it is set against no roof."}
+    - {when: bound == "neither", say: "Neither DRAM-bound nor compute-bound: its busiest unit is at {busiest:.0%} of peak."}
+    - {when: known(first_use_ns), say: "Its shapes are not known, so neither is its use of DRAM and compute."}
   must_match: [clock]
   under: groups[role]
   roofline:
@@ -35,30 +35,30 @@ facts:
   dram.second_input: {doc: Bytes of the second input in DRAM., unit: bytes, basis: modelled, optional: true}
   cores.available: {doc: Cores that the op could use., unit: count, optional: true}
   rows: {doc: Rows of the first input., unit: count, optional: true}
-  rows.padded: {doc: "Rows of the first input, padded.", label: Padded to, unit: count, optional: true}
-  rows.all: {doc: "Padded rows over all batches, of the first input or the output, whichever has fewer.", unit: count, optional: true}
+  rows.padded: {doc: "Rows of the first input, padded.", label: Rows after padding, unit: count, optional: true}
+  rows.all: {doc: "Padded rows over all batches, of the first input or the output, whichever has fewer.", label: Padded rows over all batches, unit: count, optional: true}
   depth.padded: {doc: "Columns of the first input, padded: a matmul's K.", unit: count, optional: true}
   columns: {doc: Columns of the output., unit: count, optional: true}
   elements: {doc: Elements of the output., unit: count, optional: true}
   elements.padded: {doc: "Elements of the output, padded.", unit: count, optional: true}
   first_use_ns: {doc: "The time of the earlier op whose shapes its row repeats, if far from its own.", unit: ns, optional: true}
-  device.fastest_ns: {doc: Fastest device., unit: ns, optional: true}
+  device.fastest_ns: {doc: Fastest device., label: Time on the fastest device, unit: ns, optional: true}
   device.mean_ns: {doc: Mean over the devices., unit: ns, optional: true}
   core.mean_ns: {doc: Mean core., unit: ns, optional: true, counters: ["DEVICE KERNEL DURATION PER CORE AVG [ns]"]}
   core.slowest_ns: {doc: Slowest core., unit: ns, optional: true, counters: ["DEVICE KERNEL DURATION PER CORE MAX [ns]"]}
-  wait.input_ns: {doc: Unpacker starved., unit: ns, optional: true, counters: ["DEVICE COMPUTE CB WAIT FRONT [ns]"]}
-  wait.output_ns: {doc: Packer blocked., unit: ns, optional: true, counters: ["DEVICE COMPUTE CB RESERVE BACK [ns]"]}
+  wait.input_ns: {doc: Unpacker starved., label: Compute waiting for input, unit: ns, optional: true, counters: ["DEVICE COMPUTE CB WAIT FRONT [ns]"]}
+  wait.output_ns: {doc: Packer blocked., label: Compute waiting to write, unit: ns, optional: true, counters: ["DEVICE COMPUTE CB RESERVE BACK [ns]"]}
   npe.noc: {doc: "NoC use, by tt-npe.", unit: fraction, basis: modelled, optional: true, counters: [NOC UTIL (%)]}
   npe.dram: {doc: "DRAM use, by tt-npe.", unit: fraction, basis: modelled, optional: true, counters: [DRAM BW UTIL (%)]}
   fpu.counted: {doc: "FPU use, by counters.", unit: fraction, optional: true, counters: [FPU Util Median (%)]}
   block.depth: {doc: Tiles per block along K., unit: count, optional: true}
   subblock.h: {doc: Subblock height., unit: count, optional: true}
   subblock.w: {doc: Subblock width., unit: count, optional: true}
-  per_core.rows: {doc: Tile rows of the output that a core computes., unit: count, optional: true}
+  per_core.rows: {doc: Tile rows of the output that a core computes., label: Output tile rows per core, unit: count, optional: true}
   per_core.columns: {doc: Tile columns of the output that a core computes., unit: count, optional: true}
   splits_columns: {doc: "Whether a 1D config shares out the output's columns, and not its rows.", unit: flag, optional: true}
   batches_fused: {doc: Whether a multicast config takes the batches as more rows., unit: flag, optional: true}
-  block.activations: {doc: Tile rows in a convolution's block of activations., unit: count, optional: true}
+  block.activations: {doc: Tile rows in a convolution's block of activations., label: Tile rows per activation block, unit: count, optional: true}
   chunk.queries: {doc: Queries per chunk., unit: count, optional: true}
   chunk.keys: {doc: Keys per chunk., unit: count, optional: true}
   causal: {doc: Has a causal mask., unit: flag, optional: true}
@@ -70,25 +70,26 @@ facts:
   split_reader: {doc: Splits the reader., unit: flag, optional: true}
 
 labels:
-  role: What the op does, from the table `roles`.
-  call: The function that runs a matmul, from the table `calls`.
-  split: How the op shares its work among cores, from the table `splits`.
+  # These three come from the tables `roles`, `calls` and `splits`.
+  role: Kind of op.
+  call: The function that runs a matmul.
+  split: How cores share the work.
   topology: A collective's topology.
-  fidelity: Fidelity.
+  fidelity: Math fidelity.
   config: Program config.
   in0.dtype: Input type.
-  in0.memory: Input in.
+  in0.memory: Input memory.
   in1.dtype: Second input type.
-  in1.memory: Second input in.
+  in1.memory: Second input memory.
   out.dtype: Output type.
-  out.memory: Output in.
+  out.memory: Output memory.
 
 groups:
   op.everything: [op.time, dram.busy, matrix.busy, noc.busy, launch.floor]
 
 derive:
-  multiplies: {doc: Whether the op is a matmul or conv., unit: flag, value: 'role in ["matmul", "sparse_matmul", "conv"]'}
-  dram_sharded: {doc: Whether it is a DRAM-sharded matmul., unit: flag, value: 'first_known("dramsharded" in config, false)'}
+  multiplies: {doc: Whether the op is a matmul or conv., label: Is a matmul or conv, unit: flag, value: 'role in ["matmul", "sparse_matmul", "conv"]'}
+  dram_sharded: {doc: Whether it is a DRAM-sharded matmul., label: DRAM-sharded matmul, unit: flag, value: 'first_known("dramsharded" in config, false)'}
   cores.working: {doc: Cores that compute., unit: count, value: hw.dram_banks if dram_sharded else cores}
   cores.budget: {doc: Cores available., unit: count, value: "first_known(cores.available, cores.widest if grid.seen else unknown, hw.units)"}
   cores.share: {doc: Share of the cores in use., unit: fraction, value: "min(1, cores.working / cores.budget)"}
@@ -108,13 +109,14 @@ derive:
     value: >-
       tile.rows if by_rows else ceil(rows.padded / hw.tile) * tile.columns if batches_in_turn
       else ceil(elements.padded / hw.tile / hw.tile)
-  cores.usable: {doc: Cores that would get a piece of the work each., unit: count, value: "min(cores.budget, work.units)"}
+  cores.usable: {doc: Cores that would get a piece of the work each., label: Cores that there is work for, unit: count, value: "min(cores.budget, work.units)"}
   cores.sharded:
     doc: Cores that a norm could use, with its rows split too.
+    label: Cores usable if sharded
     unit: count
     value: min(cores.budget, tile.rows * floor(tile.columns / shard.tiles))
-  sharded: {doc: Whether the first input is sharded., unit: flag, value: 'first_known("SHARDED" in in0.memory, false)'}
-  plain_matmul: {doc: Whether it is ttnn.matmul or ttnn.linear., unit: flag, value: 'role == "matmul" and first_known(call == "ttnn.matmul", true)'}
+  sharded: {doc: Whether the first input is sharded., label: First input is sharded, unit: flag, value: 'first_known("SHARDED" in in0.memory, false)'}
+  plain_matmul: {doc: Whether it is ttnn.matmul or ttnn.linear., label: Is ttnn.matmul or ttnn.linear, unit: flag, value: 'role == "matmul" and first_known(call == "ttnn.matmul", true)'}
   minimal_matmul: {doc: Whether it is minimal_matmul., unit: flag, value: 'first_known("minimal_matmul" in call, false)'}
   writes_to_l1: {doc: Whether the output is in L1., unit: flag, value: 'first_known("L1" in out.memory, false)'}
   per_core.split:
@@ -142,8 +144,8 @@ derive:
     doc: "The cores' links, of their peak, if the larger of input and output crossed one link each."
     unit: fraction
     value: min(1, max(bytes.read, bytes.written) / duration_ns * 1e9 / (cores.working * hw.noc_bytes * hw.clock))
-  busiest: {doc: The nearest roof., unit: fraction, value: "max_known(dram.busy, matrix.busy, noc.busy)"}
-  possible: {doc: Whether the figures stay under the roofs., unit: flag, value: busiest <= roof.slack}
+  busiest: {doc: The nearest roof., label: "Busiest unit, of its peak", unit: fraction, value: "max_known(dram.busy, matrix.busy, noc.busy)"}
+  possible: {doc: Whether the figures stay under the roofs., label: Figures are within the peaks, unit: flag, value: busiest <= roof.slack}
   bound:
     doc: Bound by.
     unit: text
@@ -152,12 +154,13 @@ derive:
       if known(dram.busy) and (known(matrix.busy) or not multiplies) else unknown
   padding: {doc: Output that is padding., unit: fraction, value: 1 - elements / elements.padded}
   device.skew: {doc: Slowest device over fastest., unit: factor, value: duration_ns / device.fastest_ns}
-  core.skew: {doc: Slowest core over the mean., unit: factor, value: core.slowest_ns / core.mean_ns}
+  core.skew: {doc: Slowest core over the mean., label: Slowest core's time over mean, unit: factor, value: core.slowest_ns / core.mean_ns}
   dram.weights: {doc: Weights in DRAM., unit: bytes, value: dram.second_input if multiplies else 0}
-  dram.activations: {doc: Other tensors in DRAM., unit: bytes, value: dram.bytes - dram.weights}
+  dram.activations: {doc: Other tensors in DRAM., label: Activations in DRAM, unit: bytes, value: dram.bytes - dram.weights}
   fidelity.passes: {doc: Passes at this fidelity., unit: count, value: "passes[fidelity]"}
   fidelity.needed:
     doc: The fidelity that the operand types need.
+    label: Fidelity that the types need
     unit: text
     value: >-
       "LoFi" if in1.dtype == "BFLOAT4_B"
@@ -173,26 +176,30 @@ derive:
   subblock: {doc: Tiles per subblock., unit: count, value: subblock.h * subblock.w}
   block.shallow:
     doc: Whether a block is one tile deep, although K has more.
+    label: Blocks are only one tile deep
     unit: flag
     value: block.depth < block.least and first_known(depth.tiles >= block.least, true)
   subblock.small:
     doc: Whether a subblock is one tile, although a core has more.
+    label: Subblocks are only one tile
     unit: flag
     value: subblock < block.least and first_known(per_core.rows * per_core.columns, work.units / cores.working, block.least) > 1
-  conv.small_block: {doc: Whether a core takes its activations in several blocks., unit: flag, value: block.activations < per_core.rows}
+  conv.small_block: {doc: Whether a core takes its activations in several blocks., label: Activations take several blocks, unit: flag, value: block.activations < per_core.rows}
   conv.one_reader:
     doc: Whether the split reader is off where it could be on.
+    label: Split reader could be turned on
     unit: flag
     value: not split_reader and in0.memory == "L1_HEIGHT_SHARDED"
-  subblock.most: {doc: The largest subblock., unit: count, value: "4 if first_known(fp32_accumulation, false) else 8"}
+  subblock.most: {doc: The largest subblock., label: Most tiles in a subblock, unit: count, value: "4 if first_known(fp32_accumulation, false) else 8"}
   weights.narrowing:
     doc: The part of the weights' bytes that bfloat8_b saves.
+    label: Weight bytes bfloat8_b saves
     unit: fraction
     value: 1 - element_bytes.bfloat8_b / element_bytes[in1.dtype]
 
   # For the gain model. These are shares of the op's present time.
   op.time: {doc: "All of the op, for a fix that removes a part of it outright.", unit: fraction, value: 1}
-  launch.floor: {doc: The time of the shortest op., unit: fraction, basis: modelled, value: "min(1, shortest_ns / duration_ns)"}
+  launch.floor: {doc: The time of the shortest op., label: "Start-up, of the op's time", unit: fraction, basis: modelled, value: "min(1, shortest_ns / duration_ns)"}
   dram.reach:
     doc: The share of DRAM's peak that this layout reaches.
     unit: fraction
@@ -228,15 +235,15 @@ branches:
     value: dram.busy
     unit: fraction
     show: [dram.bytes, in0.memory, in1.memory, out.memory, npe.dram]
-  - {id: noc, under: op, label: "Links, of their peak", value: noc.busy, unit: fraction, show: [npe.noc]}
+  - {id: noc, under: op, label: "NoC links, of their peak", value: noc.busy, unit: fraction, show: [npe.noc]}
   - id: cores
     under: op
     label: Cores in use
     value: cores.share
     unit: fraction
     show: [cores.working, cores.budget, core.skew]
-  - {id: padding, under: op, label: Padding, when: padding > 0, value: padding, unit: fraction, show: [rows, rows.padded]}
-  - {id: blocks, under: op, label: Blocks, when: role == "matmul", show: [block.depth, subblock.h, subblock.w]}
+  - {id: padding, under: op, label: Output that is padding, when: padding > 0, value: padding, unit: fraction, show: [rows, rows.padded]}
+  - {id: blocks, under: op, label: Matmul block sizes, when: role == "matmul", show: [block.depth, subblock.h, subblock.w]}
   - id: devices
     under: op
     label: Slowest device over fastest
@@ -249,7 +256,9 @@ notices:
   - id: tenstorrent.over_the_roof
     code: implausible
     when: not possible
-    say: The counted work is {busiest:.0%} of the roof, so the chip or the count is wrong, and no bound is given.
+    say: >-
+      Its shapes and time imply {busiest:.0%} of the chip's peak, so the chip or the count of its work is wrong, and no bound is
+      given. Check the card, which --hardware sets.
     tests:
       - {facts: {dram.busy: 1.5}, fires: true}
 

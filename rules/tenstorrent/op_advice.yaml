@@ -29,7 +29,7 @@ suggestions:
     title: Even out the cores
     under: cores
     when: [core.skew > core.skew_high, not dram_sharded, bound != "DRAM"]
-    say: The slowest core takes {core.skew:.1f} times the mean. Choose a grid or shard shape that divides the tensor evenly.
+    say: The slowest core takes {core.skew:.1f} times as long as the mean one. Choose a grid or shard shape that divides the tensor evenly.
     after:
       idle.uneven_cores: now * (1 - hiding.part)
     tests:
@@ -48,10 +48,10 @@ suggestions:
       - sharded or first_known(split != "rows", true)
     say:
       - It runs on {cores.working} of {cores.budget} cores.
-      - {when: cores.usable < cores.budget, say: "It has work for {cores.usable}."}
+      - {when: cores.usable < cores.budget, say: "It has enough work for {cores.usable}."}
       - {when: fix.cores == "multicore", say: "Its use_multicore is False: pass True."}
-      - {when: fix.cores == "input", say: "Those are the cores of its input's shards: shard it over more, unless that forces a reshard."}
-      - {when: fix.cores == "output", say: "Those are the cores of its output's shards: give its memory_config a larger grid."}
+      - {when: fix.cores == "input", say: "Its cores are those of its input's shards: shard the input over more, unless that forces a reshard."}
+      - {when: fix.cores == "output", say: "Its cores are those of its output's shards: give the output's memory_config a larger grid."}
       - {when: fix.cores == "core_grid", say: "Give it a larger core_grid, or a program config that spreads the batch too."}
       - {when: fix.cores == "per_core", say: "In its program config, lower per_core_M or per_core_N, and enlarge compute_with_storage_grid_size to match."}
       - {when: fix.cores == "1d" and splits_columns, say: "In its program config, lower per_core_N, and enlarge compute_with_storage_grid_size to match."}
@@ -90,10 +90,10 @@ suggestions:
 
   - id: tenstorrent.shard_norm
     cause: too_little_parallelism
-    title: Split the norm's rows
+    title: Shard the norm's input
     under: cores
     when: [split == "norm", not sharded, cores.working >= tile.rows, cores.working < cores.few * cores.sharded]
-    say: It has only {tile.rows:#tile row}. Shard it by width or block, with a LayerNormShardedMultiCoreProgramConfig.
+    say: It uses only {cores.working:#core}. Shard its input by width or block, with a LayerNormShardedMultiCoreProgramConfig.
     after:
       cores.working: cores.sharded
       sharded: true
@@ -122,12 +122,12 @@ suggestions:
 
   - id: tenstorrent.padding
     cause: padding
-    title: Fill the tiles
+    title: Reduce tile padding
     under: padding
     when: padding > padding.high
     say:
       - "{padding:.0%} of its output is tile padding."
-      - {when: rows < rows.padded, say: "With {rows:#row}, it takes as long as {rows.padded}: batch more."}
+      - {when: rows < rows.padded, say: "With {rows:#row}, it takes as long as with {rows.padded}: batch more."}
       - {when: rows == rows.padded, say: "Make its last two dimensions multiples of 32."}
     after:
       # The same real work takes fewer ops.
@@ -141,7 +141,7 @@ suggestions:
     title: Avoid layout changes
     when: role in ["tilize", "reshape", "reshard"]
     say:
-      - It only rearranges data.
+      - It spends {duration_ns} a call only rearranging data.
       - {when: role == "tilize", say: "Stay in TILE_LAYOUT along the chain, and tilize constants once, when they are loaded."}
       - {when: role == "reshard", say: "Keep one sharding along the chain: have the op before write the memory_config needed."}
       - when: role == "reshape"
@@ -159,11 +159,11 @@ suggestions:
     title: Send less between chips
     when: role == "collective"
     say:
-      - The cores wait for other chips.
+      - It spends {duration_ns} a call exchanging data with other chips.
       - {when: 'in0.dtype in ["BFLOAT16", "FLOAT32"]', say: "Send bfloat8_b instead of {in0.dtype}."}
       - {when: topology == "Linear", say: "If the chips are wired in a ring, pass topology=ttnn.Topology.Ring."}
       - {when: not known(call), say: "Overlap it with its matmul, as ttnn.experimental.all_gather_matmul_async does."}
-      - Follow a column-parallel matmul with a row-parallel one.
+      - Follow a column-parallel matmul with a row-parallel one, so that no collective is needed between them.
     after:
       op.everything: now * (1 - collective.saved)
     tests:
@@ -177,7 +177,7 @@ suggestions:
     when: ['role in ["softmax", "other"]', busiest < roof.very_far, cores.share > cores.few, launch.floor < startup.small]
     say:
       - >-
-        With {cores.working:#core} at work, it reaches only {busiest:.0%} of the nearest roof, so the time goes to its own
+        With {cores.working:#core} at work, its busiest unit is at only {busiest:.0%} of peak, so the time goes to its own
         arithmetic or to small transfers. Time its parts with DeviceZoneScopedN.
       - {when: not sharded, say: "Or try it on a sharded input."}
     tests:
@@ -186,10 +186,13 @@ suggestions:
 
   - id: tenstorrent.roof
     cause: at_roof
-    title: At the roof
+    title: At the hardware's limit
     under: [dram, compute]
     when: [bound != "neither", not fired(tenstorrent.layout), not fired(tenstorrent.few_cores)]
-    say: It is {bound}-bound, at {busiest:.0%} of peak. Only less work or a narrower type helps much.
+    say:
+      - {when: bound == "DRAM", say: "It is DRAM-bound, at {dram.busy:.0%} of peak."}
+      - {when: bound == "compute", say: "It is compute-bound, at {matrix.busy:.0%} of its cores' peak."}
+      - Only less work or a narrower type helps much.
     tests:
       - {facts: {role: other, dram.busy: 0.7}, fires: true, says: DRAM-bound}
       - {facts: {role: other, dram.busy: 0.2}, fires: false}

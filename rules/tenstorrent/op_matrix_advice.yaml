@@ -42,8 +42,8 @@ suggestions:
       - dram.weights > weights.most * dram.bytes
       - dram.busy > first_known(matrix.busy, 0)
     say: >-
-      {dram.weights} of {in1.dtype} weights are most of its DRAM traffic. bfloat8_b about halves that, and bfloat4_b suits
-      some MLPs; check accuracy.
+      {dram.weights} of {in1.dtype} weights are most of its DRAM traffic. Store them as ttnn.bfloat8_b, which is
+      {weights.narrowing:.0%} smaller, or as bfloat4_b, which suits some MLPs; check accuracy.
     after:
       dram.bytes: now - dram.weights * weights.narrowing
       dram.second_input: now * (1 - weights.narrowing)
@@ -59,7 +59,9 @@ suggestions:
     under: compute
     when: [multiplies or role == "attention", "fidelity.passes > passes[fidelity.needed]", possible]
     say:
-      - It runs at {fidelity}, where {in0.dtype} by {in1.dtype} needs only {fidelity.needed}.
+      - >-
+        It runs at {fidelity}, which takes {fidelity.passes} passes for each product, where multiplying {in0.dtype} by {in1.dtype}
+        needs only {fidelity.needed}.
       - {when: role != "conv", say: "Set math_fidelity=ttnn.MathFidelity.{fidelity.needed} in compute_kernel_config."}
       - {when: role == "conv", say: "Set math_fidelity=ttnn.MathFidelity.{fidelity.needed} in compute_config."}
     settings: {name: math_fidelity, now: fidelity, to: fidelity.needed}
@@ -76,10 +78,12 @@ suggestions:
 
   - id: tenstorrent.try_hifi2
     cause: excess_precision
-    title: Try HiFi2
+    title: Try HiFi2 math fidelity
     under: compute
     when: [multiplies, fidelity.passes > passes.hifi2, fidelity.needed == "HiFi4", matrix.busy > compute.notable, possible]
-    say: Compute is at {matrix.busy:.0%} of the {fidelity} peak. HiFi2 drops the last bits of the input; check accuracy.
+    say: >-
+      Compute is at {matrix.busy:.0%} of the {fidelity} peak. Set math_fidelity=ttnn.MathFidelity.HiFi2, which takes fewer passes
+      but drops the last bits of the input; check accuracy.
     settings: {name: math_fidelity, now: fidelity, to: '"HiFi2"'}
     after:
       matrix.busy: now * passes.hifi2 / fidelity.passes
@@ -95,7 +99,7 @@ suggestions:
     under: compute
     when: [plain_matmul, config == "none", bound == "neither"]
     say:
-      - It reaches {matrix.busy:.0%} of its cores' peak with no program_config.
+      - It reaches {matrix.busy:.0%} of its cores' peak, and has no program_config.
       - {when: "first_known(depth.tiles >= block.least, true)", say: "Give one, with in0_block_w of 2 or more."}
       - {when: depth.tiles < block.least, say: "K is one tile, so give one with in0_block_w=1, and the largest out_subblock_h x out_subblock_w that fits."}
       - when: rows >= side.large and columns >= side.large and not sharded

@@ -31,7 +31,7 @@ thresholds:
 
 assumptions:
   pipelining.recovered:
-    doc: The part of the time that no roof explains, which larger blocks or more buffers save.
+    doc: The part of the time beyond what DRAM, compute and the NoC need that larger blocks or more buffers save.
     unit: fraction
     low: 0
     likely: 0.2

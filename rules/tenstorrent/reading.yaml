@@ -20,21 +20,25 @@ facts:
     tally: sum(site.event.gap for site in sites if site.event.gap > gap.one_off)
   stalls:
     doc: One-off gaps.
+    label: Number of one-off stalls
     unit: count
     optional: true
     tally: sum(1 for site in sites if site.event.gap > gap.one_off)
   gaps.avoidable:
     doc: Steady gaps outside traces, beyond what a trace leaves.
+    label: Gaps that a ttnn trace removes
     unit: ns
     optional: true
     tally: sum(site.event.gap - gap.traced for site in sites if site.event.untraced and gap.traced < site.event.gap <= gap.one_off)
   gaps.in_trace:
     doc: Gaps inside traces.
+    label: Gaps inside ttnn traces
     unit: ns
     optional: true
     tally: sum(site.event.gap for site in sites if site.event.within_replay and site.event.gap <= gap.one_off)
   gaps.at_replay:
     doc: Gaps between one replay and the next.
+    label: Gaps between trace replays
     unit: ns
     optional: true
     tally: sum(site.event.gap for site in sites if site.event.between_replays)
@@ -44,9 +48,9 @@ facts:
     optional: true
     tally: sum(site.event.gap for site in sites if site.event.between_replays and site.event.gap > gap.one_off)
 
-  time.unfused_attention: {doc: "Kernel time in runs of matmul, softmax and matmul.", unit: ns, optional: true}
-  reshard.pairs: {doc: Sharding changes that follow one another., unit: count, optional: true}
-  time.repeated_reshards: {doc: Kernel time in sharding changes that directly follow another., unit: ns, optional: true}
+  time.unfused_attention: {doc: "Kernel time in runs of matmul, softmax and matmul.", label: Time in unfused attention, unit: ns, optional: true}
+  reshard.pairs: {doc: Sharding changes that follow one another., label: Back-to-back reshards, unit: count, optional: true}
+  time.repeated_reshards: {doc: Kernel time in sharding changes that directly follow another., label: Time in repeated reshards, unit: ns, optional: true}
 
 # A table named sequence.* matches each op of the role `op` that has an op of the role `preceded_by` before it and one of
 # the role `followed_by` after it, each at most `within` ops away. Either may be left out. It names the facts that get

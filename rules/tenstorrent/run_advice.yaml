@@ -10,7 +10,9 @@ suggestions:
       - "This was a cold run: {stalls.share} of the wall time is one-off stalls."
       - {when: time.compiling > 0, say: "Compiling took {time.compiling}."}
       - {when: cache.misses > 0, say: "{cache.misses:#op} missed the program cache."}
-      - Kernel times hold, but gaps do not. Run the model twice with a tracy.signpost between, and read from it with --start.
+      - >-
+        The kernel times are valid, but the gaps between ops are not. Run the model twice with a tracy.signpost between, and
+        give its name to --start.
     caveat: true
     tests:
       - {facts: {duration_ns: 1e6, time.stalls: 5e10, time.compiling: 4.9e10}, fires: true, says: Compiling took 49 s}
@@ -22,19 +24,19 @@ suggestions:
     under: stalls
     when: [stalls.share > stalls.large, not fired(tenstorrent.cold_run)]
     say: >-
-      {stalls.share} of the wall time lies in {stalls:#gap} over {gap.one_off}. If that is compilation or profiler reads,
-      profile a warm pass behind a signpost; if it stays, look at what the host does there.
+      {stalls.share} of the wall time lies in {stalls:#gap} of over {gap.one_off} between ops. If that is compilation or profiler
+      reads, profile a warm pass after a tracy.signpost; if it stays, look at what the host does there.
     tests:
       - {facts: {duration_ns: 1e6, time.stalls: 5e10, stalls: 22}, fires: true}
       - {facts: {duration_ns: 1e6, time.stalls: 5e10, cache.misses: 9}, fires: false}
 
   - id: tenstorrent.trace
     cause: host_overhead
-    title: Capture a trace
+    title: Capture a ttnn trace
     under: gaps
     when: [gaps.avoidable > time.notable * steady, not fired(tenstorrent.cold_run)]
     say: >-
-      The device waits {time.gaps} for dispatch between {duration_ns} of kernels, one-off stalls aside. With fixed shapes,
+      The device waits {time.gaps} for the host to dispatch {duration_ns} of kernels, one-off stalls aside. With fixed shapes,
       open the device with a trace_region_size, and replay the ops with ttnn.begin_trace_capture and ttnn.execute_trace; else keep
       the host ahead and pass fewer runtime arguments.
     after:
@@ -50,8 +52,8 @@ suggestions:
     under: gaps
     when: gaps.in_trace > gaps.notable * steady
     say: >-
-      Gaps of {gaps.in_trace} remain inside the trace. Fuse short ops (activation= on a matmul), and turn runtime
-      arguments into compile-time ones.
+      Inside the ttnn trace, the gaps between ops still add up to {gaps.in_trace}. Fuse short ops (activation= on a matmul), and
+      turn runtime arguments into compile-time ones.
     after:
       time.gaps: now - gaps.in_trace * fusing.saved
       gaps.in_trace: now * (1 - fusing.saved)
@@ -65,7 +67,7 @@ suggestions:
     under: [gaps, stalls]
     when: gaps.at_replay > gaps.notable * duration_ns
     say: >-
-      The device waits {gaps.at_replay} between replays. Open it with num_command_queues=2, and write the next input
+      The device waits {gaps.at_replay} between trace replays. Open it with num_command_queues=2, and write the next input
       while the trace runs.
     settings: {name: num_command_queues, to: 2}
     after:
@@ -96,7 +98,7 @@ suggestions:
     under: elementwise
     when: time.unfused_attention > attention.notable * duration_ns
     say: >-
-      Runs of matmul, softmax and matmul take {time.unfused_attention}. Replace them with
+      Sequences of matmul, softmax and matmul take {time.unfused_attention} of the {duration_ns} of kernel time. Replace them with
       ttnn.transformer.scaled_dot_product_attention, which keeps the scores in L1.
     after:
       duration_ns: now - time.unfused_attention * fusing.saved
@@ -110,7 +112,10 @@ suggestions:
     title: Drop back-to-back resharding
     under: layout
     when: reshard.pairs > 0
-    say: "One sharding change follows another, {reshard.pairs:#time}. Go straight to the second with ttnn.to_memory_config."
+    say:
+      - One sharding change directly follows another {reshard.pairs:#time}.
+      - The repeated changes take {time.repeated_reshards}.
+      - Go straight to the final sharding with one ttnn.to_memory_config.
     after:
       duration_ns: now - time.repeated_reshards
       reshard.pairs: 0
@@ -136,7 +141,7 @@ suggestions:
     under: cores
     when: cores.share < cores.few
     say: >-
-      Ops use {cores.mean:.2f} cores on average, {cores.share:.1%} of the {hw.units} in the compute grid. Give the costliest a
+      Ops use {cores.mean:.2f} cores on average, {cores.share:.1%} of the {hw.units} in the compute grid. Give the costliest ops a
       larger core_grid, or shard their inputs over more cores.
     after:
       duration_ns: now * (1 - (1 - cores.share) * cores.spread)
@@ -177,7 +182,7 @@ suggestions:
     cause: needless_work
     title: Turn dropout off for inference
     when: dropout.share > 0
-    say: Dropout takes {dropout.share:.1%} of the time. If this is inference, put the model in eval mode.
+    say: Dropout takes {dropout.share:.1%} of the kernel time. If this is inference, put the model in eval mode.
     after:
       duration_ns: now * (1 - dropout.share)
       cores.share: now
@@ -189,7 +194,7 @@ notices:
   - id: tenstorrent.not_in_gains
     code: skipped
     when: wall - time.step > time.notable * wall
-    say: Gains are of the {time.step} that every pass has, not of the {wall} of wall time.
+    say: Gains apply to the {time.step} that every pass takes, not to the {wall} of wall time.
     tests:
       - {facts: {<<: *warm, time.gaps: 1e5, time.stalls: 5e9}, fires: true, says: 1.1 ms}
       - {facts: {<<: *warm, time.gaps: 1e5, time.stalls: 0}, fires: false}
@@ -214,8 +219,8 @@ notices:
     code: implausible
     when: [cores.no_worker > 0, cores.off_grid > 0]
     say: >-
-      {cores.no_worker} of the {cores.touched} core coordinates are no {hw.architecture} worker on the NoC; read as logical
-      coordinates, {cores.off_grid} lie outside its {hw.grid.x}x{hw.grid.y} grid.
+      Read as NoC coordinates, {cores.no_worker} of the {cores.touched} cores in the file are not {hw.architecture} worker cores;
+      read as logical coordinates, {cores.off_grid} lie outside its {hw.grid.x}x{hw.grid.y} grid.
     tests:
       - {sites: [{name: a, kind: core, x: 11, y: 0}], fires: true}
       - {sites: [{name: a, kind: core, x: 0, y: 0}], fires: false}

@@ -4,12 +4,12 @@ facts:
   clock: {doc: Core clock., unit: hz, optional: true}
   ops: {doc: Device ops in the run., unit: count, optional: true}
   cores: {doc: Cores used., unit: count}
-  cores.widest: {doc: Cores of the widest op in the file., unit: count, optional: true}
+  cores.widest: {doc: Cores of the widest op in the file., label: Most cores that any op uses, unit: count, optional: true}
   rows.in_file: {doc: "Rows of device ops in the file, whatever window is read.", unit: count, optional: true}
   stated.bandwidth: {doc: The DRAM peak that tt-perf-report took., unit: bytes/s, basis: assumed, optional: true}
 
 derive:
-  grid.seen: {doc: Whether the widest op shows the grid., unit: flag, value: "first_known(rows.in_file, ops) >= ops.many"}
+  grid.seen: {doc: Whether the widest op shows the grid., label: Enough ops to tell the grid, unit: flag, value: "first_known(rows.in_file, ops) >= ops.many"}
 
 tables:
   roles:
