@@ -166,7 +166,7 @@ def test_each_generation_is_told_and_advised(generation):
     found = {path.name: first(path) for path in (CORPUS / "tpu" / generation).iterdir()}
     assert found["mini_attention"].hardware == f"tpu_{generation}"
     if generation in ("v2", "v3"):
-        assert "No unit costs" in said(found["mini_attention"], "low_confidence")
+        assert "each instruction takes are not known" in said(found["mini_attention"], "low_confidence")
         return
     matmul = found["matmul_bf16"]
     assert (nodes(matmul.tree)["units"].value > 0.9, "spills" in causes(matmul)) == (True, False)

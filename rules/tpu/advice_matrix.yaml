@@ -28,10 +28,10 @@ suggestions:
 
   - id: tpu.mxu_roof
     cause: at_roof
-    title: The schedule is at the MXU's roof
+    title: Bound by the MXUs
     under: units
     when: [matrix.busy >= roof, not fired(tpu.precision), not hbm_bound]
-    say: The MXUs are busy {matrix.busy:.0%} of the cycles. Only fewer FLOPs, or quantising, shortens the schedule much.
+    say: The MXUs are busy {matrix.busy:.0%} of the cycles. Only fewer FLOPs, or quantising, shortens the kernel much.
     sites: work.matmul
     tests:
       - {facts: {matrix.busy: 0.95, hbm_bound: false}, fires: true}
@@ -39,14 +39,14 @@ suggestions:
 
   - id: tpu.small_blocks
     cause: matrix_unit_underfed
-    title: Enlarge the blocks
+    title: Enlarge the Pallas blocks
     under: [wait.mxu, issuing]
     when: [not xla, steps.starve_mxu]
     say:
       - >-
-        Over {grid.steps:,} grid steps the MXUs are busy {matrix.busy:.0%} of the cycles, and {scalar.share:.0%} of the bundles
-        only do bookkeeping.
-      - &unless_xla {when: not pallas, say: "The dump does not tell whether this is a Pallas kernel, which the following takes it for."}
+        Over {grid.steps:,} grid steps the MXUs are busy {matrix.busy:.0%} of the cycles, and {scalar.share:.0%} of the
+        instruction bundles do only scalar bookkeeping.
+      - &unless_xla {when: not pallas, say: "The dump does not tell whether this is a Pallas kernel; this advice assumes that it is."}
       - Enlarge the blocks in pl.BlockSpec, to 512 or more a side as VMEM allows.
       - &library_kernel
         when: [pallas, code.owner == "library"]
@@ -77,7 +77,7 @@ suggestions:
     under: issuing
     when: [not xla, steps.mostly_bookkeeping, not fired(tpu.small_blocks)]
     say:
-      - "{scalar.share:.0%} of the bundles of {grid.steps:,} grid steps only do bookkeeping."
+      - Over {grid.steps:,} grid steps, {scalar.share:.0%} of the instruction bundles do only scalar bookkeeping.
       - *unless_xla
       - Enlarge the blocks in pl.BlockSpec.
       - *library_kernel
@@ -100,10 +100,10 @@ suggestions:
     under: issuing
     when: [xla, steps.starve_mxu or steps.mostly_bookkeeping]
     say:
-      - XLA works through this op in {grid.steps:,} tiles, and {scalar.share:.0%} of the bundles only do bookkeeping.
+      - XLA works through this op in {grid.steps:,} tiles, and {scalar.share:.0%} of the instruction bundles do only scalar bookkeeping.
       - {when: mxu.matmuls > 0, say: "The MXUs are busy {matrix.busy:.0%} of the cycles."}
       - >-
-        It chooses them from the shapes and the VMEM that one op may use. Give the op larger last two dimensions, in multiples
+        XLA sizes the tiles by the shapes and the VMEM that one op may use. Give the op larger last two dimensions, in multiples
         of 128, or raise --xla_tpu_scoped_vmem_limit_kib in LIBTPU_INIT_ARGS.
     tests:
       - {facts: {hlo: fusion, grid.steps: 64, scalar.share: 0.6, scheduled: true}, fires: true, says: in 64 tiles}
@@ -120,13 +120,13 @@ suggestions:
       - mxu.wait_share > waits.high or held.push >= held.matmul or not known(held.push) and mxu.pushes >= mxu.matmuls
       - not fired(tpu.small_blocks)
     say:
-      - "{mxu.pushes:,} weight pushes serve {mxu.matmuls:#matmul op}."
-      - {when: mxu.wait_share > waits.shown, say: "{mxu.wait_share:.0%} of the cycles wait for their results."}
+      - It loads weights into the MXUs {mxu.pushes:#time} for {mxu.matmuls:#matmul instruction}.
+      - {when: mxu.wait_share > waits.shown, say: "{mxu.wait_share:.0%} of its cycles wait for MXU results."}
       - Put more rows through each set of weights.
       - {when: not pallas, say: "In JAX code, multiply a larger batch at once, as with jax.vmap."}
       - when: [not pallas, count > 1]
-        say: It runs {count:,} times, so where its inputs do not depend on the last trip, stack them and multiply before the loop.
-      - {when: not xla, say: "In a Pallas kernel, use taller blocks, or give the jax.lax.fori_loop round the product an unroll."}
+        say: It runs {count:,} times, so where its inputs do not depend on the previous iteration, stack them and multiply before the loop.
+      - {when: not xla, say: "In a Pallas kernel, use taller blocks, or pass unroll= to the jax.lax.fori_loop around the product."}
     after:
       cycles: now - cost.weights * hiding.part
       wait.mxu: now * (1 - hiding.part)
@@ -147,9 +147,10 @@ suggestions:
     under: mxu
     when: [mxu.matmuls > 0, mxu.masks or operand.multiplied < operand.narrow, scheduled]
     say:
-      - {when: operand.multiplied < hw.mxu_edge, say: "An operand is {operand.multiplied} wide."}
-      - {when: mxu.masked > 0, say: "{mxu.masked:,} of {mxu.matmuls:,} matmul ops are masked."}
-      - The MXU is {hw.mxu_edge} wide and pads the rest. Use multiples of {hw.mxu_edge}, or merge heads into one product.
+      - The MXU is {hw.mxu_edge} wide, and pads narrower operands.
+      - {when: operand.multiplied < hw.mxu_edge, say: "One operand is {operand.multiplied} wide."}
+      - {when: mxu.masked > 0, say: "Part of the width goes unused in {mxu.masked:,} of the kernel's {mxu.matmuls:#matmul instruction}."}
+      - Make the operands' dimensions multiples of {hw.mxu_edge}, or merge heads into one product.
     after:
       # Fuller products are fewer, and so are the waits for their results.
       cycles: now - (cost.matmuls + wait.mxu) * (1 - mxu.filled) * padding.filled
@@ -172,7 +173,7 @@ suggestions:
     under: mxu
     when: [0 < mxu.used < mxu.count, scheduled]
     say:
-      - It uses {mxu.used} of the {mxu.count} MXUs, so give it a product for each.
+      - It uses {mxu.used} of the {mxu.count} MXUs, so give it enough matmul work for all of them.
       - {when: not pallas, say: "In JAX code, join weights that share an input with jnp.concatenate, or multiply a larger batch."}
       - {when: not xla, say: "In a Pallas kernel, widen the blocks in pl.BlockSpec."}
     after:

@@ -9,12 +9,12 @@ suggestions:
     under: hbm
     when: hbm_bound
     say:
-      - Moving {dma.bytes} takes {time.hbm} at HBM's peak, and the schedule only {time.compute}. Move fewer bytes, as by storing a narrower type.
+      - Moving {dma.bytes} takes {time.hbm} at HBM's peak, and computing only {time.compute}. Move fewer bytes, as by storing a narrower type.
       - when: not pallas
         say: In JAX code, keep the ops that make its inputs and use its result in the same jax.jit, so that XLA can fuse them.
       - when: not xla
         say: >-
-          In a Pallas kernel, take in the work of the ops before and after it, or order the grid so that successive steps
+          In a Pallas kernel, also do the work of the ops before and after it, or order the grid so that successive steps
           use the same block.
     tests:
       - {facts: {dma.bytes: 1e8, dma.exposed_bytes: 0, cycles: 1000}, fires: true}
@@ -24,12 +24,14 @@ suggestions:
 
   - id: tpu.f32_traffic
     cause: excess_precision
-    title: Store bf16
+    title: Store the operands as bf16
     under: hbm
     when: ['"f32" in dtypes', dram.busy > hbm.notable, not fired(tpu.precision)]
     say:
-      - Its f32 operands are among {dma.bytes} of HBM traffic. Where accuracy allows, store jnp.bfloat16 to halve their bytes.
-      - {when: mxu.matmuls > 0, say: "Expect no MXU gain: it takes f32 rows at the same rate."}
+      - >-
+        It moves {dma.bytes} at {dram.busy:.0%} of HBM's peak, and has f32 operands. Where accuracy allows, store them as
+        jnp.bfloat16 to halve their bytes.
+      - {when: mxu.matmuls > 0, say: "Expect no MXU gain: the MXU takes f32 rows at the same rate."}
     after:
       dma.bytes: now / 2
       dma.exposed_bytes: now / 2
@@ -48,9 +50,11 @@ suggestions:
     cause: layout_conversion
     title: Avoid the copy
     when: hlo == "copy"
-    say: >-
-      This kernel only copies, usually to change a layout. Have the producer write the layout that the consumer needs, keep
-      the last dimension a multiple of 128, or fold a transpose into dot_general's dimension numbers.
+    say:
+      - This kernel spends {time} only copying, usually to change a layout.
+      - >-
+        Have the producer write the layout that the consumer needs, keep the last dimension a multiple of 128, or fold a
+        transpose into dot_general's dimension numbers.
     after:
       kernel.everything: now * (1 - rearranging.removed)
     tests:
@@ -64,8 +68,8 @@ suggestions:
     when: dma.exposed > 0
     say:
       - >-
-        The core has nothing to run while {dma.exposed_bytes} move, in {dma.exposed:#DMA wait}. That is at least {time.exposed}
-        beside {time.compute} of schedule.
+        The core stalls on {dma.exposed:#DMA}, while {dma.exposed_bytes} move to or from HBM. That takes
+        {time.exposed} of the kernel's {time}, even at peak bandwidth.
       - when: not pallas
         say: >-
           In JAX code, XLA schedules these copies, and can hide them only behind other work of the same jax.jit: compile this op
@@ -95,7 +99,7 @@ suggestions:
     under: issuing
     when: [loops > 0, work.bounds_checks > checks.many * cycles, scheduled]
     say:
-      - It runs {work.bounds_checks:,} bounds checks, which can go once the program is correct. The effect has not been measured.
+      - It runs {work.bounds_checks:,} bounds checks in {cycles}. They can go once the program is correct; the gain has not been measured.
       - {when: not pallas, say: "For XLA's own kernels, try --xla_jf_bounds_check=false in LIBTPU_INIT_ARGS."}
       - {when: not xla, say: "For a Pallas kernel, try compiler_params=pltpu.CompilerParams(disable_bounds_checks=True)."}
     after:
@@ -114,7 +118,7 @@ suggestions:
     say:
       - The kernel takes {time}, less than a DMA takes to start.
       - {when: not pallas, say: "In JAX code, give it larger arrays, as by batching calls with jax.vmap."}
-      - {when: not xla, say: "In a Pallas kernel, take in the work of the ops before and after it, or more of the batch."}
+      - {when: not xla, say: "In a Pallas kernel, also do the work of the ops before and after it, or take more of the batch."}
     tests:
       - {facts: {time: 50}, fires: true}
       - {facts: {time: 5000}, fires: false}
@@ -126,8 +130,8 @@ suggestions:
     title: Unroll less
     when: bundles > resident_bundles[hw.generation]
     say:
-      - "{bundles:,} bundles are more than {hw.generation} keeps resident, so code is reloaded as it runs."
-      - JAX unrolls a Python loop, so use jax.lax.fori_loop, or a lower unroll.
+      - Its {bundles:,} instruction bundles are more than a {hw.generation} core holds at once, so code is reloaded as it runs.
+      - JAX unrolls a Python loop, so use jax.lax.fori_loop, or lower the loop's unroll argument.
       - {when: not xla, say: "In a Pallas kernel, every op on a block is unrolled too, so work on smaller blocks."}
     tests:
       - {facts: {bundles: 100000}, fires: true}

@@ -5,12 +5,17 @@ subject: tpu.kernel
 suggestions:
   - id: tpu.transposes
     cause: layout_conversion
-    title: Transpose less
+    title: Move the transpose out of the kernel
     under: [wait.xlu, units]
     when: [work.transpose > work.cross_lane, xlu.wait_share > waits.high or limit == "XLU", scheduled, not fired(tpu.copy)]
-    say: >-
-      It waits {xlu.wait_share:.0%} of the cycles for {ops.transpose:#transpose op}. Store the operand transposed, or contract
-      other dimensions in jnp.einsum or jax.lax.dot_general, so that it is transposed once outside.
+    say:
+      - when: xlu.wait_share > waits.high
+        say: It waits {xlu.wait_share:.0%} of its cycles for the XLU, which runs its {ops.transpose:#transpose instruction}.
+      - when: xlu.wait_share <= waits.high
+        say: Its busiest unit, at {xlu.busy:.0%} of peak, is the XLU, which runs its {ops.transpose:#transpose instruction}.
+      - >-
+        Store the operand already transposed, or contract other dimensions in jnp.einsum or jax.lax.dot_general, so that the
+        kernel need not transpose it.
     after:
       cycles: now - cost.xlu * rearranging.removed
       xlu.work: now * (1 - rearranging.removed)
@@ -25,12 +30,15 @@ suggestions:
 
   - id: tpu.cross_lane
     cause: layout_conversion
-    title: Reduce over sublanes
+    title: Reduce over axis -2, not the last axis
     under: [wait.xlu, units]
     when: [work.cross_lane > work.transpose, xlu.wait_share > waits.high or limit == "XLU", scheduled, not fired(tpu.copy)]
     say:
-      - "{ops.cross_lane:,} reductions or shuffles across lanes keep it waiting {xlu.wait_share:.0%} of the cycles."
-      - Lay the array out so that you reduce and broadcast over axis=-2 instead of the last.
+      - when: xlu.wait_share > waits.high
+        say: It waits {xlu.wait_share:.0%} of its cycles for the XLU, which runs its {ops.cross_lane:#cross-lane instruction}.
+      - when: xlu.wait_share <= waits.high
+        say: Its busiest unit, at {xlu.busy:.0%} of peak, is the XLU, which runs its {ops.cross_lane:#cross-lane instruction}.
+      - Reducing or broadcasting over the last axis crosses lanes, so lay the array out to use axis=-2 instead.
       - {when: not xla, say: "In a Pallas kernel, you can also keep partial sums elementwise and reduce once at the end."}
     after:
       cycles: now - cost.xlu * rearranging.removed
@@ -46,7 +54,7 @@ suggestions:
     under: units
     when: [hw.slow_divide, work.refined_divides * divide.length > divides.many * work.valu, scheduled]
     say:
-      - "{work.refined_divides:,} exact reciprocals each take about a dozen VALU ops to refine."
+      - It computes {work.refined_divides:,} exact reciprocals, as for divisions, and each takes about a dozen VALU instructions.
       - when: not pallas
         say: In JAX code, compute 1 / d once where a divisor is used again, and multiply. For a root, multiply by jax.lax.rsqrt.
       - {when: not xla, say: "In a Pallas kernel, use pl.reciprocal(x, approx=True), or hoist the division and multiply."}
@@ -65,7 +73,7 @@ suggestions:
     title: Compute fewer exponentials
     under: units
     when: [limit == "EUP", eup.busy > limiting, scheduled]
-    say: The EUP, which does exp, tanh and reciprocals, is busy {eup.busy:.0%} of the cycles. Compute each once and keep it.
+    say: The EUP, which does exp, tanh and reciprocals, is busy {eup.busy:.0%} of the cycles. Compute each such value once, and reuse it.
     after:
       cycles: now * (1 - eup.busy * repeats.removed)
       held.eup: now * (1 - repeats.removed)
@@ -84,7 +92,7 @@ suggestions:
       - max(load.busy, store.busy) > max(limiting, nearly_limiting * limit.busy)
       - scheduled
     say:
-      - "{spill.share:.0%} of loads and stores are spills and fills, and stores take {store.busy:.0%} of their slots."
+      - "{spill.share:.0%} of its loads and stores are register spills and fills, and the store slots are busy {store.busy:.0%} of the cycles."
       - when: not pallas
         say: In JAX code, split the fusion with jax.lax.optimization_barrier, so that fewer values are live at once.
       - when: not xla
@@ -111,7 +119,7 @@ suggestions:
     under: units
     when: [limit == "VALU", valu.busy > limiting, scheduled, not fired(tpu.exact_divide), not fired(tpu.spills)]
     say:
-      - The VALUs are busy {valu.busy:.0%} of the cycles, most with {valu.commonest}. Cut masks (jnp.where) and casts (astype).
+      - The VALUs are busy {valu.busy:.0%} of the cycles, most often with {valu.commonest}. Cut masks (jnp.where) and casts (astype).
       - {when: not xla and loops > 0 or count > 1, say: Hoist what does not change out of the loop.}
     sites: work.valu
     tests:
@@ -124,7 +132,7 @@ suggestions:
     under: units
     when: ['limit in ["load", "store"]', limit.busy > limiting, scheduled, not fired(tpu.spills), not fired(tpu.copy)]
     say:
-      - The {limit} slots are busy {limit.busy:.0%} of the cycles.
+      - The VMEM {limit} slots are busy {limit.busy:.0%} of the cycles.
       - when: not pallas
         say: In JAX code, keep the elementwise ops before and after it in the same jax.jit, so that XLA can fuse them.
       - {when: not xla, say: "In a Pallas kernel, do more with each value before writing it to a Ref."}

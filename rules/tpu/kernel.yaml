@@ -1,12 +1,12 @@
 subject: tpu.kernel
 
 facts:
-  bundles: {doc: Bundles., unit: count}
-  loops: {doc: Loops., unit: count}
+  bundles: {doc: Bundles., label: Instruction bundles, unit: count}
+  loops: {doc: Loops., label: Loops in the kernel, unit: count}
   grid.steps: {doc: Grid steps., unit: count}
   call_order: {doc: Its place among the top-level program's calls., unit: count, optional: true}
   cycles.static: {doc: Cycles of one pass over the listing., unit: cycles, basis: modelled}
-  cycles: {doc: "Cycles, with loops weighted by their trips.", unit: cycles, basis: modelled}
+  cycles: {doc: "Cycles, with loops weighted by their trips.", label: Cycles of one call, unit: cycles, basis: modelled}
   cycles.issuing: {doc: Cycles in which a bundle issues., unit: cycles, basis: modelled}
   wait.mxu: {doc: Cycles waiting for MXU results., unit: cycles, basis: modelled}
   wait.mxu_busy: {doc: Cycles waiting for an MXU to take the next op., unit: cycles, basis: modelled}
@@ -21,9 +21,9 @@ facts:
   work.vmem: {doc: Vector loads and stores run., unit: count, basis: modelled, optional: true}
   code.entry: {doc: "1 at the source line that stands for the whole kernel.", unit: count, optional: true}
 
-  mxu.pushes: {doc: Weight pushes., unit: count}
-  mxu.matmuls: {doc: Matmul ops., unit: count}
-  mxu.masked: {doc: Masked matmul ops., unit: count}
+  mxu.pushes: {doc: Weight pushes., label: Weight-load instructions, unit: count}
+  mxu.matmuls: {doc: Matmul ops., label: Matmul instructions, unit: count}
+  mxu.masked: {doc: Masked matmul ops., label: Matmuls with lanes masked off, unit: count}
   mxu.used: {doc: MXUs used., unit: count}
   mxu.flops: {doc: FLOPs that the MXUs are given., unit: flops, basis: modelled}
   flops: {doc: "FLOPs that the operands need, for a plain matmul.", unit: flops, optional: true}
@@ -38,38 +38,38 @@ facts:
   ops.store: {doc: Vector stores in the listing., unit: count}
   ops.scalar: {doc: Scalar ops in the listing., unit: count}
   ops.eup: {doc: EUP ops in the listing., unit: count}
-  ops.transpose: {doc: Transpose ops in the listing., unit: count}
-  ops.cross_lane: {doc: Cross-lane ops in the listing., unit: count}
+  ops.transpose: {doc: Transpose ops in the listing., label: Transpose instructions, unit: count}
+  ops.cross_lane: {doc: Cross-lane ops in the listing., label: Cross-lane instructions, unit: count}
   ops.fill: {doc: Fills in the listing., unit: count}
   ops.spill: {doc: Spills in the listing., unit: count}
   ops.unknown: {doc: Ops of no known unit., unit: count}
 
   # Weighted by trips
-  work.valu: {doc: VALU ops run., unit: count, basis: modelled}
+  work.valu: {doc: VALU ops run., label: VALU instructions run, unit: count, basis: modelled}
   work.pop: {doc: Pops run., unit: count, basis: modelled}
   work.load: {doc: Vector loads run., unit: count, basis: modelled}
   work.store: {doc: Vector stores run., unit: count, basis: modelled}
   work.scalar: {doc: Scalar ops run., unit: count, basis: modelled}
   work.eup: {doc: EUP ops run., unit: count, basis: modelled}
   work.matmul: {doc: Matmul ops run., unit: count, basis: modelled, optional: true}
-  work.transpose: {doc: Transpose ops run., unit: count, basis: modelled}
-  work.cross_lane: {doc: Cross-lane ops run., unit: count, basis: modelled}
+  work.transpose: {doc: Transpose ops run., label: Transpose instructions run, unit: count, basis: modelled}
+  work.cross_lane: {doc: Cross-lane ops run., label: Cross-lane instructions run, unit: count, basis: modelled}
   work.fill: {doc: Fills run., unit: count, basis: modelled}
   work.spill: {doc: Spills run., unit: count, basis: modelled}
   work.scalar_only: {doc: Bundles without vector work run., unit: count, basis: modelled}
   work.bounds_checks: {doc: Bounds checks run., unit: count, basis: modelled}
   work.refined_divides: {doc: Exact reciprocals run., unit: count, basis: modelled}
-  held.matmul: {doc: Unit cycles of matmuls., unit: cycles, basis: modelled}
-  held.push: {doc: Unit cycles of pushes., unit: cycles, basis: modelled}
+  held.matmul: {doc: Unit cycles of matmuls., label: MXU cycles multiplying, unit: cycles, basis: modelled}
+  held.push: {doc: Unit cycles of pushes., label: MXU cycles loading weights, unit: cycles, basis: modelled}
   held.transpose: {doc: Unit cycles of transposes., unit: cycles, basis: modelled}
   held.cross_lane: {doc: Unit cycles of cross-lane ops., unit: cycles, basis: modelled}
   held.eup: {doc: Unit cycles of EUP ops., unit: cycles, basis: modelled}
 
   dma.starts: {doc: DMAs to or from HBM., unit: count, basis: modelled}
-  dma.bytes: {doc: "Bytes to or from HBM, if every input block is fetched at every step.", label: Bytes, unit: bytes, basis: modelled}
+  dma.bytes: {doc: "Bytes to or from HBM, if every input block is fetched at every step.", label: Bytes to or from HBM, unit: bytes, basis: modelled}
   dma.unsized: {doc: DMAs whose size the listing does not give., unit: count}
-  dma.exposed: {doc: Exposed waits., unit: count, basis: modelled}
-  dma.exposed_bytes: {doc: Bytes that move while the core waits., label: Bytes waited for, unit: bytes, basis: modelled}
+  dma.exposed: {doc: Exposed waits., label: Times the core waits for a DMA, unit: count, basis: modelled}
+  dma.exposed_bytes: {doc: Bytes that move while the core waits., label: Bytes moved during DMA waits, unit: bytes, basis: modelled}
 
   # What tells a Pallas kernel
   ops.located: {doc: Ops that Mosaic gave a source location., unit: count, optional: true}
@@ -82,19 +82,20 @@ facts:
 
 labels:
   opcode_words: The words of all opcodes in the dump.
-  replayed_on: Generation.
-  cycles.source: Cycles from.
+  replayed_on: TPU generation.
+  cycles.source: Source of the cycle count.
   hlo: The kind of HLO op.
   hlo.target: The target of a custom call.
   code.owner: Whose files the ops' locations name, `user` or `library`.
   dtypes: The types of the operands.
-  valu.commonest: Commonest.
+  valu.commonest: Commonest VALU instructions.
 
 derive:
   xla:
     doc: >-
       Whether XLA is known to have made the kernel, so that the user has no kernel to edit. It also makes custom calls,
       as for a Cholesky factorisation, and runs jax.lax.ragged_dot as a Mosaic kernel of its own.
+    label: Generated by XLA
     unit: flag
     value: first_known(hlo != "custom-call" or hlo.target != "tpu_custom_call" or "ragged-dot" in name, false)
   pallas:
@@ -103,17 +104,17 @@ derive:
     value: not xla and first_known(hlo.target == "tpu_custom_call" or ops.located > 0 or operand.windows > 0, false)
   waiting: {doc: Cycles waiting., unit: cycles, value: "cycles - cycles.issuing if cycles.source != 'bundles' else unknown"}
   waiting.share: {doc: Share of cycles waiting., unit: fraction, value: waiting / cycles}
-  mxu.wait_share: {doc: Share of cycles waiting for MXU results., unit: fraction, value: wait.mxu / cycles}
-  xlu.wait_share: {doc: Share of cycles waiting for an XLU., unit: fraction, value: wait.xlu / cycles}
+  mxu.wait_share: {doc: Share of cycles waiting for MXU results., label: Cycles waiting for MXU results, unit: fraction, value: wait.mxu / cycles}
+  xlu.wait_share: {doc: Share of cycles waiting for an XLU., label: Cycles waiting for the XLU, unit: fraction, value: wait.xlu / cycles}
   mxu.count: {doc: MXUs on the core., unit: count, value: hw.slots.mxu}
-  matrix.busy: {doc: MXU., unit: fraction, value: held.matmul / hw.slots.mxu / cycles}
-  xlu.busy: {doc: XLU., unit: fraction, value: (held.transpose + held.cross_lane) / hw.slots.xlu / cycles}
-  valu.busy: {doc: VALU., unit: fraction, value: work.valu / hw.slots.valu / cycles}
-  eup.busy: {doc: EUP., unit: fraction, value: "first_known(held.eup, work.eup) / hw.slots.eup / cycles"}
-  pop.busy: {doc: Pops., unit: fraction, value: work.pop / hw.slots.pop / cycles}
-  load.busy: {doc: Loads., unit: fraction, value: work.load / hw.slots.load / cycles}
-  store.busy: {doc: Stores., unit: fraction, value: work.store / hw.slots.store / cycles}
-  scalar.busy: {doc: Scalar., unit: fraction, value: work.scalar / hw.slots.scalar / cycles}
+  matrix.busy: {doc: MXU., label: MXU busy, unit: fraction, value: held.matmul / hw.slots.mxu / cycles}
+  xlu.busy: {doc: XLU., label: XLU busy, unit: fraction, value: (held.transpose + held.cross_lane) / hw.slots.xlu / cycles}
+  valu.busy: {doc: VALU., label: VALU busy, unit: fraction, value: work.valu / hw.slots.valu / cycles}
+  eup.busy: {doc: EUP., label: EUP busy, unit: fraction, value: "first_known(held.eup, work.eup) / hw.slots.eup / cycles"}
+  pop.busy: {doc: Pops., label: Result slots busy, unit: fraction, value: work.pop / hw.slots.pop / cycles}
+  load.busy: {doc: Loads., label: Load slots busy, unit: fraction, value: work.load / hw.slots.load / cycles}
+  store.busy: {doc: Stores., label: Store slots busy, unit: fraction, value: work.store / hw.slots.store / cycles}
+  scalar.busy: {doc: Scalar., label: Scalar unit busy, unit: fraction, value: work.scalar / hw.slots.scalar / cycles}
   limit:
     doc: The busiest unit.
     unit: text
@@ -122,35 +123,37 @@ derive:
       store=store.busy, scalar=scalar.busy)
   limit.busy:
     doc: The busiest unit's use.
+    label: Busiest unit, of its peak
     unit: fraction
     value: max_known(matrix.busy, xlu.busy, valu.busy, eup.busy, pop.busy, load.busy, store.busy, scalar.busy)
-  time.compute: {doc: Schedule time., unit: ns, value: cycles / hw.clock * 1e9}
-  time.hbm: {doc: Time at peak bandwidth., unit: ns, value: dma.bytes / hw.core_bandwidth * 1e9}
-  time.exposed: {doc: Time in exposed waits., unit: ns, value: dma.exposed_bytes / hw.core_bandwidth * 1e9}
+  time.compute: {doc: Schedule time., label: Time to run the instructions, unit: ns, value: cycles / hw.clock * 1e9}
+  time.hbm: {doc: Time at peak bandwidth., label: Time at HBM's peak bandwidth, unit: ns, value: dma.bytes / hw.core_bandwidth * 1e9}
+  time.exposed: {doc: Time in exposed waits., label: Time stalled on DMAs, unit: ns, value: dma.exposed_bytes / hw.core_bandwidth * 1e9}
   time:
     doc: The least time of one call. It leaves out each DMA's start-up.
+    label: Least time of one call
     unit: ns
     value: max(time.compute, time.hbm - time.exposed) + time.exposed
   dram.busy: {doc: "HBM, of its peak.", unit: fraction, value: time.hbm / time}
-  hbm_bound: {doc: Whether overlapped DMAs take longer than the schedule., unit: flag, value: time.hbm - time.exposed > time.compute}
+  hbm_bound: {doc: Whether overlapped DMAs take longer than the schedule., label: Bound by HBM, unit: flag, value: time.hbm - time.exposed > time.compute}
   schedule.share:
     doc: The share of the time that a shorter schedule could save.
     unit: fraction
     value: max(0, time.compute - (time.hbm - time.exposed)) / time
-  spill.share: {doc: Share of loads and stores that are spills and fills., unit: fraction, value: (work.spill + work.fill) / (work.load + work.store)}
-  scalar.share: {doc: Share of bundles without vector work., unit: fraction, value: work.scalar_only / cycles.issuing}
-  mxu.passes: {doc: MXU work over what the shapes need., unit: ratio, value: mxu.flops / flops.padded}
+  spill.share: {doc: Share of loads and stores that are spills and fills., label: Loads and stores due to spills, unit: fraction, value: (work.spill + work.fill) / (work.load + work.store)}
+  scalar.share: {doc: Share of bundles without vector work., label: Bundles without vector work, unit: fraction, value: work.scalar_only / cycles.issuing}
+  mxu.passes: {doc: MXU work over what the shapes need., label: MXU work done over work needed, unit: ratio, value: mxu.flops / flops.padded}
 
 branches:
-  - {id: cycles, label: Schedule, value: cycles, unit: cycles, show: [bundles, grid.steps, cycles.source], sites: cycles}
-  - {id: issuing, under: cycles, label: Issuing, value: cycles.issuing / cycles}
+  - {id: cycles, label: Schedule of one call, value: cycles, unit: cycles, show: [bundles, grid.steps, cycles.source], sites: cycles}
+  - {id: issuing, under: cycles, label: Issuing instructions, value: cycles.issuing / cycles}
   - {id: waiting, under: cycles, label: Waiting, value: waiting.share}
-  - {id: wait.mxu, under: waiting, label: For MXU results, value: wait.mxu / waiting, sites: wait.mxu}
-  - {id: wait.mxu_busy, under: waiting, label: For a busy MXU, value: wait.mxu_busy / waiting}
-  - {id: wait.xlu, under: waiting, label: For transposes and cross-lane ops, value: wait.xlu / waiting, sites: wait.xlu}
-  - {id: wait.eup, under: waiting, label: For the EUP, value: wait.eup / waiting}
-  - {id: wait.valu, under: waiting, label: For VALU results, value: wait.valu / waiting}
-  - {id: wait.other, under: waiting, label: Not placed, value: wait.other / waiting}
+  - {id: wait.mxu, under: waiting, label: Waiting for MXU results, value: wait.mxu / waiting, sites: wait.mxu}
+  - {id: wait.mxu_busy, under: waiting, label: Waiting for a busy MXU, value: wait.mxu_busy / waiting}
+  - {id: wait.xlu, under: waiting, label: Transpose and cross-lane waits, value: wait.xlu / waiting, sites: wait.xlu}
+  - {id: wait.eup, under: waiting, label: Waiting for the EUP, value: wait.eup / waiting}
+  - {id: wait.valu, under: waiting, label: Waiting for VALU results, value: wait.valu / waiting}
+  - {id: wait.other, under: waiting, label: Waiting for an unknown cause, value: wait.other / waiting}
   - id: units
     under: issuing
     label: "Busiest unit: {limit}"
@@ -159,14 +162,14 @@ branches:
     show: [matrix.busy, xlu.busy, valu.busy, eup.busy, pop.busy, load.busy, store.busy, scalar.busy]
   - id: mxu
     under: issuing
-    label: MXUs used
+    label: Share of the MXUs used
     when: mxu.matmuls > 0
     value: mxu.used / mxu.count
     unit: fraction
     show: [mxu.used, mxu.count, mxu.matmuls, mxu.pushes]
   - id: spills
     under: issuing
-    label: Spills and fills, of loads and stores
+    label: Loads and stores due to spills
     when: ops.spill > 0
     value: spill.share
     unit: fraction
@@ -180,7 +183,7 @@ branches:
     show: [dma.bytes, time.hbm, time.compute]
   - id: exposed
     under: hbm
-    label: Exposed DMA waits, of the time
+    label: Time stalled on DMAs
     when: dma.exposed > 0
     value: time.exposed / time
     unit: fraction
@@ -191,15 +194,15 @@ notices:
     code: low_confidence
     when: not known(held.matmul)
     say:
-      - No unit costs are known for {hw.generation}, so waits are not replayed and the MXU's use is unknown.
-      - {when: cycles.source == "bundles", say: "Cycles are only bundles here: a lower bound, often by several times."}
+      - The cycles that each instruction takes are not known for {hw.generation}, so neither are the causes of waits or the MXU's use.
+      - {when: cycles.source == "bundles", say: "Each instruction bundle counts as one cycle: a lower bound, often by several times."}
     tests:
       - {hardware: tpu_v2, facts: {cycles.source: bundles}, fires: true, says: lower bound}
 
   - id: tpu.other_generation
     code: implausible
     when: replayed_on != hw.generation
-    say: These facts were counted for {replayed_on}, not {hw.generation}. Read the dump again with --hardware.
+    say: These figures were counted for {replayed_on}, not {hw.generation}. Read the dump again with --hardware.
     tests:
       - {hardware: tpu_v6e, facts: {replayed_on: v5e}, fires: true}
 

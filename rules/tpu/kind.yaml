@@ -6,10 +6,10 @@ kind:
   hardware: tpu
   default_hardware: tpu_v5e
   time: time * count
-  collect: Unit costs are known from v4 on.
+  collect: The cycles that each instruction takes are known only for TPU v4 and later.
   verdict:
     - "{cycles:,} modelled cycles, {waiting.share:.0%} of them waiting."
-    - {when: not hbm_bound, say: "The busiest unit is {limit}, at {limit.busy:.0%}."}
+    - {when: not hbm_bound, say: "The busiest unit is {limit}, at {limit.busy:.0%} of its peak."}
     - {when: hbm_bound, say: "It is bound by HBM."}
   sites: code.entry
   must_match: [replayed_on, cycles.source]
@@ -51,16 +51,19 @@ derive:
   of_time.scalar: {doc: "The scalar unit, of the time.", unit: fraction, value: scalar.busy * of_time.schedule}
   scheduled:
     doc: Whether the schedule is the limit, and the MXU is not at its roof.
+    label: Not bound by HBM or the MXUs
     unit: flag
     value: not hbm_bound and first_known(matrix.busy, 0) < roof
   steps.starve_mxu:
     doc: Whether many grid steps each give the MXUs too little to do.
+    label: Grid steps underfeed the MXUs
     unit: flag
     value: >-
       grid.steps >= grid.many and mxu.matmuls > 0 and matrix.busy < mxu.starved
       and (scalar.share > waits.high or mxu.wait_share > waits.high)
   steps.mostly_bookkeeping:
     doc: Whether many grid steps each spend much of their schedule on scalar work.
+    label: Grid steps do much scalar work
     unit: flag
     value: grid.steps >= grid.many and scalar.share > waits.high and scheduled
 
@@ -89,6 +92,7 @@ derive:
     value: max(1 / blocks.growth ** 2, 1 / grid.steps)
   mxu.masks:
     doc: Whether masks show that many products are padded.
+    label: Many matmuls are padded
     unit: flag
     value: mxu.masked > mxu.masked_many * mxu.matmuls
   operand.multiplied:

@@ -31,21 +31,21 @@ assumptions:
     low: 1.5
     likely: 3
     high: 4
-    source: What VMEM allows is not in the listing. A Pallas matmul that was compiled for this project took 4.
+    source: What VMEM allows is not in the listing. One Pallas matmul compiled with sides 4 times as long.
   spills.removed:
     doc: The part of the spills and fills that smaller slices remove.
     unit: fraction
     low: 0.3
     likely: 0.75
     high: 1
-    source: An estimate. A Pallas recurrence that was compiled for this project lost all of them.
+    source: An estimate. Smaller slices removed all of them from the schedule of one Pallas recurrence.
   rearranging.removed:
     doc: The part of the copying, transposing or reducing across lanes that another layout removes.
     unit: fraction
     low: 0.25
     likely: 0.7
     high: 0.95
-    source: An estimate. Reducing over sublanes removed 79% of the cycles of a kernel compiled for this project.
+    source: An estimate. Reducing over axis -2 removed 79% of the cycles from the schedule of one kernel.
   repeats.removed:
     doc: The part of a unit's work that keeping values, instead of computing or loading them again, removes.
     unit: fraction
