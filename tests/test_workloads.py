@@ -186,7 +186,7 @@ def test_sdxl():
         )
         assert "MI300X" in said(case, "assumed")
     assert [nodes(cases[n].tree)["compute"].value for n in (0, 2)] == approx([0.164, 0.114], abs=0.0005)
-    assert "0.013 ms is under the floor of 0.203 ms" in said(cases[3], "implausible")
+    assert "0.013 ms is under the 0.203 ms that the op needs" in said(cases[3], "implausible")
     assert rules(cases[3])[0] == "workload.split_keys"
     assert {node.id: node.value for node in answer.summary.tree.children if node.part}["1"] == approx(0.47011, abs=1e-5)
 
@@ -201,4 +201,4 @@ def test_sparse_cases():
         assert "too_little_parallelism" in causes(case)
         assert ("workload.past_a_tile" in rules(case)) == (keys in ("k17", "k1025", "k4097"))
         assert (f"workload.{layout}" in rules(case)) == (layout != "plain")
-        assert ("97% of the keys is dense attention" in str(case)) == (keys == "k1025")
+        assert ("97% of the keys, so sparsity saves almost nothing" in str(case)) == (keys == "k1025")

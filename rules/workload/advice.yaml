@@ -4,12 +4,12 @@ subject: workload.op
 suggestions:
   - id: workload.split_keys
     cause: too_little_parallelism
-    title: Split over the keys
+    title: Split the keys across workgroups
     under: fill
     when: [is_attention, workgroups < hw.units, keys >= keys.long]
     say: >-
-      {workgroups:#tile} of work cannot fill {hw.units} {hw.unit_name}s, while each walks {keys:,} keys. Split the keys
-      across workgroups and merge the partial softmaxes (flash-decoding), or batch.
+      {workgroups:#tile} of work cannot fill {hw.units} {hw.unit_name}s, and each tile reads {keys:,} keys. Split the keys
+      across workgroups and merge the partial softmaxes (flash-decoding), or use a larger batch.
     after:
       fill: now + (1 - now) * splitting.filled
     tests:
@@ -27,7 +27,7 @@ suggestions:
     when: [workgroups < fill.low * hw.units, not fired(workload.split_keys)]
     say:
       - "{workgroups:#tile} of work cannot fill {hw.units} {hw.unit_name}s. Batch several calls into one, or use smaller tiles."
-      - {when: k >= contraction.long, say: "With k = {k:,}, split-K also helps."}
+      - {when: k >= contraction.long, say: "With a contraction length of {k:,}, split-K also helps."}
     after:
       fill: now + (1 - now) * splitting.filled
     tests:
@@ -43,8 +43,8 @@ suggestions:
     under: fill
     when: [rounds > 1, fill < fill.low]
     say: >-
-      At a tile of {hw.tile}, {workgroups:,} tiles take {rounds} rounds on {hw.units} {hw.unit_name}s, which are then {fill:.0%} full.
-      Try a smaller tile. This is an estimate, as several tiles can share a unit.
+      With a tile size of {hw.tile} and one tile on each {hw.unit_name} at a time, its {workgroups:,} tiles take {rounds} rounds, in
+      which the {hw.units} {hw.unit_name}s have work only {fill:.0%} of the time. Try a smaller tile size.
     settings: {name: tile, to: '"*0.5"'}
     after:
       fill: now + (1 - now) * retiling.filled
@@ -55,12 +55,12 @@ suggestions:
 
   - id: workload.short_keys
     cause: low_reuse
-    title: Fuse the projections
+    title: Fuse attention with its projections
     under: floor.memory
     when: [is_attention, bound == "memory", queries > queries.per_key * keys, not known(keys.total)]
     say: >-
-      It is bound by memory, at {intensity} against a ridge of {ridge}: with {keys:,} keys, reading Q and writing O is nearly all
-      it does. Fuse the projections before and after, and keep K and V on chip.
+      It is bound by memory, at {intensity} where the compute peak needs {ridge}: with {keys:,} keys, reading Q and writing the
+      output is nearly all it does. Fuse the projections before and after, and keep K and V on chip.
     after:
       bytes: now * bytes.left
     tests:
@@ -75,13 +75,13 @@ suggestions:
 
   - id: workload.decode
     cause: low_reuse
-    title: Share each key among its heads
+    title: Read less of the KV cache
     under: floor.memory
     when: [is_attention, queries <= queries.decode, keys >= keys.long]
     say:
-      - With {queries:#query row} this is decoding, bound by reading K and V.
+      - With {queries:#query row} for {keys:,} keys, it is decoding, and bound by reading K and V.
       - {when: heads > kv_heads, say: "Pack the query heads of each key-value head into one tile."}
-      - Store the cache in a narrower type.
+      - Store the KV cache in a narrower type.
     after:
       bytes: now * bytes.left
     tests:
@@ -94,7 +94,9 @@ suggestions:
     title: Batch more rows
     under: floor.memory
     when: [op == "matmul", bound == "memory", not fired(workload.roof)]
-    say: It is bound by memory, at {intensity} against a ridge of {ridge}. Batch more rows on the same weights, or quantise them.
+    say: >-
+      It is bound by memory, at {intensity} where the compute peak needs {ridge}. Multiply more rows by the same weights at
+      once, or quantise the weights.
     after:
       bytes: now * bytes.left
     tests:
@@ -108,8 +110,8 @@ suggestions:
     under: above
     when: [is_attention, bound == "compute", matrix.busy < roof.very_far, head_dim <= head.small]
     say: >-
-      It reaches {matrix.busy:.1%} of peak. At a head size of {head_dim}, the softmax is large beside each score's products.
-      Overlap the two, tune the tiles, and compare with a library kernel.
+      It reaches {matrix.busy:.1%} of the compute peak. At a head size of {head_dim}, the softmax is costly beside the two
+      matmuls. Overlap it with them, tune the tile sizes, and compare with a library kernel.
     after:
       of_time.unexplained: now * (1 - tuning.recovered)
     tests:
@@ -122,7 +124,9 @@ suggestions:
     title: Compare with a library kernel
     under: above
     when: [bound == "compute", matrix.busy < roof.far, fill >= fill.low, not fired(workload.softmax)]
-    say: It reaches {matrix.busy:.1%} of peak, and its shapes do not explain why. Tune the tiles, or profile it with counters.
+    say: >-
+      It reaches only {matrix.busy:.1%} of the compute peak, and its shapes do not explain why. Time a library's kernel on the same
+      shapes, tune the tile sizes, or profile it with hardware counters.
     after:
       of_time.unexplained: now * (1 - tuning.recovered)
     tests:
@@ -136,8 +140,8 @@ suggestions:
     under: floor.compute
     when: masked
     say: >-
-      A mask tensor is read in full, and hidden scores are still computed. If it is causal, pass is_causal, which skips about
-      half the work where queries and keys are as many; else skip the blocks that it hides.
+      It reads a whole mask tensor, and still computes the masked-out scores. If the mask is causal, pass is_causal=True, which skips
+      about half the work where queries and keys are as many; else skip the blocks that the mask hides.
     after:
       flops: now * (1 - mask.skipped)
       masked: false
@@ -149,10 +153,12 @@ suggestions:
 
   - id: workload.causal_blocks
     cause: padding
-    title: Skip the hidden blocks
+    title: Skip the masked-out blocks
     under: floor.compute
     when: [causal, matrix.busy < roof.very_far]
-    say: The FLOPs here leave out what the causal mask hides. Check that the kernel skips those blocks, and does not only mask them.
+    say: >-
+      It reaches {matrix.busy:.1%} of the compute peak, not counting the blocks that the causal mask hides. Check that the kernel
+      skips those blocks, and does not only mask them.
     tests:
       - {facts: {causal: true, matrix.busy: 0.1}, fires: true}
       - {facts: {causal: false, matrix.busy: 0.1}, fires: false}
@@ -181,12 +187,12 @@ suggestions:
 
   - id: workload.past_a_tile
     cause: padding
-    title: Handle the tail apart
+    title: Avoid a nearly empty last tile
     under: padding
     when: 0 < keys.over <= keys.step * tail.thin
     say: >-
-      {keys:d} keys is just past a tile: the last tile of {keys.step} holds {keys.over}, and needs the masked path. Handle the tail
-      apart, or choose a multiple of {keys.step}.
+      With {keys:d} keys in tiles of {keys.step}, the last tile holds {keys.over}, yet costs a whole step and needs masking. Handle
+      that remainder separately, or make the number of keys a multiple of {keys.step}.
     after:
       padding: 0
     tests:
@@ -213,11 +219,11 @@ suggestions:
     title: Use dense attention
     when: density > density.high or queries * density > keys.shared
     say:
-      - {when: density > density.high, say: "Choosing {density:.0%} of the keys is dense attention."}
-      - {when: density <= density.high, say: "Between them, the {queries} rows choose each key many times."}
+      - {when: density > density.high, say: "Each query chooses {density:.0%} of the keys, so sparsity saves almost nothing."}
+      - {when: density <= density.high, say: "Each of its {queries} query rows chooses {density:.0%} of the keys, so each key is gathered many times."}
       - Run a dense kernel with a mask, which needs no gather and shares each key among the rows.
     tests:
-      - {facts: {keys: 1025, keys.total: 1057}, fires: true, says: 97% of the keys is dense attention}
+      - {facts: {keys: 1025, keys.total: 1057}, fires: true, says: "97% of the keys, so sparsity saves almost nothing"}
       - {facts: {keys: 8, keys.total: 33, queries: 3}, fires: false}
 
   - id: workload.strided
@@ -233,17 +239,17 @@ suggestions:
     cause: narrow_access
     title: Align the offset view
     when: layout == "offset"
-    say: The inputs are an offset view. Check that they start on 16 bytes, or the kernel falls back to narrow loads.
+    say: The inputs are an offset view. Check that they start on a 16-byte boundary, or the kernel falls back to narrow loads.
     tests:
       - {facts: {layout: offset}, fires: true}
       - {facts: {layout: plain}, fires: false}
 
   - id: workload.roof
     cause: at_roof
-    title: At the roof
+    title: At the hardware's limit
     under: needed
     when: achieved >= roof.reached
-    say: It reaches {achieved:.0%} of the {bound} roof. Only less work or a narrower type helps much.
+    say: It reaches {achieved:.0%} of the {bound} peak. Only less work or a narrower type helps much.
     tests:
       - {facts: {achieved: 0.8, bound: compute}, fires: true}
       - {facts: {achieved: 0.2, bound: compute}, fires: false}

@@ -5,10 +5,10 @@ kind:
   hardware: [amd, nvidia, tpu, tenstorrent]
   default_hardware: mi300x
   time: total_ns if timed else floor * count if not known(duration_ns) else unknown
-  collect: They come from static shapes, a known data type, and in MLIR a comment such as `// 0.4ms`.
+  collect: Give the op static shapes, a known data type, and in MLIR its time, in a comment such as `// 0.4ms`.
   verdict:
-    - "Its floor is {floor}, set by {bound}."
-    - "It reaches {achieved:.1%} of that roof."
+    - "At the chip's {bound} peak it would take {floor}."
+    - "It reaches {achieved:.1%} of that peak."
     - {when: not known(duration_ns), say: "It was not timed."}
   roofline:
     intensity: intensity
@@ -27,16 +27,16 @@ kind:
 
 facts:
   flops: {doc: FLOPs., unit: flops}
-  bytes: {doc: "Bytes, if each tensor moves once.", label: Least bytes, unit: bytes}
+  bytes: {doc: "Bytes, if each tensor moves once.", label: Least memory traffic, unit: bytes}
   batch: {doc: Batch., unit: count, optional: true}
   heads: {doc: Query heads., unit: count, optional: true}
   kv_heads: {doc: Key-value heads., unit: count, optional: true}
   queries: {doc: Query rows., unit: count, optional: true}
   keys: {doc: Keys per query., unit: count, optional: true}
-  keys.total: {doc: "Keys held, of which a sparse op chooses.", unit: count, optional: true}
+  keys.total: {doc: "Keys held, of which a sparse op chooses.", label: Keys to choose from, unit: count, optional: true}
   head_dim: {doc: Head size., unit: count, optional: true}
   value_dim: {doc: Head size of the values., unit: count, optional: true}
-  causal: {doc: Causal., unit: flag, optional: true}
+  causal: {doc: Causal., label: Has a causal mask, unit: flag, optional: true}
   masked: {doc: Has a mask tensor., unit: flag, optional: true}
   m: {doc: Rows of the result., unit: count, optional: true}
   n: {doc: Columns of the result., unit: count, optional: true}
@@ -44,9 +44,9 @@ facts:
   side_by_side: {doc: Trips of the parallel loops round the op., unit: count, optional: true}
 
 labels:
-  op: attention or matmul.
-  dtype: Input type. Of a matmul with two, the wider.
-  layout: How a case's tensors lie in memory.
+  op: Kind of op.  # attention or matmul
+  dtype: Widest input type.
+  layout: Layout of the inputs in memory.
 
 tables:
   dtypes:
@@ -62,9 +62,9 @@ tables:
     values: {head_dim: 256, kv_heads: 2, dtype: bf16}
 
 derive:
-  is_attention: {doc: Whether it is attention., unit: flag, value: op == "attention"}
-  intensity: {doc: Intensity., unit: flops/byte, value: flops / bytes}
-  ridge: {doc: Ridge., unit: flops/byte, value: peak / hw.bandwidth}
+  is_attention: {doc: Whether it is attention., label: Is attention, unit: flag, value: op == "attention"}
+  intensity: {doc: Intensity., label: Arithmetic intensity, unit: flops/byte, value: flops / bytes}
+  ridge: {doc: Ridge., label: Intensity to be compute-bound, unit: flops/byte, value: peak / hw.bandwidth}
   floor.compute: {doc: Compute floor., unit: ns, basis: modelled, value: flops / peak * 1e9}
   floor.memory: {doc: Memory floor., unit: ns, basis: modelled, value: bytes / hw.bandwidth * 1e9}
   floor: {doc: The least time of one call., unit: ns, value: "max(floor.compute, floor.memory)"}
@@ -75,11 +75,11 @@ derive:
     unit: flag
     value: first_known(duration_ns < floor.compute or duration_ns < floor.memory and not cached, false)
   timed: {doc: Whether there is a usable timing., unit: flag, value: known(duration_ns) and not impossible}
-  time.label: {doc: What the time of the tree is., unit: text, value: '"One call" if timed else "Floor of one call"'}
+  time.label: {doc: What the time of the tree is., unit: text, value: '"One call" if timed else "Least time of one call"'}
   measured: {doc: The timing if it is usable., unit: ns, value: duration_ns if timed else unknown}
   matrix.busy: {doc: "Compute, of its peak.", unit: fraction, value: floor.compute / measured}
   dram.busy: {doc: "Memory, of its peak.", unit: fraction, value: floor.memory / measured}
-  achieved: {doc: The binding roof's share reached., unit: fraction, value: "min(1, floor / measured)"}
+  achieved: {doc: The binding roof's share reached., label: Share of the peak reached, unit: fraction, value: "min(1, floor / measured)"}
   headroom:
     doc: The share of the time above the floor. Where there is no timing, it is taken to be half.
     unit: fraction
@@ -96,13 +96,14 @@ derive:
     value: >-
       first_known(side_by_side, 1) * (batch * ceil(m / hw.tile) * ceil(n / hw.tile) if not is_attention
       else batch * queries * kv_heads if known(keys.total) else batch * heads * ceil(queries / hw.tile))
-  units: {doc: Units on the chip., unit: count, value: hw.units}
-  rounds: {doc: Rounds., unit: count, value: ceil(workgroups / hw.units)}
-  fill: {doc: Share of the units in use over all rounds., unit: fraction, value: workgroups / (rounds * hw.units)}
-  keys.step: {doc: The tile that the keys are padded to., unit: count, value: key_tile if keys > key_tile else instruction_tile}
+  units: {doc: Units on the chip., label: Compute units on the chip, unit: count, value: hw.units}
+  rounds: {doc: Rounds., label: Rounds to run all tiles, unit: count, value: ceil(workgroups / hw.units)}
+  fill: {doc: Share of the units in use over all rounds., label: Compute units that have work, unit: fraction, value: workgroups / (rounds * hw.units)}
+  keys.step: {doc: The tile that the keys are padded to., label: Keys per tile, unit: count, value: key_tile if keys > key_tile else instruction_tile}
   keys.over: {doc: Keys past the last full tile., unit: count, value: keys % keys.step if keys > keys.step else 0}
   padding:
     doc: Share of the padded work that is padding.
+    label: Work that is padding
     unit: fraction
     basis: modelled
     value: >-
@@ -111,7 +112,7 @@ derive:
       if is_attention else
       1 - m * n * k / (ceil(m / instruction_tile) * ceil(n / instruction_tile) * ceil(k / instruction_tile) * instruction_tile ** 3)
   density: {doc: Share of the keys chosen., unit: fraction, value: keys / keys.total}
-  f16.advantage: {doc: The 16-bit peak over the present one., unit: ratio, value: hw.peak.f16 / peak}
+  f16.advantage: {doc: The 16-bit peak over the present one., label: 16-bit peak over the f32 peak, unit: ratio, value: hw.peak.f16 / peak}
 
   # What gains are shares of
   floor.padded: {doc: The floor with the padding., unit: ns, value: "max(floor.compute / (1 - first_known(padding, 0)), floor.memory)"}
@@ -129,22 +130,22 @@ branches:
     value: duration_ns if timed else floor
     unit: ns
     show: [flops, bytes, intensity, ridge, bound]
-  - {id: needed, under: op, label: "Floor, set by {bound}", value: achieved}
-  - {id: above, under: op, label: Above the floor, value: 1 - achieved}
-  - {id: floor.compute, under: needed, keep: true, label: Compute floor, value: floor.compute, unit: ns, show: [peak]}
-  - {id: floor.memory, under: needed, keep: true, label: Memory floor, value: floor.memory, unit: ns}
+  - {id: needed, under: op, label: "Time needed at {bound} peak", value: achieved}
+  - {id: above, under: op, label: Time lost by running below peak, value: 1 - achieved}
+  - {id: floor.compute, under: needed, keep: true, label: Time at peak compute, value: floor.compute, unit: ns, show: [peak]}
+  - {id: floor.memory, under: needed, keep: true, label: Time at peak bandwidth, value: floor.memory, unit: ns}
   - {id: compute, under: needed, label: "Compute, of its peak", value: matrix.busy, unit: fraction}
   - {id: memory, under: needed, label: "Memory, of its peak", value: dram.busy, unit: fraction}
-  - {id: fill, under: above, keep: true, label: Units in use, value: fill, unit: fraction, show: [workgroups, units, rounds]}
-  - {id: padding, under: above, keep: true, label: Padding, when: padding > 0, value: padding, unit: fraction}
+  - {id: fill, under: above, keep: true, label: "{hw.unit_name}s that have work", value: fill, unit: fraction, show: [workgroups, units, rounds]}
+  - {id: padding, under: above, keep: true, label: Work that is padding, when: padding > 0, value: padding, unit: fraction}
 
 notices:
   - id: workload.under_the_floor
     code: implausible
     when: impossible
     say:
-      - "The timing of {duration.ms:.3g} ms is under the floor of {floor.ms:.3g} ms."
-      - {when: not known(floor), say: "The timing is under the floor."}
+      - "The timing of {duration.ms:.3g} ms is under the {floor.ms:.3g} ms that the op needs at this chip's peak."
+      - {when: not known(floor), say: "The timing is under what the op needs at this chip's peak."}
       - It may belong to another shape or chip, and is left out of the time shares.
     tests:
       - {facts: {flops: 1e12, bytes: 1e6, dtype: f16, duration_ns: 1000}, fires: true}
@@ -153,21 +154,21 @@ notices:
     code: untimed
     when: [not known(duration_ns), known(floor)]
     say: >-
-      Without a timing, the time and share shown are of the floor, the least that this chip could take. Gains and savings
-      are of the longer time that the usual tiles would take.
+      Without a timing, the time and share shown use the least time that this chip could take. Gains and savings
+      apply to the longer time that a kernel with the usual tile sizes would take.
     tests:
       - {facts: {flops: 1, bytes: 1e8, dtype: f16}, fires: true}
 
   - id: workload.from_cache
     code: low_confidence
     when: [duration_ns < floor.memory, not impossible]
-    say: The timing beats the memory floor, so the data was in cache. It will be slower where it is not.
+    say: The timing beats the memory's peak bandwidth, so the data was in cache. It will be slower where it is not.
     tests:
       - {facts: {flops: 1, bytes: 1e8, dtype: f16, duration_ns: 1e4}, fires: true}
 
   - id: workload.no_peak
     code: missing_facts
     when: [known(dtype), not known(peak)]
-    say: This hardware has no peak rate for {multiplied_as}, so there is no compute floor. `stalltree hardware show` lists its rates.
+    say: This hardware has no peak rate for {multiplied_as}, so the least compute time is unknown. `stalltree hardware show` lists its rates.
     tests:
       - {hardware: mi210, facts: {dtype: f8}, fires: true}

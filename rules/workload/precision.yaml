@@ -6,7 +6,7 @@ facts:
   algorithm.passes: {doc: Products that the op's algorithm makes of each one., unit: count, optional: true}
 
 labels:
-  precision: "What XLA is asked for on f32 inputs: default, high or highest."
+  precision: Precision asked of XLA.  # On f32 inputs: default, high or highest.
   algorithm.dtype: The type that the op's algorithm rounds its inputs to.
 
 derive:
@@ -45,7 +45,7 @@ derive:
     doc: Whether only rounded inputs explain the timing.
     unit: flag
     value: first_known(may_be_rounded and peak.timed > peak.expected and peak.rounded > peak.expected, false)
-  peak: {doc: Peak., unit: flops/s, value: peak.rounded if is_rounded else peak.expected}
+  peak: {doc: Peak., label: Peak compute rate, unit: flops/s, value: peak.rounded if is_rounded else peak.expected}
   tf32.advantage: {doc: The TF32 peak over the 32-bit one., unit: ratio, value: hw.peak.tf32 / hw.peak.f32}
 
 notices:
@@ -64,8 +64,8 @@ notices:
     code: low_confidence
     when: [may_be_rounded, has_tf32, not is_rounded, bound == "compute"]
     say: >-
-      The file does not say how f32 is multiplied, so the floor is that of full f32. Where TF32 is allowed, as by
-      torch.set_float32_matmul_precision("high"), the peak is {tf32.advantage:.1f} times as high.
+      The file does not say how f32 is multiplied, so the peak is that of full f32. Where TF32 is allowed, as by
+      torch.set_float32_matmul_precision("high"), it is {tf32.advantage:.1f} times as high.
     tests:
       - {hardware: h100, facts: {dtype: f32, flops: 1e12, bytes: 1e6}, fires: true, says: 7.4 times}
       - {hardware: h100, facts: {dtype: f32, precision: default, flops: 1e12, bytes: 1e6}, fires: false}
@@ -73,7 +73,7 @@ notices:
   - id: workload.widened
     code: assumed
     when: is_widened
-    say: This chip has no peak rate for {dtype}, so the floor is that of multiplying it as {multiplied_as}.
+    say: This chip has no peak rate for {dtype}, so it is taken to be multiplied as {multiplied_as}.
     tests:
       - {hardware: tpu_v5e, facts: {dtype: f8}, fires: true, says: as bf16}
       - {hardware: tpu_v5e, facts: {dtype: i8}, fires: false}

@@ -23,26 +23,26 @@ thresholds:
 
 assumptions:
   splitting.filled:
-    doc: The part of the idle units that splitting or batching the work puts to use.
+    doc: The part of the idle compute units that splitting or batching the work puts to use.
     unit: fraction
     low: 0.25
     likely: 0.75
     high: 0.95
     source: An estimate, with no measured case. Merging the parts costs some time.
   retiling.filled:
-    doc: The part of the last round's idle units that another tile size puts to use.
+    doc: The part of the last round's idle compute units that another tile size puts to use.
     unit: fraction
     low: 0
     likely: 0.4
     high: 0.9
-    source: An estimate, with no measured case. Several tiles may share a unit already.
+    source: An estimate, with no measured case. A compute unit may already run several tiles at once.
   bytes.left:
-    doc: The part of the bytes that fusing, batching or a narrower type leaves.
+    doc: The part of the memory traffic that remains after fusing, batching or a narrower type.
     unit: fraction
     low: 0.25
     likely: 0.5
     high: 0.8
-    source: An estimate, with no measured case. It runs from 4-bit weights to fusing one side only.
+    source: An estimate, with no measured case. The low end is 4-bit weights, and the high end fusing one side only.
   tuning.recovered:
     doc: The part of the time that the shapes do not explain, which a tuned kernel saves.
     unit: fraction
