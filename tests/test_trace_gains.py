@@ -92,7 +92,7 @@ def test_a_loader_without_a_range_is_told_by_the_copy_that_follows_it(trace):
     program.events = [event for event in program.events if event.name != LOADER]
     first = major(analyze(trace(program)))[0]
     assert (first.cause, first.sites[0].name) == ("data_loading", "train.py:41")
-    assert "No range names the loader" in first.message
+    assert "The trace does not mark the loader" in first.message
 
 
 def test_data_that_is_copied_in_and_out_once_is_not_told_to_stay(trace):

@@ -37,7 +37,7 @@ suggestions:
       - The device is idle for {share.unexplained:.0%} of {scope}, and the trace does not show why.
       - when: [launches == 0, not tpu]
         say: >-
-          It has no launches. Record the host too, with rocprofv3 --runtime-trace or PyTorch's CPU activity; from Nsight
+          The trace has no launches. Record the host too, with rocprofv3 --runtime-trace or PyTorch's CPU activity; from Nsight
           Systems, analyze the .nsys-rep or its .sqlite.
       - when: tpu
         say: >-
@@ -47,7 +47,7 @@ suggestions:
           Work lay in the queue for over {gap.queued}. Another process may have used the device, or records are missing, as in
           a trace that was cut down.
       - when: [launches > 0, unexplained.queued <= most * idle.unexplained]
-        say: The work that ends those gaps has no recorded launch. Put named ranges round the host's phases.
+        say: The work that ends those gaps has no recorded launch. Mark the host's phases with named ranges, such as NVTX's.
     tests:
       - {facts: {steady.time: 1000, idle.unexplained: 200, launches: 0}, fires: true, says: no launches}
       - {facts: {steady.time: 1000, idle.unexplained: 200, unexplained.queued: 0, launches: 9}, fires: true, says: no recorded launch}
@@ -68,8 +68,8 @@ notices:
     when: known(steps)
     say:
       - >-
-        Gains are of {steps:#steady step}, found by {steps.found_by}: {steady.time} of the {duration_ns} that the tree
-        divides.
+        Gains apply to {steps:#steady step}, found by {steps.found_by}: {steady.time} of the {duration_ns} that the tree
+        shows.
     tests:
       - {facts: {steps: 5, steps.found_by: the ranges a, steady.time: 800, duration_ns: 1000}, fires: true, says: 5 steady steps}
 
@@ -87,8 +87,8 @@ notices:
     code: window
     when: [not known(steps), known(steady.time)]
     say: >-
-      The trace names no steps, so gains are of all from the device's first work to its last, with any warm-up. Choose a
-      named range with --start and --end.
+      The trace names no steps, so gains apply to everything from the device's first work to its last, warm-up included.
+      Choose a named range with --start and --end.
     tests:
       - {facts: {steady.time: 800}, fires: true}
 
@@ -97,7 +97,7 @@ notices:
     when: [step.share > dominant, step.longest * (steps - 1) > steps.outlier * (steady.time - step.longest)]
     say: >-
       The steps are not alike: the longest takes {step.longest}, which is {step.share:.0%} of them all. Their mean and the gains
-      count it, so leave it out of the trace if it is no usual step.
+      count it, so leave it out of the trace if it is not a typical step.
     tests:
       - {facts: {steps: 6, steady.time: 1000, step.longest: 900}, fires: true, says: 90%}
       - {facts: {steps: 2, steady.time: 1000, step.longest: 600}, fires: false}
@@ -107,7 +107,8 @@ notices:
     code: implausible
     when: [time.idle > idle.longest, time.idle > idle.all * duration_ns]
     say: >-
-      The work lies {duration_ns} apart. A timestamp may be wrong, or a table beside the trace may be of another run.
+      The device's first and last work lie {duration_ns} apart. A timestamp may be wrong, or a table beside the trace may be of
+      another run.
     tests:
       - {facts: {duration_ns: 8e15, time.idle: 8e15}, fires: true}
       - {facts: {duration_ns: 8e12, time.idle: 4e12}, fires: false}
@@ -122,14 +123,16 @@ notices:
   - id: program.skew
     code: low_confidence
     when: clock.skew > skew.notable
-    say: The host's and the device's clocks disagree by at least {clock.skew}, and were shifted to fit. The split is not affected.
+    say: The host's and the device's clocks disagree by at least {clock.skew}, and were shifted to fit. The shares of time are not affected.
     tests:
       - {facts: {clock.skew: 12000}, fires: true}
 
   - id: program.whole_graphs
     code: missing_facts
     when: graphs.whole > 0
-    say: "{graphs.whole:#graph} count as compute from start to end. For their kernels, record with nsys --cuda-graph-trace=node."
+    say: >-
+      The trace does not show the kernels of {graphs.whole:#graph}, and counts a whole graph as compute. To see them, record with
+      nsys --cuda-graph-trace=node.
     tests:
       - {facts: {graphs.whole: 3}, fires: true}
 

@@ -9,11 +9,11 @@ suggestions:
     when: [late.matters, late.cause != "compute", late.cause != "unknown"]
     say:
       - &who "The late one is {late.rank}: the others spend {others.waiting:.0%} of {scope} waiting for it in collectives."
-      - &last It waits least in {late.last} of {collectives}, so the network is not at fault.
+      - &last That rank is the last to reach {late.last} of {collectives:#collective}, so the network is not at fault.
       - Its device is idle for {late.part:.0%} of the time, against {others.part:.0%} on the others, {late.why}.
       - >-
-        The gain is that of mending this in the code that all ranks run, as its own finding says. Only bringing this rank
-        level, as with CPU cores of its own, saves {share.levelling:.0%} of the time.
+        Fix that cause in the code that all ranks run, as its own finding says; the gain assumes this. Merely making this rank
+        keep up with the others, as by giving it its own CPU cores, saves {share.levelling:.0%} of the time.
     after:
       wait.imbalance: now * (1 - lateness.removed)
       device.busy: now - wait.imbalance * lateness.removed
@@ -63,7 +63,7 @@ suggestions:
       - *who
       - *last
       - >-
-        Its trace shows no more compute or idle time than theirs, so it may only have started later. Record several steps,
+        Its trace shows no more compute or idle time than the others', so it may only have started later. Record several steps,
         with the host's activity.
     caveat: true
     sites: rank.lateness
@@ -76,7 +76,9 @@ suggestions:
     title: Look at the rank that sets the pace
     under: communication
     when: name != late.rank
-    say: This rank waits {steady.waiting} for others in collectives. The job's gains are given with {late.rank}, without --select.
+    say: >-
+      This rank waits {steady.waiting} for others in collectives, and {late.rank} sets the pace. Run again without --select to see
+      that rank and the job's gains.
     caveat: true
     tests:
       - {facts: {name: rank 1, late.rank: rank 3, steady.waiting: 1000}, fires: true}
@@ -90,7 +92,7 @@ suggestions:
     say: >-
       The ranks take turns at being late. Even {late.rank}, which waits least, spends {late.waiting:.0%} of {scope} waiting
       in collectives, and the others {others.waiting:.0%}. Give each rank the same work in every step, as by grouping samples
-      of like length, and have all collect garbage and log in the same step.
+      of like length, and have all ranks collect garbage and log in the same step.
     after:
       wait.imbalance: now * (1 - hiding.part)
       device.busy: now - wait.imbalance * hiding.part
@@ -104,13 +106,15 @@ suggestions:
     under: communication
     when: [wait.collectives > notable, known(steady.waiting)]
     say:
-      - Collectives run alone for {share.communication:.0%} of {scope}, and the gain is of their transfers, without any waiting.
+      - >-
+        Collectives run with no compute beside them for {share.communication:.0%} of {scope}. The gain counts only their
+        transfers, not waiting for other ranks.
       - when: pytorch
         say: >-
-          Start them earlier, with a smaller bucket_cap_mb in DDP or prefetching in FSDP. Send less, with bf16_compress_hook,
+          Start collectives earlier, with a smaller bucket_cap_mb in DDP or prefetching in FSDP. Send less, with bf16_compress_hook,
           or with no_sync() while gradients accumulate.
       - {when: jax, say: "Shard so that less is gathered, send bf16, or use a larger batch for each device."}
-      - {when: not pytorch and not jax, say: "Run them on a stream of their own while independent kernels compute, or send less."}
+      - {when: not pytorch and not jax, say: "Run collectives on a stream of their own while independent kernels compute, or send less."}
     after:
       wait.collectives: now * (1 - hiding.part)
       device.busy: now - wait.collectives * hiding.part
@@ -125,8 +129,8 @@ suggestions:
     under: communication
     when: [wait.collectives > ranking.minor_stake, not known(steady.waiting), not fired(program.mostly_collectives)]
     say: >-
-      Collectives run alone for {share.communication:.0%} of {scope}. One rank cannot tell a slow network from waiting for a
-      late rank, so no gain is promised. Put every rank's trace in one folder, and analyze that.
+      Collectives run with no compute beside them for {share.communication:.0%} of {scope}. One rank's trace cannot tell a slow
+      network from a late rank, so no gain is promised. Put every rank's trace in one folder, and analyze that.
     tests:
       - {facts: {<<: *job, saved.collectives: 200, steady.communication: 200}, fires: true, says: 20%}
       - {facts: {<<: *job, saved.collectives: 200, steady.communication: 200, steady.waiting: 0}, fires: false}

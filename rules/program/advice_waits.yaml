@@ -18,7 +18,7 @@ suggestions:
           The DataLoader's workers do not keep up. Raise num_workers towards the number of CPU cores, or decode and
           augment on the device or ahead of time.
       - when: loader.inferred
-        say: No range names the loader, so this is the host's time just before each copy to the device.
+        say: The trace does not mark the loader, so this is the host's time just before each copy to the device.
       - when: ['not first_known("Process" in where.loading, false)', pytorch]
         say: >-
           Prepare batches ahead in more processes, with the DataLoader's num_workers, or decode and augment on the device.
@@ -94,7 +94,8 @@ suggestions:
     under: [syncs, idle]
     when: [wait.syncs > notable, mended != "syncs"]
     say:
-      - The host waits for the device {syncs:#time}, and so cannot queue work ahead.
+      - The host waits for the device {syncs:#time} in {steady.time}, and so cannot queue work ahead.
+      - That costs up to {wait.syncs:.0%} of {scope}.
       - The costliest waits are in {where.syncs}.
       - when: pytorch
         say: >-
@@ -108,7 +109,7 @@ suggestions:
         say: Call .numpy() every few steps. Keras reads its metrics less often with compile(steps_per_execution=N).
       - when: not known(framework)
         say: >-
-          Work in one stream runs in order without it, so sync once, where the host needs a result.
+          Work in one stream runs in order anyway, so sync once, where the host needs a result.
     after:
       wait.syncs: now - reach.syncs * syncs.removed
     sites: at.syncs
@@ -153,8 +154,8 @@ suggestions:
     under: copies
     when: [wait.transfers > notable, not transfers.both_ways, mended != "transfers"]
     say:
-      - Copies with the host hold up the device, and run alone for {share.host_copies:.0%} of {scope}.
-      - They move {transfers.to_device} to it and {transfers.to_host} back, at {transfers.rate}.
+      - Copies to and from the host hold up the device, and nothing else runs meanwhile for {share.host_copies:.0%} of {scope}.
+      - They move {transfers.to_device} to the device and {transfers.to_host} back, at {transfers.rate}.
       - when: [pytorch, transfers.are_pageable]
         say: >-
           Copies of pageable memory stop the host. Set pin_memory=True in the DataLoader, or call .pin_memory() once on a
@@ -187,11 +188,11 @@ suggestions:
     under: host_work
     when: [wait.host_work > notable, mended != "host_work"]
     say:
-      - The device is idle for {share.host_work:.0%} of {scope} in stretches of over {host.long} without a launch.
+      - The device is idle for {share.host_work:.0%} of {scope} while the host does other work, for over {host.long} at a time.
       - Most of that is in {where.host_work}.
       - Move that work to the device, or do it on another thread while kernels are queued.
       - when: [pytorch, not known(where.host_work)]
-        say: No op covers it, as with preparing data or logging. Name it with record_function, or profile with with_stack=True.
+        say: No op covers that work, as when it prepares data or logs. Name it with record_function, or profile with with_stack=True.
       - when: [not pytorch, not known(where.host_work)]
         say: The trace does not name it. Put {ranges.maker} round the host's phases.
     after:
@@ -254,8 +255,8 @@ suggestions:
     say:
       - >-
         Compiling and loading kernels take {warm_up.time} before the steady state, which is {warm_up.share:.0%} of what was
-        recorded. The other gains are of the steady state.
-      - {when: pytorch, say: "Skip it with schedule(wait=1, warmup=2, active=5). TORCHINDUCTOR_CACHE_DIR keeps compiled code between runs."}
+        recorded. The other gains apply to the steady state.
+      - {when: pytorch, say: "Skip it with torch.profiler.schedule(wait=1, warmup=2, active=5). TORCHINDUCTOR_CACHE_DIR keeps compiled code between runs."}
       - {when: jax, say: "Call the function once before the trace. jax_compilation_cache_dir keeps compiled code between runs."}
       - {when: not pytorch and not jax, say: "Launch each kernel once before the timed part."}
     sites: at.warm_up
@@ -278,8 +279,8 @@ suggestions:
     under: copies
     when: [setup.share > large, not fired(program.transfers), not fired(program.round_trips)]
     say: >-
-      Copies with the host take {setup.copies} outside the steady steps, which is {setup.share:.0%} of the trace. If the
-      program is no longer than this, use pinned memory, or fill the arrays on the device.
+      Copies to and from the host take {setup.copies} outside the steady steps, which is {setup.share:.0%} of the trace. If real
+      runs are as short as this one, use pinned memory, or fill the arrays on the device.
     tests:
       - {facts: {<<: *step, time.host_copies: 300, steady.host_copies: 0}, fires: true}
       - {facts: {<<: *step, time.host_copies: 300, steady.host_copies: 290}, fires: false}

@@ -13,8 +13,8 @@ kind:
 
 facts:
   steady_ns: {doc: Its time in the steady steps., label: In the steady steps, unit: ns, optional: true}
-  summed_ns: {doc: "The summed durations of its work, with overlap.", label: Summed durations, unit: ns, optional: true}
-  blocks: {doc: The blocks of a kernel's launches., label: Blocks, unit: count, optional: true}
+  summed_ns: {doc: "The summed durations of its work, with overlap.", label: Sum of its launches' times, unit: ns, optional: true}
+  blocks: {doc: The blocks of a kernel's launches., label: Blocks per launch, unit: count, optional: true}
   line_ns: {doc: The time that a Python line launched., unit: ns, optional: true}
 
 labels:
@@ -27,19 +27,19 @@ thresholds:
 
 assumptions:
   matrix.left:
-    doc: The part of an fp32 product's time that tensor cores leave.
+    doc: The part of an fp32 product's time that remains on tensor cores.
     unit: fraction
     low: 0.2
     likely: 0.5
     high: 0.8
-    source: An estimate. Their peak is 2 to 16 times as high, and small products are bound by memory.
+    source: An estimate. The tensor cores' peak is 2 to 16 times as high, and small products are bound by memory.
   attention.left:
-    doc: The part of fp32 attention's time that flash attention in 16 bits leaves.
+    doc: The part of fp32 attention's time that remains with flash attention in 16 bits.
     unit: fraction
     low: 0.1
     likely: 0.3
     high: 0.6
-    source: An estimate. The fp32 kernels make each product of three in TF32, which has half the peak of bf16.
+    source: An estimate. The fp32 kernels do each product as three in TF32, which has half the peak of bf16.
   fusion.saved:
     doc: The part of the elementwise kernels' time that fusing them with their neighbours saves.
     unit: fraction
@@ -64,18 +64,22 @@ derive:
       sum(1 for site in sites if site.kind == "kernel") == 1 and sum(name in site.name for site in sites if site.kind == "kernel") == 1
   share.fp32:
     doc: Products in fp32 without the matrix unit.
+    label: Time in fp32 off tensor cores
     unit: fraction
     value: sum_known(site.total_ns for site in sites if site.work.unit == "fp32") / total_ns
   share.fp32_attention:
     doc: Attention in fp32.
+    label: Time in fp32 attention
     unit: fraction
     value: sum_known(site.total_ns for site in sites if site.work.unit == "fp32 attention") / total_ns
   share.layout:
     doc: Conversions between NCHW and NHWC.
+    label: Time converting NCHW and NHWC
     unit: fraction
     value: sum_known(site.total_ns for site in sites if site.work.group == "layout") / total_ns
   share.elementwise:
     doc: Elementwise kernels.
+    label: Time in elementwise kernels
     unit: fraction
     value: sum_known(site.total_ns for site in sites if site.work.group == "elementwise") / total_ns
 
@@ -103,7 +107,7 @@ suggestions:
       - {when: jax, say: Use bfloat16 arrays.}
       - {when: tensorflow, say: 'Call keras.mixed_precision.set_global_policy("mixed_float16").'}
       - {when: not uses_framework, say: "Use fp16 or bf16 inputs, or from Ampere on CUBLAS_TF32_TENSOR_OP_MATH."}
-      - Both round the inputs, so check the results.
+      - This rounds the inputs, so check the results.
     after:
       time.left: now - share.fp32 * (1 - matrix.left)
     tests:
@@ -143,7 +147,8 @@ suggestions:
     title: Fuse elementwise ops
     when: [pytorch, share.elementwise > notable]
     say: >-
-      {name} reads and writes whole tensors for little arithmetic. Have torch.compile fuse such ops with their neighbours.
+      {name} spends {share.elementwise:.0%} of its time in elementwise kernels, which read and write whole tensors for little
+      arithmetic. Have torch.compile fuse such ops with their neighbours.
     after:
       time.left: now - share.elementwise * fusion.saved
     tests:

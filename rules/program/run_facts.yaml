@@ -11,7 +11,7 @@ facts:
   all.copies: {doc: "Time in copies, also behind other work.", label: With the hidden part, unit: ns, optional: true}
 
   # The same for the steady steps, or for the whole window where no steps were found.
-  steady.time: {doc: The time of the steady steps., label: Steady time, unit: ns}
+  steady.time: {doc: The time of the steady steps., label: Time of the steady steps, unit: ns}
   step.longest: {doc: The time of the longest steady step., unit: ns, optional: true}
   steady.compute: {doc: Compute in the steady steps., label: Compute, unit: ns, optional: true}
   steady.communication: {doc: Exposed communication in the steady steps., label: Communication, unit: ns, optional: true}
@@ -47,12 +47,12 @@ facts:
   saved.collectives: {doc: Saved without the collectives' transfers., unit: ns, basis: modelled, optional: true}
   saved.levelling: {doc: Saved if no rank were later than the median one., unit: ns, basis: modelled, optional: true}
   saved.imbalance: {doc: "The same, once `late.cause` is gone from all ranks.", unit: ns, basis: modelled, optional: true}
-  kernels.critical: {doc: The part of a saving in compute that the step gains., label: Reaches the step, unit: fraction, basis: modelled, optional: true}
+  kernels.critical: {doc: The part of a saving in compute that the step gains., label: Compute on the critical path, unit: fraction, basis: modelled, optional: true}
 
   # In the steady steps
   kernels: {doc: Compute kernels., unit: count, optional: true}
   launches.graphs: {doc: Launches of graphs., unit: count, optional: true}
-  syncs: {doc: Calls that wait for the device., unit: count, optional: true}
+  syncs: {doc: Calls that wait for the device., label: Syncs in the steady steps, unit: count, optional: true}
   transfers: {doc: Copies to and from the host., unit: count, optional: true}
   transfers.time: {doc: Their summed time., unit: ns, optional: true}
   transfers.pageable: {doc: The part of that time in copies with pageable memory., unit: ns, optional: true}
@@ -60,28 +60,28 @@ facts:
   transfers.turns: {doc: How often a copy to the device follows one to the host., unit: count, optional: true}
   transfers.to_device: {doc: Bytes to the device., unit: bytes, optional: true}
   transfers.to_host: {doc: Bytes to the host., unit: bytes, optional: true}
-  costliest.count: {doc: How many kernels `costliest.names` names., unit: count, optional: true}
+  costliest.count: {doc: How many kernels `costliest.names` names., label: Number of costliest kernels, unit: count, optional: true}
   costliest.time: {doc: Their steady time., unit: ns, optional: true}
-  kernels.profiled: {doc: Kernels that were joined from a counter report., unit: count, optional: true}
+  kernels.profiled: {doc: Kernels that were joined from a counter report., label: Kernels with a counter report, unit: count, optional: true}
 
   # On the recording
   stacks: {doc: Whether Python stacks were recorded., unit: flag, optional: true}
   loader.inferred: {doc: "Whether no range names the loader, so that the time before each copy to the device stands for it.", unit: flag, optional: true}
   clock.skew: {doc: How far the device's clock was shifted to fit the host's., unit: ns, optional: true}
-  graphs.whole: {doc: Graphs that were recorded without their kernels., unit: count, optional: true}
+  graphs.whole: {doc: Graphs that were recorded without their kernels., label: Graphs recorded without kernels, unit: count, optional: true}
   launches.unrecorded: {doc: The part of the launches that follow the last one with recorded work., unit: fraction, optional: true}
   graphs.empty: {doc: Launches of graphs without any recorded work., unit: count, optional: true}
 
   # Of several ranks. The late one is the rank that sets the pace. Shares are of each rank's steady time.
-  ranks: {doc: The devices that were read., unit: count, optional: true}
+  ranks: {doc: The devices that were read., label: Devices read, unit: count, optional: true}
   ranks.in_job: {doc: The ranks that the job has., unit: count, optional: true}
-  steady.waiting: {doc: The exposed communication that is waiting for another rank., unit: ns, basis: modelled, optional: true}
-  collectives: {doc: The collectives that were matched across ranks., unit: count, optional: true}
-  late.last: {doc: Those in which the late rank waited least., unit: count, optional: true}
-  late.waiting: {doc: The late rank's own waiting for others., unit: fraction, basis: modelled, optional: true}
-  others.waiting: {doc: The other ranks' mean waiting., unit: fraction, basis: modelled, optional: true}
-  late.part: {doc: The late rank's share in `late.cause`., unit: fraction, optional: true}
-  others.part: {doc: The other ranks' median share in it., unit: fraction, optional: true}
+  steady.waiting: {doc: The exposed communication that is waiting for another rank., label: Time waiting for other ranks, unit: ns, basis: modelled, optional: true}
+  collectives: {doc: The collectives that were matched across ranks., label: Collectives matched across ranks, unit: count, optional: true}
+  late.last: {doc: Those in which the late rank waited least., label: Collectives late rank joins last, unit: count, optional: true}
+  late.waiting: {doc: The late rank's own waiting for others., label: Late rank's wait in collectives, unit: fraction, basis: modelled, optional: true}
+  others.waiting: {doc: The other ranks' mean waiting., label: Other ranks' wait in collectives, unit: fraction, basis: modelled, optional: true}
+  late.part: {doc: The late rank's share in `late.cause`., label: Cause's share on the late rank, unit: fraction, optional: true}
+  others.part: {doc: The other ranks' median share in it., label: Cause's share on other ranks, unit: fraction, optional: true}
 
   # Of a site of kind `rank`
   rank.time: {doc: A rank's window., unit: ns, optional: true}
@@ -104,13 +104,16 @@ facts:
 labels:
   steps.found_by: How the steps were found.
   late.rank: The rank that sets the pace.
-  late.cause: "What it has most of beyond the other ranks: `compute`, a cause of idle time such as `launching`, or `unknown`."
-  costliest.names: "The costliest kernels' names, joined by |."
-  where.loading: The range with most of `idle.loading`.
-  where.compiling: The range with most of `idle.compiling`.
-  where.warm_up: The range with most of all compiling.
-  where.allocating: The op or call with most of `idle.allocating`.
-  where.transfers: The op or call with most of the copies.
-  where.syncs: The op or call with most of `idle.syncs`.
-  where.host_work: The op or range with most of `idle.host_work`.
-  where.launching: The op with most of `idle.launching`.
+  # What it has most of beyond the other ranks: `compute`, a cause of idle time such as `launching`, or `unknown`.
+  late.cause: Cause of the late rank's delay.
+  costliest.names: Costliest kernels' names.  # Joined by |.
+
+  # The range, op or call that holds most of each cause's time
+  where.loading: Where most data loading is.
+  where.compiling: Where most compiling is.
+  where.warm_up: Where most of all compiling is.
+  where.allocating: Where most allocating is.
+  where.transfers: Where most copying is.
+  where.syncs: Where the costliest syncs are.
+  where.host_work: Where most other host work is.
+  where.launching: Where most launch delay is.

@@ -38,8 +38,8 @@ assumptions:
     likely: 0.75
     high: 1
     source: >-
-      Four times the workers leave a quarter at best. One to two in openhackathons-org/AI-Profiler removed 26%, and none to
-      four in pytorch/kineto's ResNet-50 sample 75%.
+      Four times the workers leave a quarter of the wait at best. Going from one worker to two in openhackathons-org/AI-Profiler
+      removed 26%, and from none to four in pytorch/kineto's ResNet-50 sample 75%.
   launches.removed:
     doc: The part of the wait for launches that graphs or a compiler remove.
     unit: fraction
@@ -50,7 +50,7 @@ assumptions:
       In leimao/PyTorch-CUDA-Graph-Capture-Examples, a graph of the whole step removed 97%, and graphs of the passes alone
       75%. The low end is an estimate.
   ahead.hidden:
-    doc: The part of the loader's and the host's other time that a host which runs ahead hides, of what a replay finds.
+    doc: The part of the possible overlap of data loading and other host work with kernels that is achieved once the host runs ahead.
     unit: fraction
     low: 0
     likely: 0.25
@@ -71,7 +71,7 @@ assumptions:
     high: 1
     source: An estimate. Some results are needed at once, such as the test that ends a loop.
   resident.part:
-    doc: The part of the copies to and fro that keeping the data on the device removes.
+    doc: The part of the copies to the host and back that keeping the data on the device removes.
     unit: fraction
     low: 0.5
     likely: 0.9

@@ -14,10 +14,10 @@ labels:
 derive:
   steps.compared: {doc: The steps that a diff divides by., unit: count, value: steps if steps.named else unknown}
   steps.all: {doc: The steady steps and those before them., unit: count, value: steps + steps.warm_up}
-  pytorch: {doc: Whether the program uses PyTorch., unit: flag, value: 'first_known(framework == "PyTorch", false)'}
+  pytorch: {doc: Whether the program uses PyTorch., label: Uses PyTorch, unit: flag, value: 'first_known(framework == "PyTorch", false)'}
   jax: {doc: Whether the program uses JAX., unit: flag, value: 'first_known(framework == "JAX", false)'}
   tensorflow: {doc: Whether the program uses TensorFlow., unit: flag, value: 'first_known(framework == "TensorFlow", false)'}
   uses_framework: {doc: Whether PyTorch or JAX or TensorFlow makes the calls to the device., unit: flag, value: pytorch or jax or tensorflow}
   rocm: {doc: Whether the program runs on ROCm., unit: flag, value: 'first_known(platform == "ROCm", false)'}
   tpu: {doc: Whether the program runs on a TPU., unit: flag, value: 'first_known(platform == "TPU", false)'}
-  api: {doc: What the names of the device's calls start with., unit: text, value: '"hip" if rocm else "cuda"'}
+  api: {doc: What the names of the device's calls start with., label: Prefix of the runtime's calls, unit: text, value: '"hip" if rocm else "cuda"'}
