@@ -46,14 +46,14 @@ facts:
   count: {doc: How many repeats this stands for., label: Repeats, unit: count, optional: true}
   run.critical_share:
     doc: The share of its time in which a saving shortens the run that holds it. The default is all.
-    label: The step waits for
+    label: Share that delays the step
     unit: fraction
     basis: modelled
     range: [0, 1]
     optional: true
 
 labels:
-  name: The name of the subject or site.
+  name: Name.
   text: What to show beside a site's name, such as its source line.
   file: The file that the subject came from, where several were read.
-  device: {doc: The device as the input names it., counters: [device__attribute_display_name, Device Name]}
+  device: {doc: Device., counters: [device__attribute_display_name, Device Name]}

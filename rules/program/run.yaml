@@ -44,26 +44,26 @@ derive:
     unit: flag
     value: steps.warm_up > steps
   step.time: {doc: The mean time of a steady step., label: One step, unit: ns, value: steady.time / steps}
-  scope: {doc: What the shares in a message are of., unit: text, value: '"a step" if first_known(steps.named, false) else "the time"'}
+  scope: {doc: What the shares in a message are of., label: Shares are of, unit: text, value: '"a step" if first_known(steps.named, false) else "the time"'}
   device.model: {doc: The device as the trace names it., label: Device, unit: text, value: device}
   idle.share: {doc: The idle share of the steady steps., unit: fraction, value: steady.idle / steady.time}
   device.busy: {doc: The busy share of the steady steps., unit: fraction, value: 1 - steady.idle / steady.time}
   idle.outside: {doc: Idle time before and after the steady steps., unit: ns, value: time.idle - steady.idle}
 
-  wait.loading: {doc: The share that a replay saves without the loader., unit: fraction, value: saved.loading / steady.time}
-  wait.compiling: {doc: The same without compiling., unit: fraction, value: saved.compiling / steady.time}
-  wait.allocating: {doc: The same without allocations., unit: fraction, value: saved.allocating / steady.time}
-  wait.transfers: {doc: The same without copies with the host., unit: fraction, value: saved.transfers / steady.time}
-  wait.syncs: {doc: The same without syncs., unit: fraction, value: saved.syncs / steady.time}
-  wait.host_work: {doc: The same without the host's long stretches., unit: fraction, value: saved.host_work / steady.time}
-  wait.launching: {doc: The same without the time between launches., unit: fraction, value: saved.launching / steady.time}
-  wait.between_kernels: {doc: The same without gaps between queued kernels., unit: fraction, value: saved.between_kernels / steady.time}
-  wait.collectives: {doc: The same without the collectives' transfers., unit: fraction, value: saved.collectives / steady.time}
-  wait.imbalance: {doc: The same without a late rank., unit: fraction, value: saved.imbalance / steady.time}
+  wait.loading: {doc: The share that a replay saves without the loader., label: Saved with no wait for data, unit: fraction, value: saved.loading / steady.time}
+  wait.compiling: {doc: The same without compiling., label: Saved with no compiling, unit: fraction, value: saved.compiling / steady.time}
+  wait.allocating: {doc: The same without allocations., label: Saved with no allocations, unit: fraction, value: saved.allocating / steady.time}
+  wait.transfers: {doc: The same without copies with the host., label: Saved with no host copies, unit: fraction, value: saved.transfers / steady.time}
+  wait.syncs: {doc: The same without syncs., label: Saved with no syncs, unit: fraction, value: saved.syncs / steady.time}
+  wait.host_work: {doc: The same without the host's long stretches., label: Saved with no other host work, unit: fraction, value: saved.host_work / steady.time}
+  wait.launching: {doc: The same without the time between launches., label: Saved with instant launches, unit: fraction, value: saved.launching / steady.time}
+  wait.between_kernels: {doc: The same without gaps between queued kernels., label: Saved with no kernel gaps, unit: fraction, value: saved.between_kernels / steady.time}
+  wait.collectives: {doc: The same without the collectives' transfers., label: Saved with instant collectives, unit: fraction, value: saved.collectives / steady.time}
+  wait.imbalance: {doc: The same without a late rank., label: Saved with no late rank, unit: fraction, value: saved.imbalance / steady.time}
 
   share.compute: {doc: Compute in the steady steps., unit: fraction, value: steady.compute / steady.time}
-  share.communication: {doc: Exposed communication in the steady steps., unit: fraction, value: steady.communication / steady.time}
-  share.host_copies: {doc: Exposed copies with the host in the steady steps., unit: fraction, value: steady.host_copies / steady.time}
+  share.communication: {doc: Exposed communication in the steady steps., label: Communication without compute, unit: fraction, value: steady.communication / steady.time}
+  share.host_copies: {doc: Exposed copies with the host in the steady steps., label: Host copies without other work, unit: fraction, value: steady.host_copies / steady.time}
   share.loading: {doc: Idle for the loader., unit: fraction, value: idle.loading / steady.time}
   share.compiling: {doc: Idle for compiling., unit: fraction, value: idle.compiling / steady.time}
   share.allocating: {doc: Idle for allocations., unit: fraction, value: idle.allocating / steady.time}
@@ -72,23 +72,26 @@ derive:
   share.launching: {doc: Idle for launches., unit: fraction, value: idle.launching / steady.time}
   share.between_kernels: {doc: Idle between queued kernels., unit: fraction, value: idle.between_kernels / steady.time}
   share.unexplained: {doc: Idle for no recorded cause., unit: fraction, value: idle.unexplained / steady.time}
-  share.costliest: {doc: The costliest kernels., unit: fraction, value: costliest.time / steady.time}
+  share.costliest: {doc: The costliest kernels., label: Time in the costliest kernels, unit: fraction, value: costliest.time / steady.time}
 
   warm_up.time: {doc: Compiling before the steady steps., unit: ns, value: "sum_known(warm_up.compiling, before.compiling)"}
   warm_up.share:
     doc: That compiling, as a share of all that was recorded.
+    label: Warm-up compiling, of the trace
     unit: fraction
     value: warm_up.time / sum_known(duration_ns, before.compiling)
-  setup.copies: {doc: Exposed copies with the host outside the steady steps., unit: ns, value: time.host_copies - steady.host_copies}
-  setup.share: {doc: "Those copies, as a share of the window.", unit: fraction, value: setup.copies / duration_ns}
-  kernel.mean: {doc: The compute time for each kernel., unit: ns, value: steady.compute / kernels}
-  launch.period: {doc: The time for each launch., unit: ns, value: steady.time / launches}
+  setup.copies: {doc: Exposed copies with the host outside the steady steps., label: Host copies outside the steps, unit: ns, value: time.host_copies - steady.host_copies}
+  setup.share: {doc: "Those copies, as a share of the window.", label: "Set-up copies, of the trace", unit: fraction, value: setup.copies / duration_ns}
+  kernel.mean: {doc: The compute time for each kernel., label: Mean kernel time, unit: ns, value: steady.compute / kernels}
+  launch.period: {doc: The time for each launch., label: Mean time between launches, unit: ns, value: steady.time / launches}
   transfers.rate:
     doc: The rate of the copies with the host.
+    label: Rate of host copies
     unit: bytes/s
     value: (transfers.to_device + transfers.to_host) / transfers.time * 1e9
   transfers.both_ways:
     doc: Whether much of what is copied to the device comes back.
+    label: Data is copied there and back
     unit: flag
     value: >-
       first_known(transfers.turns > 1 and min(transfers.to_device, transfers.to_host)
@@ -96,20 +99,22 @@ derive:
   transfers.are_pageable: {doc: Whether most copies use pageable memory., unit: flag, value: "first_known(transfers.pageable > most * transfers.time, false)"}
   transfers.are_managed: {doc: Whether most copies move managed memory., unit: flag, value: "first_known(transfers.managed > most * transfers.time, false)"}
   recompiles: {doc: Whether a compiler runs after the warm-up., unit: flag, value: "first_known(steady.compiler > 0 and steps.warm_up > 0, false)"}
-  late.is_one: {doc: Whether one rank is the late one throughout., unit: flag, value: late.waiting < ranks.own_waiting * others.waiting}
+  late.is_one: {doc: Whether one rank is the late one throughout., label: The same rank is always late, unit: flag, value: late.waiting < ranks.own_waiting * others.waiting}
   late.matters:
     doc: Whether the others wait long for one late rank.
+    label: Others wait long for one rank
     unit: flag
     value: late.is_one and (others.waiting > large or share.levelling > ranking.minor_stake)
   ranges.maker:
     doc: What names a range of the host's time.
+    label: How to mark the host's phases
     unit: text
     value: >-
       "jax.profiler.TraceAnnotation" if jax else "tf.profiler.experimental.Trace" if tensorflow else "NVTX or ROCTx ranges"
   step.share: {doc: The longest step's share of the steady steps., unit: fraction, value: step.longest / steady.time}
-  mended: {doc: The cause of idle time that an earlier step of the plan has mended with the late rank., unit: text, value: '""'}
+  mended: {doc: The cause of idle time that an earlier step of the plan has mended with the late rank., label: Cause already fixed in the plan, unit: text, value: '""'}
   late.why: {doc: Why the late rank is late., unit: text, value: "late.words[late.cause]"}
-  share.levelling: {doc: What making the late rank keep up saves by itself., unit: fraction, value: saved.levelling / steady.time}
+  share.levelling: {doc: What making the late rank keep up saves by itself., label: Saved if the late rank keeps up, unit: fraction, value: saved.levelling / steady.time}
 
   # A host that launches faster or waits less runs ahead, and in a replay that hides its loader and its other work too.
   share.dispatch:
@@ -144,8 +149,8 @@ branches:
   - {id: communication, under: window, label: Exposed communication, value: time.communication / duration_ns}
   - {id: copies, under: window, label: Exposed copies, value: time.copies / duration_ns}
   - {id: idle, under: window, label: Idle, value: time.idle / duration_ns}
-  - {id: communication.all, under: communication, when: all.communication > time.communication, label: With what compute hides, value: all.communication, unit: ns}
-  - {id: copies.all, under: copies, when: all.copies > time.copies, label: With what other work hides, value: all.copies, unit: ns}
+  - {id: communication.all, under: communication, when: all.communication > time.communication, label: Total communication time, value: all.communication, unit: ns}
+  - {id: copies.all, under: copies, when: all.copies > time.copies, label: Total copy time, value: all.copies, unit: ns}
 
   - {id: loading, under: idle, when: idle.loading > 0, label: Waiting for the data loader, value: idle.loading / time.idle}
   - {id: compiling, under: idle, when: idle.compiling > 0, label: Compiling or loading kernels, value: idle.compiling / time.idle}

@@ -8,7 +8,7 @@ kind:
   collect: "Collect device timings with a profiler build: python -m tracy -r -p -v -m pytest YOUR_TEST"
   verdict:
     - "The device spends {duration_ns} on {ops:#op}."
-    - {when: known(cores.mean), say: "Without shapes, it cannot be told whether they are bound by compute or by memory."}
+    - {when: known(cores.mean), say: "The file has no shapes to tell whether compute or memory limits them."}
   must_match: [clock, devices]
   # The gaps of a cold run are not those of a warm one, so with one of those only the kernels are compared.
   compare: {per: run, count: 1, time: time.step, alike: gaps.trusted, parts: [step.kernels, step.gaps, step.host]}
@@ -24,7 +24,7 @@ facts:
   devices: {doc: Devices., unit: count, optional: true}
   host.ops: {doc: Host ops., unit: count, optional: true}
   time.host: {doc: Time in host ops., unit: ns, optional: true}
-  time.compiling: {doc: Compiling., unit: ns, optional: true}
+  time.compiling: {doc: Compiling., label: Time compiling, unit: ns, optional: true}
   cache.misses: {doc: Program cache misses., unit: count, optional: true}
   time.matmul: {doc: Kernel time in matmuls and convolutions., unit: ns, optional: true}
   time.attention: {doc: Kernel time in fused attention., unit: ns, optional: true}
@@ -37,7 +37,7 @@ facts:
   power: {doc: Power., unit: watts, range: [0, 2000], optional: true}
   l1.used: {doc: L1 in use., unit: bytes, optional: true}
   l1.size: {doc: "L1 size, as reported.", unit: bytes, optional: true}
-  claimed.utilisation: {doc: Utilisation claimed., unit: fraction, optional: true}
+  claimed.utilisation: {doc: Utilisation claimed., label: Utilisation the file claims, unit: fraction, optional: true}
   claimed.duration: {doc: Duration claimed., unit: ns, optional: true}
   x: {doc: A core's column., unit: count, optional: true}
   y: {doc: A core's row., unit: count, optional: true}
@@ -55,6 +55,7 @@ derive:
   stalls.share: {doc: Wall time in one-off stalls., unit: fraction, value: time.stalls / wall}
   cold:
     doc: Whether programs were compiled during the run.
+    label: Compiled during the run
     unit: flag
     value: first_known(time.compiling > duration_ns, false) or first_known(cache.misses > 0, false)
   gaps.trusted:
@@ -101,7 +102,7 @@ derive:
   cores.touched: {doc: Distinct cores named., unit: count, value: sum_known(1 for site in sites if site.kind == "core")}
   cores.no_worker:
     doc: "Named cores that are no worker, read as NoC coordinates."
-    label: Named, but no worker
+    label: Named, but no worker core
     unit: count
     value: >-
       sum_known(site.x < hw.worker.x_first or site.x > hw.worker.x_last or hw.worker.x_gap <= site.x <= hw.worker.x_gap_last
@@ -188,4 +189,4 @@ branches:
         or site.y < hw.worker.y_first or site.y > hw.worker.y_last or site.y == hw.worker.y_gap)
       legend: {x: Core x, y: Core y, value: Share of the time with an op, flagged: "Named, but no worker core"}
   - {id: l1, under: wall, label: "L1 fill, as reported", value: l1.fill, unit: fraction, show: [l1.used, l1.size]}
-  - {id: health, under: wall, label: Device, show: [temperature, power]}
+  - {id: health, under: wall, label: Heat and power, show: [temperature, power]}

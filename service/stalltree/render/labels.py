@@ -8,14 +8,14 @@ from typing import NamedTuple
 from stalltree.figures import figure, printable, shorten
 from stalltree.render import outline, words
 from stalltree.render.grid import MARK, grid_of
-from stalltree.v1 import Finding, Node, Notice
+from stalltree.v1 import Finding, Node, Notice, SiteShare
 
 # From the Okabe-Ito palette, which stays distinct with colour blindness.
 BLUE, ORANGE, GREEN = "#0072b2", "#d55e00", "#007a5a"
 BROWN, LINK = "#8a3c00", "#00548a"
 INK, MUTED, LINE, TRACK = "#1a1a1a", "#555e68", "#9aa4ae", "#e3e7eb"
 
-_FINDING_CHARS, _HEADING_CHARS = 52, 130
+_FINDING_CHARS, _HEADING_CHARS, _SITE_CHARS = 52, 130, 60
 _FINDING_POINTS = 280
 _SPACER = '<TR><TD COLSPAN="3" WIDTH="{}" HEIGHT="1" CELLPADDING="0"></TD></TR>'
 _PIECE_OF_NAME = re.compile(r".{1,16}?(?:[_(<,:]{1,2}|(?<=[a-z])(?=[A-Z])|$)|.{1,16}")
@@ -105,10 +105,16 @@ def node_label(node: Node, parent: Node | None, size: Size, *, marked: bool, lin
         rows.append(_row(_small(basis)))
     for item in outline.figures_of(node):
         rows.append(_row(_small(item.label, size.chars - 4), _text(words.figure_text(item, node), size.chars - 12, 9)))
-    rows += [_row(_small(words.site_text(site, 100), size.chars + 6)) for site in node.sites[:3]]
+    rows += [_row(_small(_site_in_brief(site), size.chars + 6)) for site in node.sites[:3]]
     if node.cells:
         rows += _map(node, size)
     return _table(rows, size.points + 2)
+
+
+def _site_in_brief(site: SiteShare) -> str:
+    """Leaves out a text that would not fit, since half a line of code says little."""
+    is_short = len(site.name) + len(site.text) <= _SITE_CHARS
+    return words.site_text(site if is_short else SiteShare(name=site.name, share=site.share))
 
 
 def _map(node: Node, size: Size) -> list[str]:

@@ -93,8 +93,8 @@ def _findings(findings: Sequence[Finding]) -> Iterator[str]:
             yield f"   - {_text(settings)}"
         if assumed := words.assumed(finding):
             yield f"   - {_text(assumed)}"
-        if finding.figures:
-            yield "   - Evidence: " + _text("; ".join(f"{f.label}: {words.figure_text(f)}" for f in finding.figures))
+        if evidence := outline.evidence_of(finding):
+            yield "   - Evidence: " + _text("; ".join(f"{f.label}: {words.figure_text(f)}" for f in evidence))
         yield from (f"   - {_code(words.site_text(site))}" for site in finding.sites[:3])
     yield ""
     yield from _paragraphs(outline.folded_findings(findings))

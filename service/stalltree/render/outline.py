@@ -88,6 +88,11 @@ def figures_of(node: Node) -> list[Figure]:
     return [item for item in node.figures if item.value or item.unit != "fraction" or len(node.figures) <= _FEW]
 
 
+def evidence_of(finding: Finding) -> list[Figure]:
+    """Returns a finding's figures, without the text that its message holds already."""
+    return [item for item in finding.figures if not item.HasField("text") or item.text not in finding.message]
+
+
 def in_full(diagnoses: Sequence[Diagnosis], top: int) -> Sequence[Diagnosis]:
     """Returns the `top` costliest subjects, after the run if there is one."""
     return diagnoses[: top + 1 if diagnoses[0].whole else top]

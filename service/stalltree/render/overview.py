@@ -64,7 +64,7 @@ class _Cutter:
         return shown
 
     def _bare(self, node: Node) -> Node:
-        """Returns a node without its children. Only one that a finding hangs from keeps its figures."""
+        """Returns a node without its children. It keeps its figures if a finding hangs from it, or if it has no value."""
         is_subject = node.subject_id and node is not self._root
         bare = Node(
             id=node.id,
@@ -76,7 +76,7 @@ class _Cutter:
             part=node.part,
             formula=node.formula,
         )
-        if node.id in self._causes or node is self._root:
+        if node.id in self._causes or node is self._root or not (node.HasField("value") or is_subject):
             bare.figures.extend(node.figures)
             bare.sites.extend(node.sites)
         if node.id in self._causes and node.cells:

@@ -83,6 +83,8 @@ def _summary(page: Page, response: DiagnoseResponse, top: int | None, caution: s
     times = {each.subject.id: words.time_taken(each) for each in response.diagnoses if each.subject.id in members}
     for level, node, parent in outline.walk(overview(summary, top or 1)):
         _node(page, node, parent, level, times.get(node.id, ""))
+        if not node.HasField("value"):
+            _details(page, node, 3 * level + 7)
 
 
 def _diagnosis(page: Page, diagnosis: Diagnosis, caution: str) -> None:

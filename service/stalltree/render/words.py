@@ -56,7 +56,9 @@ def speedup_range(fix: Finding | PlanStep) -> str:
 
 def next_limit(fix: Finding | PlanStep) -> str:
     """Returns words such as "DRAM, 90% busy"."""
-    return f"{fix.then}, {fix.then_busy:.0%} busy" if fix.then and fix.HasField("then_busy") else fix.then
+    if not fix.then or not fix.HasField("then_busy"):
+        return fix.then
+    return f"{fix.then}, {fix.then_busy:.0%} busy" if fix.then_busy >= 0.01 else f"{fix.then}, under 1% busy"
 
 
 def limit_after(step: PlanStep) -> str:
@@ -100,15 +102,16 @@ def assumed(finding: Finding) -> str:
 
 
 def settings_text(finding: Finding) -> str:
-    """Returns words such as "Set: grid_size from 32 to 96; BLOCK_M times 2."."""
+    """Returns words such as "Set: grid_size from 32 to 96; BLOCK_M to 2 times its value."."""
     return f"Set: {'; '.join(map(_setting, finding.settings))}." if finding.settings else ""
 
 
 def _setting(setting: Setting) -> str:
     if setting.now:
         return f"{setting.name} from {setting.now} to {setting.to}"
-    change = {"*": "times", "+": "plus"}.get(setting.to[:1])
-    return f"{setting.name} {change} {setting.to[1:]}" if change else f"{setting.name} to {setting.to}"
+    name, amount = setting.name, setting.to[1:]
+    changes = {"*": f"{name} to {amount} times its value", "+": f"{name} to {amount} more"}
+    return changes.get(setting.to[:1], f"{name} to {setting.to}")
 
 
 def message_of(finding: Finding) -> str:

@@ -70,4 +70,4 @@ def _costliest(tree: Node) -> str:
         return ""
     time = time_text(tree.value, tree.basis)
     first = tree.children[0]
-    return f" in {time}; the costliest is {shorten(first.label, 60)}, with {figure(first.value, 'fraction')}"
+    return f" in {time}; the costliest is {shorten(first.label, 60)}, with {figure(first.value, 'fraction')} of that"
