@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from elftools.elf.elffile import ELFFile
 
-from helpers import FIXTURES
+from helpers import FIXTURES, TRANSPOSE, rows_of
 from stalltree.knowledge.library import Library
 from stalltree.knowledge.snapshot import snapshot
 from stalltree.readers.nvidia.sass.listing import Instruction, Listing
@@ -24,6 +24,16 @@ ARCHITECTURES = list(CHIPS)
 CATALOGUE = Library(snapshot()).pack("nvidia.kernel").catalogue
 START = 0x7F0000000000
 WARPS, TRIPS = 100, 8
+
+SAMPLES = "smsp__pcsamp_warps_issue_stalled_"
+HEADER, UNITS, ROW = rows_of(TRANSPOSE)
+# The totals of a transpose with bank conflicts. A binary report holds them in base units.
+BASE_UNITS = {"ms": 1e6, "Mbyte": 1e6, "Kbyte/block": 1e3, "Ghz": 1e9}
+TOTALS = {
+    name: float(cell.replace(",", "")) * BASE_UNITS.get(unit, 1)
+    for name, unit, cell in zip(HEADER, UNITS, ROW, strict=True)
+    if "_" in name and cell[0].isdigit() and not name.startswith("derived__")
+}
 
 INSTRUCTION = re.compile(r"\s*/\*([0-9a-f]+)\*/\s+(.*?) ?;(.*)")
 
@@ -154,3 +164,17 @@ def report(kernel, architecture, totals, by_address, line_info=True, namesake=No
     payload = b"".join(map(sized, [*sources, launch]))
     block = message({1: len(sources), 2: 1, 4: b"".join(field(1, name) for name in names), 5: len(payload)})
     return b"NVR\0" + sized(field(1, 7)) + sized(block) + payload
+
+
+def executed(code):
+    return {"inst_executed": {each.address: int(each.executed) for each in code.instructions}}
+
+
+def transpose(architecture, **options):
+    code = listing("transpose", architecture)
+    counters = executed(code) | {
+        f"{SAMPLES}mio_throttle": {find(code, "S2R").address: 900},
+        f"{SAMPLES}barrier": {after(code, find(code, "BAR")).address: 100},
+        "derived__memory_l1_wavefronts_shared_excessive": {find(code, "LDS").address: 31 * WARPS},
+    }
+    return report("transpose", architecture, TOTALS, counters, **options)

@@ -173,6 +173,23 @@ def example(loader):
     return kineto(Program().steps(4, step))
 
 
+def example_job():
+    """Four ranks, of which rank 2 waits longer for its batches."""
+
+    def step(program, loader):
+        with program.within("frame", "train.py(41): next_batch"):
+            program.busy(loader, LOADER)
+        program.copy("HtoD", 1200 * US)
+        with program.within("frame", "model.py(18): forward"):
+            for _ in range(4):
+                program.launch(GEMM, 3 * MS, blocks=512)
+
+    return job(lambda program: step(program, 11 * MS), lambda program: step(program, 2 * MS), transfer=2 * MS)
+
+
 if __name__ == "__main__":
     Path(sys.argv[1], "training.json").write_text(example(6 * MS))
     Path(sys.argv[1], "training-workers.json").write_text(example(300 * US))
+    Path(sys.argv[1], "ranks").mkdir(exist_ok=True)
+    for program in example_job():
+        Path(sys.argv[1], "ranks", f"rank{program.rank}.json").write_text(kineto(program))

@@ -61,7 +61,7 @@ def test_a_runtime_kernel_alone_is_diagnosed(workload):
 
 def test_a_zero_duration_gives_no_rate(workload):
     diagnosis = first(workload({"End_Timestamp": 0}))
-    assert "duration_ns = 0" in said(diagnosis, "implausible")
+    assert "Duration = 0" in said(diagnosis, "implausible")
     assert "bandwidth" not in nodes(diagnosis.tree)
 
 

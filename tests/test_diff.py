@@ -152,7 +152,8 @@ def test_the_totals_are_those_of_the_files(gate):
     assert "It is compared with a." in answer["comparisons"][0]["verdict"]
     assert answer["verdict"] == (
         "3 launches became 1. The mean launch is 2.00 times as fast (4 ms to 2 ms), "
-        "and the total is 6.00 times as fast (12 ms to 2 ms). The gate of 5% passes."
+        "and the total is 6.00 times as fast (12 ms to 2 ms). "
+        "What changed: MIO throttle: queue to slow units full, 2 ms to 1 ms (modelled). The gate of 5% passes."
     )
 
 
@@ -170,7 +171,7 @@ def test_every_format_shows_what_is_new_and_gone(format, gate):
 
 
 DOUBTFUL = {
-    "no name in common": ({"c": [0.5], "d": [0.5]}, "No subject has a time in both runs"),
+    "no name in common": ({"c": [0.5], "d": [0.5]}, "No kernel or op has a time in both runs"),
     "a time is gone": ({"a": [1], "b": [""]}, "no time for b"),
     "a new kernel without a time": (USUAL | {"c": [""]}, "no time for c"),
     "a launch without a time": ({"a": [1], "b": [1, ""]}, "1 of 2 repeats have no usable time"),

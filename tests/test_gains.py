@@ -241,7 +241,7 @@ def test_a_fix_that_is_tried_after_another_waits_for_its_turn(toy):
 @pytest.mark.parametrize("format", ["text", "md", "html"])
 def test_each_output_gives_the_range_the_next_limit_and_the_plan(format, cli):
     page = cli("analyze", TRANSPOSE, "--format", format).out
-    assert (page.count("1.5x (1.3x to 1.5x)") > 1, page.count("then DRAM, 90% busy") > 1) == (True, True)
+    assert (page.count("1.5x (1.3x to 1.5x)") > 1, page.count("DRAM, 90% busy") > 1) == (True, True)
     assert "Speedup so far" in page
 
 

@@ -46,9 +46,9 @@ def test_an_impossible_figure_is_named_and_not_used(write):
     diagnosis = first(
         write("a.csv", launches({"lts__t_sector_hit_rate.pct": "2418", "l1tex__t_sector_hit_rate.pct": "100.09"}))
     )
-    assert "l2.hit_rate = 2418%" in said(diagnosis, "implausible")
+    assert "L2 hit rate = 2418%" in said(diagnosis, "implausible")
     assert "latency" not in nodes(diagnosis.tree)
-    assert "l1.hit_rate" not in said(diagnosis, "implausible")
+    assert [list(notice.facts) for notice in diagnosis.notices if notice.code == "implausible"] == [["l2.hit_rate"]]
 
 
 def test_the_tlb_appears_only_with_its_facts():

@@ -7,33 +7,22 @@ from collections import Counter
 import pytest
 from pytest import approx
 
-from compiled import ARCHITECTURES, WARPS, after, cubin, find, line, listing, report
-from helpers import HERE, TRANSPOSE, analyze, as_csv, first, launches, nodes, rows_of, rules, said, zstd
+from compiled import (
+    ARCHITECTURES,
+    ROW,
+    SAMPLES,
+    TOTALS,
+    WARPS,
+    cubin,
+    executed,
+    find,
+    line,
+    listing,
+    report,
+    transpose,
+)
+from helpers import HERE, TRANSPOSE, analyze, as_csv, first, launches, nodes, rules, said, zstd
 from stalltree import InputError
-
-SAMPLES = "smsp__pcsamp_warps_issue_stalled_"
-HEADER, UNITS, ROW = rows_of(TRANSPOSE)
-# The totals of a transpose with bank conflicts. A binary report holds them in base units.
-BASE_UNITS = {"ms": 1e6, "Mbyte": 1e6, "Kbyte/block": 1e3, "Ghz": 1e9}
-TOTALS = {
-    name: float(cell.replace(",", "")) * BASE_UNITS.get(unit, 1)
-    for name, unit, cell in zip(HEADER, UNITS, ROW, strict=True)
-    if "_" in name and cell[0].isdigit() and not name.startswith("derived__")
-}
-
-
-def executed(code):
-    return {"inst_executed": {each.address: int(each.executed) for each in code.instructions}}
-
-
-def transpose(architecture, **options):
-    code = listing("transpose", architecture)
-    counters = executed(code) | {
-        f"{SAMPLES}mio_throttle": {find(code, "S2R").address: 900},
-        f"{SAMPLES}barrier": {after(code, find(code, "BAR")).address: 100},
-        "derived__memory_l1_wavefronts_shared_excessive": {find(code, "LDS").address: 31 * WARPS},
-    }
-    return report("transpose", architecture, TOTALS, counters, **options)
 
 
 def inlined(architecture):
@@ -216,3 +205,16 @@ def test_unreadable_instructions_keep_their_samples_and_lines(write):
     assert "as ???. Stalls could not be traced" in said(diagnosis, "untraced")
     sites = HERE.read(TRANSPOSE, source=path).subjects[0].sites
     assert [site.name for site in sites if "ops.global_load" in site.metrics] == [line("transpose_load")]
+
+
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_a_line_has_its_instructions_and_no_sample_is_lost(architecture, write):
+    request = HERE.read(write("a.ncu-rep", transpose(architecture)))
+    code = {each.site: each for each in request.subjects[0].code}
+    assert sum(each.share for each in code.values()) == approx(1)
+    (barrier,) = code[line("transpose_barrier")].instructions
+    assert (barrier.text[:3], barrier.executed, barrier.share, barrier.waiting) == ("BAR", WARPS, approx(0.1), 0)
+    assert sum(each.waiting for own in code.values() for each in own.instructions if "S2R" in each.text) == approx(0.9)
+    diagnosis = HERE.diagnose(request).diagnoses[0]
+    named = {site.name for each in (*diagnosis.findings, *nodes(diagnosis.tree).values()) for site in each.sites}
+    assert {each.site for each in diagnosis.code} == named & code.keys() != code.keys()

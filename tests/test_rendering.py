@@ -69,13 +69,14 @@ def test_a_picture_fits_a_laptop(request_):
 
 def test_a_long_name_breaks_between_its_parts():
     lines = drawn_text(HERE.diagnose(named("keep_the_heatSourcesWarmForever_now", 2)))
-    assert {"1:0: keep_the_heat", "SourcesWarmForever_", "now"} <= set(lines)
+    assert {"keep_the_heat", "SourcesWarmForever_", "now (ID 1:0)"} <= set(lines)
 
 
 def test_the_picture_says_why_a_subject_that_it_does_not_draw_has_no_time():
     request = HERE.read(EXAMPLES / "attention.mlir")
     request.top, request.subjects[-1].duration_ns = 1, 1
-    assert f"implausible: ID {request.subjects[-1].id}: The timing" in HERE.diagnose(request).summary.dot
+    last = request.subjects[-1]
+    assert f"Warning: {last.name} (ID {last.id}): The timing" in HERE.diagnose(request).summary.dot
 
 
 def test_small_shares_fold_and_still_add_up():
@@ -87,9 +88,9 @@ def test_top_limits_what_is_drawn():
     request = HERE.read(EXAMPLES / "tpu")
     request.top = 1
     answer = HERE.diagnose(request)
-    assert (answer.summary.dot.count(">Issuing<"), len(answer.diagnoses)) == (2, 3)
+    assert (answer.summary.dot.count(">Issuing<BR"), len(answer.diagnoses)) == (2, 3)
     request.top = 3
-    assert HERE.diagnose(request).summary.dot.count(">Issuing<") == 3
+    assert HERE.diagnose(request).summary.dot.count(">Issuing<BR") == 3
 
 
 def test_a_picture_is_drawn_from_the_tree_and_not_from_the_answers_dot():

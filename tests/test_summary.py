@@ -194,7 +194,8 @@ def test_the_picture_is_one_tree_with_its_advice_in_order(paths):
     result = analyze(*paths)
     dot = export(result, "dot").decode()
     boxes, children = re.findall(r"^(n\d+) \[", dot, re.M), re.findall(r"-> (n\d+)(?!\d| \[style=invis)", dot)
-    assert sorted(children) == sorted(boxes[1:])
+    _footer, _root, *others = boxes
+    assert sorted(children) == sorted(others)
     texts = ElementTree.fromstring(export(result, "svg")).iterfind(".//{*}text")
     ranks = sorted((float(text.get("y")), text.text[0]) for text in texts if re.match(r"\d\. ", text.text or ""))
     assert len(ranks) > 1
@@ -211,3 +212,17 @@ def test_a_tenstorrent_run_counts_all_its_ops_and_is_their_parent():
     assert (whole.whole, whole.subject.parent, {each.subject.parent for each in ops}) == (True, "", {"run"})
     assert "29 ops (17 distinct)" in result.summary.verdict
     assert nodes(result.summary.run_tree)["run/matmul"].children[0].subject_id == ops[0].subject.id
+
+
+def test_what_is_minor_in_every_op_does_not_lead_the_whole(answer):
+    summary = answer(op("large", 900, waiting=0.04, busy=0.9), op("small", 100, waste=0.2)).summary
+    assert [(finding.rule, finding.minor) for finding in summary.findings] == [
+        ("toy.waste", False),
+        ("toy.prefetch", True),
+    ]
+    assert summary.verdict.startswith(summary.findings[0].title)
+
+
+def test_a_step_of_the_plan_names_the_op_whose_limit_it_gives(answer):
+    (step,) = answer(op("large", 900, waste=0.5), op("small", 100, waste=0.5)).summary.plan
+    assert (step.then, step.subject_name) == ("memory", "large")

@@ -190,3 +190,13 @@ def test_the_lines_of_a_real_dump():
     diagnoses = analyze(CORPUS / "tpu/v5e/mini_attention_libtpu_0.0.17").diagnoses
     lines = {each.subject.name: each.findings[0].sites[0].name for each in diagnoses}
     assert lines == {"fusion.5": "kernels.py:55", "fusion.2": "kernels.py:57", "fusion": "kernels.py:57"}
+
+
+def test_each_sites_ops_take_its_cycles():
+    (subject,) = HERE.read(EXAMPLES / "tpu/with-lines").subjects
+    assert subject.code
+    for code in subject.code:
+        cycles = sum(site.metrics.get("cycles", 0) for site in subject.sites if site.name == code.site)
+        # An empty bundle is a cycle of no op.
+        assert 0.9 * cycles <= code.share * subject.metrics["cycles"] <= 1.01 * cycles
+        assert sum(each.share for each in code.instructions) <= code.share + 1e-9

@@ -14,6 +14,7 @@ from helpers import (
     said,
 )
 from simulated import GEMM, LOADER, MS, US, WORK, Event, Program, training
+from stalltree.figures import figure
 
 
 def round_trip(*, copies):
@@ -80,7 +81,7 @@ def test_a_saving_is_given_for_one_step_however_many_were_traced(trace, cli):
         step = run["steady.time"] / run["steps"]
         assert (first.per, first.saving_per_ns) == ("step", pytest.approx(step * (1 - 1 / first.speedup)))
         assert first.saving_ns == pytest.approx(first.saving_per_ns * (count - 1))
-        assert " ms a step; then" in cli("analyze", path).out
+        assert f" of {figure(step, 'ns')} a step" in cli("analyze", path).out
 
 
 def test_what_the_device_hides_is_worth_nothing(trace):

@@ -12,8 +12,8 @@ suggestions:
       - &last That rank is the last to reach {late.last} of {collectives:#collective}, so the network is not at fault.
       - Its device is idle for {late.part:.0%} of the time, against {others.part:.0%} on the others, {late.why}.
       - >-
-        Fix that cause in the code that all ranks run, as its own finding says; the gain assumes this. Merely making this rank
-        keep up with the others, as by giving it its own CPU cores, saves {share.levelling:.0%} of the time.
+        Fix that cause in the code that all ranks run, as its own finding says; the gain assumes this. Bringing only this rank
+        level with the others, as by giving it its own CPU cores, saves up to {share.levelling:.0%} of the time.
     after:
       wait.imbalance: now * (1 - lateness.removed)
       device.busy: now - wait.imbalance * lateness.removed
@@ -30,7 +30,7 @@ suggestions:
       - {facts: {<<: &job {duration_ns: 1000, steady.time: 1000, steady.idle: 100, late.rank: rank 3, others.waiting: 0.3},
                  steady.idle: 500, saved.imbalance: 0, saved.levelling: 100, saved.loading: 400, late.waiting: 0,
                  late.cause: loading, late.part: 0.5, others.part: 0.2},
-         fires: true, speedup: 1.429, says: [rank 3, data loader, saves 10%]}
+         fires: true, speedup: 1.429, says: [rank 3, data loader, saves up to 10%]}
       - {facts: {<<: *job, saved.imbalance: 300, late.waiting: 0.28, late.cause: loading}, fires: false}
 
   - id: program.slow_rank

@@ -5,6 +5,7 @@ kind:
   hardware: [amd, nvidia, tpu, tenstorrent]
   default_hardware: mi300x
   time: total_ns if timed else floor * count if not known(duration_ns) else unknown
+  time_is: {when: not known(duration_ns), say: the least that the chip could take}
   collect: Give the op static shapes, a known data type, and in MLIR its time, in a comment such as `// 0.4ms`.
   verdict:
     - "At the chip's {bound} peak it would take {floor}."

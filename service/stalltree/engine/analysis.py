@@ -38,6 +38,8 @@ class Analysis:
     rules_removing_work: frozenset[str]
     # What a summary says of it, if it holds all other subjects.
     summary: str = ""
+    # What its time is, where that is no timing.
+    time_is: str = ""
     periods: tuple[Period, ...] = ()
     # The work that one launch is given.
     size: float | None = None

@@ -48,6 +48,7 @@ class Engine:
             file=subject.labels.get("file", ""),
             rules_removing_work=plan.removing_work,
             summary=_known_words(evaluation, kind.summary),
+            time_is=_known_words(evaluation, kind.time_is),
             periods=tuple(_periods(evaluation)),
             size=evaluation.number(kind.size),
             blind_spots={each.label: each.value for each in figures_of(evaluation, kind.blind_spots) if each.value},

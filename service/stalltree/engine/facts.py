@@ -74,6 +74,9 @@ class _Checker:
             hint = did_you_mean(names[0], self._facts.keys() - {names[0]}) if len(names) == 1 else ""
             notices.append(Notice(code="unknown_fact", message=f"Not in the catalogue: {listed(names)}{hint}."))
         if self._impossible:
-            values = [f"{name} = {value}" for name, value in sorted(self._impossible.items())]
-            notices.append(Notice(code="implausible", message=f"Impossible, so not used: {listed(values)}."))
+            names = sorted(self._impossible)
+            values = [f"{self._facts[name].label} = {self._impossible[name]}" for name in names]
+            notices.append(
+                Notice(code="implausible", message=f"Impossible, so not used: {listed(values)}.", facts=names)
+            )
         return notices

@@ -58,13 +58,13 @@ def why_no_gain(evaluation: Evaluation, rule: Suggestion) -> str:
 def _write_gain(evaluation: Evaluation, estimate: Gain, finding: Finding) -> None:
     model, assumptions = evaluation.model, evaluation.pack.assumptions
     finding.speedup = estimate.speedup
-    finding.speedup_low, finding.speedup_high = model.range(estimate, evaluation.match.state)
+    finding.speedup_low, finding.speedup_high, own = model.range(estimate, evaluation.match.state)
     finding.then = estimate.outcome.terms.limiting_unit
     if (busy := model.busy_after(estimate)) is not None:
         finding.then_busy = busy
     finding.basis = weakest([MODELLED, *(evaluation.basis(expression) for expression in estimate.fix.expressions)])
     general = [assumptions[name] for name in (ACHIEVED, OVERLAP) if name in assumptions]
-    finding.assumptions.extend(map(described, (*model.assumptions(estimate.fix), *general)))
+    finding.assumptions.extend(map(described, (*own, *general)))
 
 
 def _stake(evaluation: Evaluation, rule: Suggestion, finding: Finding) -> float:

@@ -45,6 +45,8 @@ class NoEstimate(NamedTuple):
 class Range(NamedTuple):
     low: float
     high: float
+    # Of a gain: the assumptions that it rests on, besides the two that every gain does.
+    assumptions: tuple[Assumption, ...] = ()
 
 
 class _Wiring(NamedTuple):
@@ -70,16 +72,14 @@ class GainModel:
         return Gain(fix, outcome, _speedup(outcome.terms, scope.number(ACHIEVED), scope.number(OVERLAP)))
 
     def range(self, gain: Gain, state: State) -> Range:
-        cases = [gain.outcome.terms, *self._extremes(gain.fix, state)]
+        extremes, moving = self._extremes(gain, state)
+        cases = [gain.outcome.terms, *extremes]
         achieved, overlap = (self._range_of(name, state.scope) for name in (ACHIEVED, OVERLAP))
         return Range(
             min(gain.speedup, *(_speedup(terms, achieved.low, overlap.low) for terms in cases)),
             max(gain.speedup, *(_speedup(terms, achieved.high, overlap.high) for terms in cases)),
+            tuple(moving),
         )
-
-    def assumptions(self, fix: Fix) -> tuple[Assumption, ...]:
-        """Returns the assumptions that this fix rests on, besides the two that every fix does."""
-        return self._wiring(fix).assumptions
 
     def busy_after(self, gain: Gain) -> float | None:
         """Returns the share of peak at which the limiting unit runs, once the subject takes less time."""
@@ -134,10 +134,14 @@ class GainModel:
         shares = [number_in(region, self._pack.kind.regions.reach) for region in regions_holding(scope, fix.sites)]
         return sum(1.0 if share is None else share for share in shares) if shares else 1.0
 
-    def _extremes(self, fix: Fix, state: State) -> list[Terms]:
-        """Returns the fix with each assumption at each of its ends, then with all at their better and worse ends."""
-        wiring = self._wiring(fix)
+    def _extremes(self, gain: Gain, state: State) -> tuple[list[Terms], list[Assumption]]:
+        """Returns the fix with each assumption at each of its ends, then with all at their better and worse ends.
+
+        Beside those, it returns the assumptions that change anything. One in a branch that is not taken does not.
+        """
+        fix, wiring = gain.fix, self._wiring(gain.fix)
         cases: list[Terms] = []
+        moving: list[Assumption] = []
         best: dict[str, float] = {}
         worst: dict[str, float] = {}
 
@@ -150,12 +154,14 @@ class GainModel:
             return outcome.terms.saved - outcome.terms.largest_need - outcome.terms.floor
 
         for assumption in wiring.assumptions:
-            name, low, high = assumption.name, assumption.low, assumption.high
+            name, low, high, tried = assumption.name, assumption.low, assumption.high, len(cases)
             best[name], worst[name] = (low, high) if attempt({name: low}) > attempt({name: high}) else (high, low)
+            if low == high or cases[tried:] != [gain.outcome.terms] * 2:
+                moving.append(assumption)
         if len(wiring.assumptions) > 1:
             attempt(best)
             attempt(worst)
-        return cases
+        return cases, moving
 
     def _range_of(self, name: str, scope: Scope) -> Range:
         if assumption := self._pack.assumptions.get(name):

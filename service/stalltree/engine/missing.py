@@ -24,14 +24,11 @@ def missing_facts(evaluation: Evaluation) -> Notice | None:
     wanted = Counter(name for names in blocked.values() for name in names)
     facts = sorted(wanted, key=lambda name: (-wanted[name], name))
     causes = _unchecked_causes(evaluation, blocked)
-    loss = f"Not checked: {listed(causes, 4)}." if causes else "Parts of the tree or the advice are missing."
     # Where the pack does not say how to collect them, only the facts' own names can help.
-    remedy = (
-        f"The input lacks the figures. {pack.kind.collect}"
-        if pack.kind.collect
-        else f"The input lacks {listed(facts, 4)}."
-    )
-    return Notice(code="missing_facts", message=f"{loss} {remedy}", facts=facts)
+    lacking = "the figures" if pack.kind.collect else listed(facts, 4)
+    purpose = f"to check for these causes: {listed(causes, 4)}" if causes else "for some parts of the answer"
+    message = f"The input lacks {lacking} {purpose}. {pack.kind.collect}"
+    return Notice(code="missing_facts", message=message.strip(), facts=facts)
 
 
 def _unchecked_causes(evaluation: Evaluation, blocked: Iterable[Rule]) -> list[str]:

@@ -18,9 +18,9 @@ _DIFF_KEY = "Key: the bars are times, on one scale for each tree. A box with a f
 
 
 def subject_dot(diagnosis: Diagnosis) -> str:
-    about = f"{shorten(diagnosis.subject.name, 220)}  ({words.subject_line(diagnosis)})"
-    heading = labels.heading(diagnosis.verdict, (about, _plan_line(diagnosis.plan), words.caution(diagnosis.notices)))
-    picture = Picture(heading, _footer(diagnosis.findings, diagnosis.notices))
+    about = shorten(diagnosis.subject.name, 220), words.subject_line(diagnosis)
+    heading = labels.heading(diagnosis.verdict, (*about, _plan_line(diagnosis.plan), words.caution(diagnosis.notices)))
+    picture = Picture(heading, _footer(diagnosis.findings, outline.merged_notices((), [diagnosis])))
     picture.tree(outline.own_tree(diagnosis), outline.major(diagnosis.findings), labels.WIDE)
     return picture.text()
 
@@ -48,12 +48,13 @@ def diff_dot(response: DiffResponse, top: int | None) -> str:
     footnote = f"{unmatched:,} had no match in the other run." if unmatched else ""
     footer = labels.footer((footnote, _DIFF_KEY), outline.brief(response.notices, _NOTICES_SHOWN))
     picture = Picture(labels.heading(response.verdict, ()), footer)
-    for comparison in reversed(response.comparisons[: subjects_opened(top)]):
-        _draw_comparison(picture, comparison)
-    for subject in reversed(response.only_before[: subjects_opened(top)]):
-        picture.box(labels.change_label(subject.name, subject.time_ns, 0, subject.time_ns, _only("Gone", subject)))
+    # A picture grows upwards, so what matters most comes last.
     for subject in reversed(response.only_after[: subjects_opened(top)]):
         picture.box(labels.change_label(subject.name, 0, subject.time_ns, subject.time_ns, _only("New", subject)))
+    for subject in reversed(response.only_before[: subjects_opened(top)]):
+        picture.box(labels.change_label(subject.name, subject.time_ns, 0, subject.time_ns, _only("Gone", subject)))
+    for comparison in reversed(response.comparisons[: subjects_opened(top)]):
+        _draw_comparison(picture, comparison)
     return picture.text()
 
 

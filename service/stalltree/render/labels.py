@@ -18,6 +18,7 @@ INK, MUTED, LINE, TRACK = "#1a1a1a", "#555e68", "#9aa4ae", "#e3e7eb"
 _FINDING_CHARS, _HEADING_CHARS, _SITE_CHARS = 52, 130, 60
 _FINDING_POINTS = 280
 _SPACER = '<TR><TD COLSPAN="3" WIDTH="{}" HEIGHT="1" CELLPADDING="0"></TD></TR>'
+_GAP = '<TR><TD COLSPAN="3" HEIGHT="6"></TD></TR>'
 _PIECE_OF_NAME = re.compile(r".{1,16}?(?:[_(<,:]{1,2}|(?<=[a-z])(?=[A-Z])|$)|.{1,16}")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\\": "\\\\", "]": "&#93;"})
 
@@ -104,7 +105,9 @@ def node_label(node: Node, parent: Node | None, size: Size, *, marked: bool, lin
     if basis := words.basis_of(node, parent):
         rows.append(_row(_small(basis)))
     for item in outline.figures_of(node):
-        rows.append(_row(_small(item.label, size.chars - 4), _text(words.figure_text(item, node), size.chars - 12, 9)))
+        text, text_chars = words.figure_text(item, node), size.chars - 12
+        label_chars = size.chars - max(2, min(len(text), text_chars) - 3)
+        rows.append(_row(_small(item.label, label_chars), _text(text, text_chars, 9)))
     rows += [_row(_small(_site_in_brief(site), size.chars + 6)) for site in node.sites[:3]]
     if node.cells:
         rows += _map(node, size)
@@ -137,8 +140,8 @@ def finding_label(mark: str, finding: Finding, *, linked: bool) -> str:
     """A box that links to its finding leaves the message to that place."""
     chars = _FINDING_CHARS - 16 if linked else _FINDING_CHARS
     rows = [_row(_text(f"{mark} {finding.title}", chars - 10, 11, bold=True, link=linked))]
-    if worth := words.worth(finding):
-        rows.append(_row(_text(worth, chars - 4, 10, BROWN, bold=True)))
+    worth = filter(None, (words.expected(finding), words.saving(finding)))
+    rows += [_row(_text(line, chars, 10, BROWN, bold=True)) for line in worth]
     if linked:
         return _table(rows)
     if limit := words.next_limit(finding):
@@ -159,7 +162,7 @@ def change_label(label: str, before: float, after: float, longest: float, remark
 
 def heading(title: str, lines: Iterable[str]) -> str:
     rows = [_row(_text(shorten(title, 400), _HEADING_CHARS - 30, 12, bold=True))]
-    return _table(rows + [_row(_text(line, _HEADING_CHARS)) for line in lines if line])
+    return _table(rows + [_row(_text(line, _HEADING_CHARS)) for line in lines if line] + [_GAP])
 
 
 def footer(lines: Iterable[str], notices: Iterable[Notice]) -> str:

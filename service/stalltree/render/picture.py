@@ -39,26 +39,25 @@ class Picture:
         layout: dict[str, Any] = {"rankdir": "LR", "splines": "polyline", "nodesep": "0.12", "ranksep": "0.4"}
         # Graphviz would otherwise move shares out of their order, to spare the lines to the advice a crossing.
         layout |= {"mclimit": "0.001", "remincross": "false"}
+        # Parts that are not joined, such as the footer, are stacked from the bottom up, in the order written.
+        layout |= {"pack": "14", "packmode": "array_ict1"}
         self._dot = pydot.Dot("stalltree", bgcolor="white", pad="0.15", **layout)
         self._dot.set_graph_defaults(**_GRAPH)
         self._dot.set_node_defaults(color=f'"{labels.LINE}"', **_BOX)
         self._dot.set_edge_defaults(color=f'"{labels.LINE}"', **_EDGE)
         if heading:
             self._dot.set("label", heading)
-        # A graph has one label, so the footer is that of a cluster round all boxes.
-        self._body: pydot.Graph = self._dot
-        if footer:
-            self._body = cluster = pydot.Subgraph("cluster", label=UserString(footer), labelloc="b", peripheries="0")
-            self._dot.add_subgraph(cluster)
         self._links = links or Links()
         self._numbers = itertools.count()
+        if footer:
+            self.box(footer, style={"shape": "plain", "style": "solid", "tooltip": '" "'})
 
     def box(self, label: str, parent: str = "", style: Mapping[str, Any] = {}, edge: Mapping[str, Any] = {}) -> str:
         name = f"n{next(self._numbers)}"
         # pydot looks at each character of a str to decide on quotes, which is most of the cost of a picture.
-        self._body.add_node(pydot.Node(name, label=UserString(label), **style))
+        self._dot.add_node(pydot.Node(name, label=UserString(label), **style))
         if parent:
-            self._body.add_edge(pydot.Edge(parent, name, **edge))
+            self._dot.add_edge(pydot.Edge(parent, name, **edge))
         return name
 
     def advice(self, mark: str, finding: Finding, parent: str, *, span: int = 1, marked: bool = False) -> str:
@@ -105,7 +104,7 @@ class Picture:
             column = pydot.Subgraph(rank="same")
             for upper, lower in itertools.pairwise(names):
                 column.add_edge(pydot.Edge(upper, lower, style="invis"))
-            self._body.add_subgraph(column)
+            self._dot.add_subgraph(column)
 
 
 def _leading_to(anchor: str) -> dict[str, str]:

@@ -82,9 +82,10 @@ def _summary(page: Page, response: DiagnoseResponse, top: int | None, caution: s
     members = {node.id for node in summary.tree.children}
     times = {each.subject.id: words.time_taken(each) for each in response.diagnoses if each.subject.id in members}
     for level, node, parent in outline.walk(overview(summary, top or 1)):
-        _node(page, node, parent, level, times.get(node.id, ""))
-        if not node.HasField("value"):
-            _details(page, node, 3 * level + 7)
+        # To fit a screen, a subject's own figures are left to the findings above, which quote them.
+        is_figure = node.id.rpartition("/")[0] in members and not (node.part or node.children)
+        if not is_figure:
+            _node(page, node, parent, level, times.get(node.id, ""))
 
 
 def _diagnosis(page: Page, diagnosis: Diagnosis, caution: str) -> None:
@@ -104,7 +105,7 @@ def _diagnosis(page: Page, diagnosis: Diagnosis, caution: str) -> None:
 def _findings(page: Page, findings: Sequence[Finding], *, detailed: bool) -> None:
     page.gap()
     for rank, finding in enumerate(outline.major(findings), 1):
-        title = f"{rank}. {finding.title}  {words.worth_and_limit(finding)}"
+        title = f"{rank}. {finding.title}  {words.worth_and_limit(finding) if detailed else words.worth(finding)}"
         page.wrapped(title, style=GREEN if finding.healthy else YELLOW, hang=3)
         _message(page, words.message_of(finding))
         if detailed:

@@ -72,15 +72,21 @@ def later_advice(step: PlanStep) -> str:
     return f"By the model, after the steps before it: {step.message}" if step.message else ""
 
 
-def worth(finding: Finding) -> str:
-    if not finding.HasField("speedup"):
+def expected(finding: Finding) -> str:
+    return f"about {speedup_range(finding)}" if finding.HasField("speedup") else ""
+
+
+def saving(finding: Finding) -> str:
+    """Returns words such as "saves 2 ms of 8 ms a step". Only a summary's findings have a saving."""
+    saved = finding.saving_per_ns if finding.per else finding.saving_ns
+    if not saved or finding.speedup <= 1:
         return ""
-    speedup = f"about {speedup_range(finding)}"
-    saving = finding.saving_per_ns if finding.per else finding.saving_ns
-    if not saving or finding.speedup <= 1:
-        return speedup
-    whole = saving / (1 - 1 / finding.speedup)
-    return f"{speedup}, saves {figure(saving, 'ns')} of {figure(whole, 'ns')}{finding.per and f' a {finding.per}'}"
+    whole = saved / (1 - 1 / finding.speedup)
+    return f"saves {figure(saved, 'ns')} of {figure(whole, 'ns')}{finding.per and f' a {finding.per}'}"
+
+
+def worth(finding: Finding) -> str:
+    return ", ".join(filter(None, (expected(finding), saving(finding))))
 
 
 def worth_and_limit(finding: Finding) -> str:

@@ -24,11 +24,11 @@ def summarize(hierarchy: Hierarchy, unfolded: set[Analysis]) -> Summary:
         finding.cause_node = joiner.cause_node(first, own.node)
     of_whole = hierarchy.tops[0].summary if len(hierarchy.tops) == 1 else ""
     return Summary(
-        verdict=f"{_headline(findings, tree, hierarchy)} {of_whole or f'{counted(members)}{_costliest(tree)}.'}",
+        verdict=f"{_headline(findings, tree, hierarchy)} {of_whole or f'{counted(members)}{_costliest(tree, members)}.'}",
         tree=tree,
         run_tree=None if members == hierarchy.tops else joiner.from_the_top(),
         findings=findings,
-        why_first=_why_first(findings, members[0]),
+        why_first=_why_first(findings, members[0]) or None,
         plan=plan_for_whole(hierarchy),
     )
 
@@ -65,9 +65,12 @@ def _why_first(findings: Sequence[Finding], costliest: Analysis) -> str:
     return f"{leads}. The findings here rank by what they are worth to the whole."
 
 
-def _costliest(tree: Node) -> str:
+def _costliest(tree: Node, members: Sequence[Analysis]) -> str:
     if not tree.value:
         return ""
     time = time_text(tree.value, tree.basis)
+    meanings = {analysis.time_is for analysis in members if analysis.is_timed}
+    if meaning := max(meanings):
+        time += f", which is {meaning}" if len(meanings) == 1 else f", which for some of them is {meaning}"
     first = tree.children[0]
     return f" in {time}; the costliest is {shorten(first.label, 60)}, with {figure(first.value, 'fraction')} of that"

@@ -20,6 +20,7 @@ def build_kind(name: str, fields: Record, names: Names, chips: Chips) -> Kind:
         is_run=fields.get("run", False),
         under=names.optional(fields, "under", name),
         time=time,
+        time_is=names.sentences(fields.get("time_is", ()), name),
         collect=" ".join(fields.text("collect").split()),
         verdict=names.sentences(fields.get("verdict", ()), name),
         summary=names.sentences(fields.get("summary", ()), name),

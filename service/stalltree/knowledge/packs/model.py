@@ -189,6 +189,7 @@ class Kind(NamedTuple):
     is_run: bool
     under: Expression | None
     time: Expression
+    time_is: tuple[Sentence, ...]
     collect: str
     verdict: tuple[Sentence, ...]
     summary: tuple[Sentence, ...]

@@ -99,6 +99,7 @@ _KIND = Fields(
         "sites": (_TEXTS, "Facts by which to list a finding's sites, where its rule's give none."),
         "regions": (_REGIONS, "How to read the sites of kind `region`, which divide the subject: its loops, say."),
         "time": (_TEXT, "The nanoseconds of all repeats, for ranking. The default is total_ns."),
+        "time_is": (ListOf(_SENTENCE), "What a headline says of that time where it is no timing, as a few words."),
         "collect": (_TEXT, "How to collect missing facts."),
         "verdict": _SAY,
         "summary": (ListOf(_SENTENCE), "What a summary says after its headline, where this run holds all else."),

@@ -27,7 +27,7 @@ def rows_in_window(stream: InputStream, job: Job, rows: list[Row]) -> list[Row]:
     if first_post or last_post:
         job.note("window", f"Read {len(window):,} of {plural(len(rows) - len(posts), 'row')}, as asked.")
     elif posts:
-        job.note("window", f"Read the whole file. Choose a part with --start and --end; signposts: {known}.")
+        job.note("window", f"The whole file was read. Choose a part with --start and --end; signposts: {known}.")
     return window
 
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from stalltree.render.report.axes import LogAxis
 from stalltree.v1 import Diagnosis, Roofline
 
-# So many points get a number and a line of the legend.
-NUMBERED = 8
+# The first points get a letter and a line of the legend. A number could be taken for an id.
+LETTERS = "ABCDEFGH"
 
 _MOST_POINTS = 200
 _CLOSE = 6  # In percent of an axis.
@@ -28,15 +28,15 @@ class Plot(NamedTuple):
     left_out: int
 
     @property
-    def labels(self) -> list[tuple[float, float, list[int]]]:
-        """Returns the numbers of the first points by their place. Points that lie close together share a label."""
-        labels: list[tuple[float, float, list[int]]] = []
-        for number, (x, y, _) in enumerate(self.points[:NUMBERED], 1):
+    def labels(self) -> list[tuple[float, float, list[str]]]:
+        """Returns the letters of the first points by their place. Points that lie close together share a label."""
+        labels: list[tuple[float, float, list[str]]] = []
+        for letter, (x, y, _) in zip(LETTERS, self.points, strict=False):
             near = next((label for label in labels if max(abs(label[0] - x), abs(label[1] - y)) < _CLOSE), None)
             if near:
-                near[2].append(number)
+                near[2].append(letter)
             else:
-                labels.append((x, y, [number]))
+                labels.append((x, y, [letter]))
         return labels
 
 

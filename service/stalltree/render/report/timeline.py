@@ -61,7 +61,7 @@ class Plot(NamedTuple):
 def plot(timeline: Timeline, all_timelines: Sequence[Timeline]) -> Plot:
     """A cause has the same letter and pattern in all the timelines of one page."""
     axis = axes.of_time(lane.end_ns for lane in timeline.lanes)
-    present = {activity.branch for lane in timeline.lanes for activity in lane.activities}
+    present = {activity.branch for lane in timeline.lanes for activity in lane.activities if any(activity.shares)}
     keys = [key for key in _keys(all_timelines) if present.intersection(key.branches)]
     return Plot(axis, keys, [_row(lane, keys, axis) for lane in timeline.lanes])
 
@@ -110,7 +110,7 @@ def _outline(heights: Sequence[float]) -> str:
 def _marks(series: dict[Key, list[float]]) -> Iterator[Mark]:
     """Yields each stretch in which one cause leaves the device idle, in percent of the lane."""
     causes = {key: shares for key, shares in series.items() if key.letter}
-    count, start = len(next(iter(series.values()))), 0
+    count, start = max(map(len, causes.values()), default=0), 0
 
     def main_cause(place: int) -> Key | None:
         near = {

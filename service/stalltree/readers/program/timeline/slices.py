@@ -17,7 +17,7 @@ _STEPS_KEPT = 4
 
 class Slices(NamedTuple):
     span: Span
-    # By the id of a branch: its share of each slice. What never occurs is left out.
+    # By the id of a branch: its share of each slice. A cause that never occurs is left out.
     work: dict[str, Array]
     idle: dict[str, Array]
 
@@ -46,7 +46,8 @@ def _slices(timeline: Timeline, span: Span, gap_lengths: Array) -> Slices:
     compute, communication, *copies = timeline.split.parts_between(bounds[:-1], bounds[1:])
     work = {"compute": compute, "communication": communication, "copies": sum(copies)}
     idle = _idle_between(bounds, timeline.gaps, gap_lengths)
-    shares = ({name: time / np.diff(bounds) for name, time in each.items() if time.any()} for each in (work, idle))
+    idle = {cause: time for cause, time in idle.items() if time.any()}
+    shares = ({name: time / np.diff(bounds) for name, time in each.items()} for each in (work, idle))
     return Slices(span, *shares)
 
 

@@ -1,0 +1,104 @@
+"""Drives a report in headless Chromium, and checks what must hold in each of its places."""
+
+import shutil
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+WIDTHS = {"desktop": 1366, "phone": 390}
+
+# Opens each place in turn, and returns what lies outside the screen or is clipped by its own box.
+_CUT_OFF = """() => {
+  const faults = [], width = document.documentElement.clientWidth;
+  for (const place of document.querySelectorAll(".place")) {
+    location.replace("#" + place.id);
+    place.querySelectorAll("details").forEach((details) => { details.open = true; });
+    if (!place.checkVisibility()) faults.push(`${place.id} does not open`);
+    if (document.documentElement.scrollWidth > width) faults.push(`${place.id} scrolls sideways`);
+    for (const element of place.querySelectorAll("*")) {
+      const box = element.getBoundingClientRect(), style = getComputedStyle(element);
+      const isClipped = style.overflowX !== "visible" && element.scrollWidth > element.clientWidth + 1;
+      if (box.width && (box.left < 0 || box.right > width || (isClipped && !element.closest("svg")))) {
+        faults.push(`${place.id}: ${element.outerHTML.slice(0, 120)}`);
+      }
+    }
+  }
+  return faults;
+}"""
+
+_BROKEN_LINKS = """() => {
+  const ids = [...document.querySelectorAll("[id]")].map((element) => "#" + element.id), known = new Set(ids);
+  const targets = [...document.querySelectorAll("a")].map((a) => a.getAttribute("href") ?? a.getAttribute("xlink:href"));
+  return [...targets.filter((target) => target && !known.has(target)), ...ids.filter((id) => !known.delete(id))];
+}"""
+
+_PLOTS = """() => [...document.querySelectorAll(".plot")].map((plot) => ({
+  kind: plot.classList[1],
+  title: plot.querySelector("figcaption").textContent,
+  legend: [...plot.querySelectorAll(".legend li")].map((entry) => entry.textContent.trim()),
+  axes: [...plot.querySelectorAll(".axis")].map((axis) => axis.textContent),
+}))"""
+
+_CONTROLS = """() => [...document.querySelectorAll("a[*|href], button, input, summary")]
+  .filter((element) => element.checkVisibility() && element.getClientRects().length)
+  .map((element) => element.getAttribute("href") ?? element.getAttribute("xlink:href") ?? element.outerHTML)"""
+
+_FOCUSED = """() => {
+  const element = document.activeElement, style = getComputedStyle(element);
+  const name = element.getAttribute("href") ?? element.getAttribute("xlink:href") ?? element.outerHTML;
+  return element === document.body ? null : [name, style.outlineStyle !== "none" && parseFloat(style.outlineWidth) >= 2];
+}"""
+
+
+def here(page):
+    """Returns the one place that is shown."""
+    (place,) = page.locator(".place:visible").all()
+    return place
+
+
+def heading(page):
+    return here(page).locator("h1").text_content()
+
+
+def cut_off(page):
+    return page.evaluate(_CUT_OFF)
+
+
+def broken_links(page):
+    """Returns the links that lead nowhere, and the ids that stand twice."""
+    return page.evaluate(_BROKEN_LINKS)
+
+
+def plots(page):
+    return page.evaluate(_PLOTS)
+
+
+def out_of_reach(page):
+    """Tabs through the page, and returns the controls that did not get a visible focus."""
+    controls, reached = page.evaluate(_CONTROLS), set()
+    assert controls
+    for _ in range(len(controls) + 10):
+        page.keyboard.press("Tab")
+        if (focused := page.evaluate(_FOCUSED)) and focused[1]:
+            reached.add(focused[0])
+    return set(controls) - reached
+
+
+class Walk:
+    """Follows links, and then checks that each place opens from its address alone and that Back retraces the way."""
+
+    def __init__(self, page):
+        self._page, self._visited = page, [(page.url, heading(page))]
+
+    def click(self, within, text):
+        here(self._page).locator(within).locator("a", has_text=text).filter(visible=True).first.click()
+        assert self._page.url != self._visited[-1][0]
+        self._visited.append((self._page.url, heading(self._page)))
+        return here(self._page)
+
+    def retrace(self):
+        for address, title in reversed(self._visited[:-1]):
+            self._page.go_back()
+            assert (self._page.url, heading(self._page)) == (address, title)
+        for address, title in self._visited:
+            self._page.goto("about:blank")
+            self._page.goto(address)
+            assert (heading(self._page), self._page.title()) == (title, f"Stalltree: {' '.join(title.split())}")
