@@ -9,7 +9,7 @@ DURABLE_FLAGS := -O2 -DPyEval_CallObject=PyObject_CallObject
 DEMO_INPUTS := examples/transpose.csv examples/amd examples/tpu examples/tenstorrent-ops.csv
 PROTOC := $(BIN)/python -m grpc_tools.protoc -Iprotos
 
-.PHONY: demo test lint floors generate drift bench bench-load bench-traces soak
+.PHONY: demo test lint floors generate drift pictures bench bench-load bench-traces soak
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -59,6 +59,13 @@ drift:
 	rm -rf build/generated
 	$(MAKE) generate OUT=build/generated
 	cd build/generated && for file in $$(find . -type f); do diff -u ../../$$file $$file || exit 1; done
+
+# The manual's pictures. It needs Chromium on PATH.
+pictures: .venv/ready-dev
+	mkdir -p build
+	$(BIN)/stalltree analyze examples/transpose.csv -o docs/tree.svg
+	$(BIN)/stalltree analyze examples/ranks -o build/report.html
+	$(BIN)/python tools/screenshot.py build/report.html docs/report.png
 
 # DRGPU is a checkout of DrGPU, CORPUS a folder that holds the inputs, and REPORTS .ncu-rep files: see docs/accuracy-and-speed.md.
 bench: .venv/ready

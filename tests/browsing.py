@@ -26,7 +26,8 @@ _CUT_OFF = """() => {
 
 _BROKEN_LINKS = """() => {
   const ids = [...document.querySelectorAll("[id]")].map((element) => "#" + element.id), known = new Set(ids);
-  const targets = [...document.querySelectorAll("a")].map((a) => a.getAttribute("href") ?? a.getAttribute("xlink:href"));
+  const targets = [...document.querySelectorAll("a")]
+    .map((a) => a.getAttribute("href") ?? a.getAttribute("xlink:href"));
   return [...targets.filter((target) => target && !known.has(target)), ...ids.filter((id) => !known.delete(id))];
 }"""
 
@@ -44,7 +45,8 @@ _CONTROLS = """() => [...document.querySelectorAll("a[*|href], button, input, su
 _FOCUSED = """() => {
   const element = document.activeElement, style = getComputedStyle(element);
   const name = element.getAttribute("href") ?? element.getAttribute("xlink:href") ?? element.outerHTML;
-  return element === document.body ? null : [name, style.outlineStyle !== "none" && parseFloat(style.outlineWidth) >= 2];
+  const isOutlined = style.outlineStyle !== "none" && parseFloat(style.outlineWidth) >= 2;
+  return element === document.body ? null : [name, isOutlined];
 }"""
 
 

@@ -25,7 +25,7 @@ from helpers import (
 )
 from stalltree.knowledge.library import Library
 from stalltree.knowledge.snapshot import snapshot
-from stalltree.v1 import DiagnoseRequest, Subject
+from stalltree.v1 import DiagnoseRequest, DiagnoseResponse, Subject
 
 TOY = """
 subject: toy.op
@@ -236,6 +236,18 @@ def test_a_fix_that_is_tried_after_another_waits_for_its_turn(toy):
     diagnosis = toy(memory=0.9, math=0, waste=0.5, more=late + " after: {memory.busy: now / 4}}]")
     assert [(f.rule, f.HasField("speedup")) for f in diagnosis.findings] == [("toy.waste", True), ("toy.late", False)]
     assert steps(diagnosis) == [("toy.waste", 2, "memory"), ("toy.late", 8, "memory")]
+
+
+@pytest.mark.parametrize("format", ["text", "md", "html"])
+def test_a_step_that_no_finding_explains_brings_its_own_advice(toy, format):
+    later = "suggestions: [{id: toy.later, cause: fp64, when: waste == 0, say: 'Memory is at {memory.busy}.',"
+    diagnosis = toy(memory=0.9, math=0, waste=0.5, more=later + " after: {memory.busy: now / 4}}]")
+    assert [(step.rule, step.message) for step in diagnosis.plan] == [
+        ("toy.waste", ""),
+        ("toy.later", "Memory is at 90%."),
+    ]
+    page = stalltree.export(DiagnoseResponse(diagnoses=[diagnosis]), format).decode()
+    assert "By the model, after the steps before it: Memory is at 90%." in page
 
 
 @pytest.mark.parametrize("format", ["text", "md", "html"])

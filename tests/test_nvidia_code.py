@@ -9,6 +9,7 @@ from pytest import approx
 
 from compiled import (
     ARCHITECTURES,
+    HEADER,
     ROW,
     SAMPLES,
     TOTALS,

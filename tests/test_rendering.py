@@ -69,7 +69,7 @@ def test_a_picture_fits_a_laptop(request_):
 
 def test_a_long_name_breaks_between_its_parts():
     lines = drawn_text(HERE.diagnose(named("keep_the_heatSourcesWarmForever_now", 2)))
-    assert {"keep_the_heat", "SourcesWarmForever_", "now (ID 1:0)"} <= set(lines)
+    assert {"keep_the_heatSources", "WarmForever_now", "(ID 1:0)"} <= set(lines)
 
 
 def test_the_picture_says_why_a_subject_that_it_does_not_draw_has_no_time():
@@ -77,6 +77,15 @@ def test_the_picture_says_why_a_subject_that_it_does_not_draw_has_no_time():
     request.top, request.subjects[-1].duration_ns = 1, 1
     last = request.subjects[-1]
     assert f"Warning: {last.name} (ID {last.id}): The timing" in HERE.diagnose(request).summary.dot
+
+
+def test_a_pictures_notices_stand_below_its_tree():
+    svg = ElementTree.fromstring(export(HERE.diagnose(HERE.read(TRANSPOSE)), "svg"))
+    texts = [text.text for text in sorted(svg.iterfind(".//{*}text"), key=lambda text: float(text.get("y")))]
+    order = [
+        next(n for n, text in enumerate(texts) if text.startswith(start)) for start in ("Remove", "other", "Note:")
+    ]
+    assert order[0] == 0 < order[1] < order[2]
 
 
 def test_small_shares_fold_and_still_add_up():

@@ -222,7 +222,7 @@ def test_text_from_the_input_stays_text_and_fits(show, kernel, width):
 
 def test_no_two_keys_of_a_timeline_differ_only_in_colour(show):
     page = show(analyze(EXAMPLES / "ranks"))
-    patterns = page.evaluate("""() => ["work0", "work1", "work2", "idleA", "idleB", "idleC", "idleD", "idle"].map((name) => {
+    patterns = page.evaluate("""() => "work0 work1 work2 idleA idleB idleC idleD idle".split(" ").map((name) => {
       const swatch = document.body.appendChild(Object.assign(document.createElement("i"), { className: name }));
       return getComputedStyle(swatch).backgroundImage.replace(/rgb\\(.*?\\)/g, "");
     })""")
@@ -286,7 +286,7 @@ def test_zoom_pan_hover_and_theme(show):
     view.press("+")
     page.get_by_label("Zoom in").click()
     assert svg.bounding_box()["width"] == pytest.approx(width * 1.25**2, rel=0.01)
-    svg.locator("a", has_text="Shared-memory").hover()
+    svg.locator("a", has_text="Conflicts per load").hover()
     page.mouse.down()
     page.mouse.move(100, page.viewport_size["height"] / 2, steps=3)
     page.mouse.up()

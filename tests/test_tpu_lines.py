@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from helpers import CORPUS, FIXTURES, HERE, analyze, first, needs_corpus
+from helpers import CORPUS, EXAMPLES, FIXTURES, HERE, analyze, first, needs_corpus
 from tpu_writers import ANALYSIS, LISTING, MOVE, Loop, analysis, call, folder_of, joined, kernel, top_level
 
 PALLAS, FUSION = "%attend.1 = custom-call(%q)", "%fusion = fusion(%x, %w)"

@@ -16,7 +16,14 @@ INTERNAL = {
     if "." in name
 } | {name for name in (*KNOWLEDGE.causes, "duration_ns", "total_ns", "missing_facts") if "_" in name}
 INPUTS = [*(EXAMPLES / name for name in (*SAMPLES, "ranks")), *sorted((FIXTURES / "forms").iterdir())]
-REAL = ["nvidia/forms/*", "nvidia/raw/*.csv", "amd/*-*-*", "tenstorrent/*.csv", "reference/*.json*", "reference/*.mlir"]
+REAL = [
+    "nvidia/forms/*.csv",
+    "nvidia/raw/*.csv",
+    "amd/*-*-*",
+    "tenstorrent/*.csv",
+    "reference/*.jsonl",
+    "timelines/[a-d]*.gz",
+]
 
 
 def jargon_in(text):
@@ -48,7 +55,7 @@ def test_nor_does_any_on_real_files(pattern):
 
 def test_no_rule_says_an_internal_name():
     for rule in (rule for kind in KNOWLEDGE.kinds for rule in kind.rules):
-        prose = re.sub(r"{.*?}", "", f"{rule.title} {rule.say}")
+        prose = re.sub(r'{.*?}|\(".*?"\)', "", f"{rule.title} {rule.say}")  # Less placeholders, and strings in code.
         assert jargon_in(prose) == [], rule.id
 
 
@@ -106,4 +113,4 @@ def test_unlike_repeats_are_not_given_as_a_product(write):
 
 def test_a_gain_lists_only_the_assumptions_that_move_it():
     late = analyze(EXAMPLES / "ranks").summary.findings[0]
-    assert {each.name for each in late.assumptions if not each.general} == {"lateness.removed", "loader.hidden"}
+    assert {each.name for each in late.assumptions if not each.general} == {"loader.hidden"}

@@ -19,6 +19,7 @@ _FINDING_CHARS, _HEADING_CHARS, _SITE_CHARS = 52, 130, 60
 _FINDING_POINTS = 280
 _SPACER = '<TR><TD COLSPAN="3" WIDTH="{}" HEIGHT="1" CELLPADDING="0"></TD></TR>'
 _GAP = '<TR><TD COLSPAN="3" HEIGHT="6"></TD></TR>'
+_WORD = re.compile(r"(?:\(ID )?\S+ *")  # An id stays on one line with its "ID".
 _PIECE_OF_NAME = re.compile(r".{1,16}?(?:[_(<,:]{1,2}|(?<=[a-z])(?=[A-Z])|$)|.{1,16}")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\\": "\\\\", "]": "&#93;"})
 
@@ -45,7 +46,7 @@ def tooltip(text: str) -> str:
 def _wrapped(text: str, chars: int) -> list[str]:
     """Returns the text as lines. A name too long for a line breaks between its pieces."""
     lines = [""]
-    for word in re.findall(r"\S+ *", text):
+    for word in _WORD.findall(text):
         for part in [word] if len(word.rstrip()) <= chars else _PIECE_OF_NAME.findall(word):
             if lines[-1] and len(lines[-1]) + len(part.rstrip()) > chars:
                 lines.append("")

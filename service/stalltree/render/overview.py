@@ -64,7 +64,7 @@ class _Cutter:
         return shown
 
     def _bare(self, node: Node) -> Node:
-        """Returns a node without its children. It keeps its figures if a finding hangs from it, or if it has no value."""
+        """Returns a node without its children. It keeps its figures if it has a finding, or no value."""
         is_subject = node.subject_id and node is not self._root
         bare = Node(
             id=node.id,

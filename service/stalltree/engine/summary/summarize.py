@@ -23,8 +23,9 @@ def summarize(hierarchy: Hierarchy, unfolded: set[Analysis]) -> Summary:
         own = next(own for own in first.diagnosis.findings if own.rule == finding.rule)
         finding.cause_node = joiner.cause_node(first, own.node)
     of_whole = hierarchy.tops[0].summary if len(hierarchy.tops) == 1 else ""
+    of_whole = of_whole or f"{counted(members)}{_costliest(tree, members)}."
     return Summary(
-        verdict=f"{_headline(findings, tree, hierarchy)} {of_whole or f'{counted(members)}{_costliest(tree, members)}.'}",
+        verdict=f"{_headline(findings, tree, hierarchy)} {of_whole}",
         tree=tree,
         run_tree=None if members == hierarchy.tops else joiner.from_the_top(),
         findings=findings,

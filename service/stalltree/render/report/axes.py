@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from stalltree.figures import figure, scale_of
 
-_MOST_TICKS = 5
+_MOST_TICKS = 6
 
 
 class Tick(NamedTuple):
