@@ -9,7 +9,7 @@ kind:
   collect: The cycles that each instruction takes are known only for TPU v4 and later.
   verdict:
     - "{cycles:,} modelled cycles, {waiting.share:.0%} of them waiting."
-    - {when: not hbm_bound, say: "The busiest unit is {limit}, at {limit.busy:.0%} of its peak."}
+    - {when: not hbm_bound, say: "The core's busiest unit is {limit}, at {limit.busy:.0%} of its peak."}
     - {when: hbm_bound, say: "It is bound by HBM."}
   sites: code.entry
   must_match: [replayed_on, cycles.source]

@@ -114,12 +114,17 @@ def merged_notices(general: Iterable[Notice], diagnoses: Sequence[Diagnosis]) ->
     return sorted(notices, key=lambda notice: (notice.code != "implausible", not is_warning(notice)))
 
 
-def brief(notices: Sequence[Notice], most: int) -> list[Notice]:
-    """Returns all if they are few. Else it returns the first of each code, impossible figures, and a count."""
+def first_and_rest(notices: Sequence[Notice], most: int) -> tuple[list[Notice], list[Notice]]:
+    """Splits many notices into those to show, which are the first of each code and impossible figures, and the rest."""
     if len(notices) <= most:
-        return list(notices)
+        return list(notices), []
     firsts = sorted({notice.code: place for place, notice in reversed(list(enumerate(notices)))}.values())
     grave = [place for place, notice in enumerate(notices) if notice.code == "implausible"]
-    kept = sorted(list(dict.fromkeys(firsts + grave))[:most])
-    rest = Notice(code="more", message=f"The HTML and JSON have {len(notices) - len(kept):,} more.")
-    return [*(notices[place] for place in kept), rest]
+    kept = set(list(dict.fromkeys(firsts + grave))[:most])
+    return [notices[place] for place in sorted(kept)], [each for place, each in enumerate(notices) if place not in kept]
+
+
+def brief(notices: Sequence[Notice], most: int) -> list[Notice]:
+    """Returns the notices to show, and one that counts the rest."""
+    shown, rest = first_and_rest(notices, most)
+    return [*shown, Notice(code="more", message=f"The HTML and JSON have {len(rest):,} more.")] if rest else shown
