@@ -199,7 +199,7 @@ def test_a_profiler_that_stopped_early_does_not_pass(cli, write):
 
 def test_a_faster_chip_does_not_pass():
     answer = HERE.diff(HERE.read(TRANSPOSE), HERE.read(PADDED, hardware="h100"), fail_above=5)
-    assert answer.gate == Gate(doubts=["The hardware differs: ampere_rtx before, h100 after."])
+    assert answer.gate == Gate(doubts=["The hardware differs: NVIDIA Ampere (8.6) before, NVIDIA H100 SXM5 after."])
 
 
 def test_a_trace_that_has_lost_its_kernels_does_not_pass(trace):

@@ -75,7 +75,7 @@ def test_a_measured_load_wins_over_the_estimate():
 def test_an_unseen_dram_is_not_taken_for_idle():
     facts = {"memory.busy": 0.1, "sm.busy": 0.1}
     assert "busiest unit is the" in on("12.0", facts).verdict
-    assert on("12.1", facts).verdict == "Nothing stands out in the facts given."
+    assert on("12.1", facts).verdict == "No cause was found, but the input lacks the figures to check them all."
 
 
 def without_dram(request):

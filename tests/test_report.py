@@ -125,7 +125,8 @@ def test_the_walk_in_a_trace_of_four_ranks(show, width):
     ]
     assert gaps == pytest.approx([2 / 26.2, 2 / 26.2, 11 / 26.2, 2 / 26.2], abs=0.02)
     walk = Walk(page)
-    assert "The late one is rank 2" in walk.click(".lane.flagged", "Late").inner_text()
+    cause = walk.click(".lane.flagged", "Late")
+    assert ("The late one is rank 2" in cause.inner_text(), cause.locator(".sites a").count()) == (True, 0)
     walk.click("nav", "Overview")
     walk.click(".tree", "2. Load data")
     assert "DataLoader" in walk.click(".sites", "train.py:41").locator(".source").inner_text()

@@ -66,6 +66,19 @@ def test_a_gap_lies_where_it_was():
     assert (min(loading.shares[: slices - 1]) > 0.99, max(loading.shares[slices + 1 :])) == (True, 0)
 
 
+def test_the_step_that_is_drawn_is_typical_wherever_it_lies(trace):
+    waits = [0, 2, 2, 10, 40, 25, 0, 0, 0, 0]
+
+    def step(program, number):
+        program.busy(waits[number] * MS, LOADER)
+        program.launch(GEMM, 30 * MS)
+        program.sync()
+
+    drawn = analyze(trace(Program().steps(len(waits), step))).diagnoses[0].timelines[0]
+    assert drawn.lanes[0].end_ns == approx(40 * MS, rel=0.01)
+    assert drawn.choice == "This is number 3 of 9, which take 30 ms to 70 ms, and 38.8 ms on average."
+
+
 def test_clocks_that_differ_are_aligned_by_the_collectives(ranks):
     together = analyze(ranks(example_job())).diagnoses[0].timelines
     apart = analyze(ranks([shifted(each, 7000 * MS * each.rank) for each in example_job()])).diagnoses[0].timelines

@@ -5,7 +5,9 @@ import re
 import pytest
 
 from helpers import CORPUS, EXAMPLES, FIXTURES, HERE, SAMPLES, TRANSPOSE, analyze, first, launches, needs_corpus, said
+from simulated import GEMM, MS, US, Program
 from stalltree import export
+from stalltree.figures import brief_name
 
 PADDED = EXAMPLES / "transpose-padded.csv"
 KNOWLEDGE = HERE.list_knowledge()
@@ -114,3 +116,70 @@ def test_unlike_repeats_are_not_given_as_a_product(write):
 def test_a_gain_lists_only_the_assumptions_that_move_it():
     late = analyze(EXAMPLES / "ranks").summary.findings[0]
     assert {each.name for each in late.assumptions if not each.general} == {"loader.hidden"}
+
+
+def test_a_kernels_branches_hold_its_whole_change():
+    before = HERE.read(TRANSPOSE)
+    after = HERE.read(TRANSPOSE)
+    for request, ipc, time in ((before, 3.6, 2e6), (after, 3.2, 1e6)):
+        request.subjects[0].metrics.update({"ipc": ipc, "ipc.issued": ipc})
+        request.subjects[0].duration_ns = request.subjects[0].total_ns = time
+    change = HERE.diff(before, after)
+    assert "What changed: Issuing instructions, 1.8 ms to 800 us (modelled)." in change.verdict
+    assert sum(each.before_ns - each.after_ns for each in change.comparisons[0].branches) == pytest.approx(
+        1e6, rel=0.01
+    )
+
+
+def test_a_finding_that_only_shrank_is_not_called_gone():
+    before, after = HERE.read(TRANSPOSE), HERE.read(TRANSPOSE)
+    after.subjects[0].duration_ns = after.subjects[0].total_ns = 1e6
+    after.subjects[0].metrics["dram.busy"] = 0.89
+    assert HERE.diff(before, after).verdict.endswith('"Remove shared-memory bank conflicts" is minor now.')
+
+
+def test_a_finding_that_could_not_be_checked_is_not_called_gone():
+    before, after = HERE.read(TRANSPOSE), HERE.read(FIXTURES / "forms/long.csv")
+    after.subjects[0].duration_ns = after.subjects[0].total_ns = 1e5
+    change = HERE.diff(before, after)
+    assert (len(change.comparisons[0].gone), "The finding" in change.verdict) == (1, False)
+    assert "Only the second run lacks some figures" in said(change, "not_comparable")
+
+
+def test_work_that_moved_to_the_host_does_not_pass_for_a_speedup(trace):
+    on_device, on_host = Program(), Program()
+    on_device.launch(GEMM, 100 * MS)
+    on_host.copy("DtoH", 3 * US)
+    on_host.busy(50 * MS, "aten::sum", kind="op")
+    path = trace(on_host, "host.json")
+    change = HERE.diff(HERE.read(trace(on_device)), HERE.read(path), fail_above=5)
+    assert change.verdict.startswith("The second run has more of what is not compared: the host's time")
+    assert not change.gate.passed
+    assert "The host works on for 50 ms" in said(first(path), "low_confidence")
+
+
+def test_an_ops_share_of_overlapped_time_is_not_given_as_its_duration(trace):
+    program = Program()
+    program.launch(GEMM, 10 * MS)
+    program.free = program.now
+    program.launch("other", 10 * MS, op="aten::add")
+    text = export(analyze(trace(program)), "text").decode()
+    assert "aten::add (ID op2)  5 ms for 1 repeat, its share where it overlaps other work" in text
+
+
+def test_a_plan_yields_to_a_finding_that_the_profile_misleads():
+    request = HERE.read(TRANSPOSE)
+    request.subjects[0].metrics["stall.wait"] = 20
+    answer = HERE.diagnose(request)
+    for format in ("text", "md", "html"):
+        assert re.search(r"First see to \S+Profile a release build", export(answer, format).decode())
+
+
+def test_times_on_different_chips_are_not_added_up_in_silence():
+    assert "different chips" in said(analyze(TRANSPOSE, EXAMPLES / "amd"), "not_comparable")
+    assert said(analyze(TRANSPOSE, PADDED), "not_comparable") == ""
+
+
+def test_a_long_name_loses_its_arguments_first():
+    names = ["k(int)", "fill<2>(int *, const char *, int)", "Memcpy HtoD (Pageable -> Device)"]
+    assert [brief_name(name, 20) for name in names] == ["k(int)", "fill<2>", "Memcpy HtoD (Page..."]

@@ -24,7 +24,7 @@ assumptions:
     low: 0.7
     likely: 1
     high: 1
-    source: Square blocks in LeRatonLaveurSolitaire/A5_TP_conway left some waste, and achieved 71%.
+    source: The low end is that of a measured fix that left some waste and achieved 71%, in the repository LeRatonLaveurSolitaire/A5_TP_conway.
   fix.overlap:
     doc: The part of the busiest unit's idle time that goes too, when a fix removes work.
     unit: fraction

@@ -302,14 +302,16 @@ suggestions:
       - known(pipe.plain) and compute.busy >= roof or issue.busy >= roof or matrix.busy >= tensor.roof
       - not fired(nvidia.dram_roof) and not fired(nvidia.debug_build)
       - not (pipe.fp64 >= roof and fp64.slowdown > fp64.slow)
-    say: >-
-      The busiest compute unit, {compute.busiest.name}, is at {compute.busiest:.0%} of its peak. Only fewer
-      instructions, or a narrower type, help much.
+    say:
+      - The busiest compute unit, {compute.busiest.name}, is at {compute.busiest:.0%} of its peak.
+      - when: levels.busy > compute.busiest
+        say: "{levels.busiest} is busier still, at {levels.busy:.0%}, but relieving it alone would gain little."
+      - Only fewer instructions, or a narrower type, help much.
     explained_by: [uncoalesced_access, bank_conflicts, spills, divergence, low_reuse, synchronization, slow_math, needless_work]
     sites: [ops.async_matrix, ops.matrix, instructions]
     tests:
       - {facts: {pipe.fma: 0.95, pipe.fp64: 0, levels.busy: 0.1}, fires: true, says: the FMA pipe}
-      - {facts: {pipe.fma: 0.4, pipe.fp64: 0, issue.busy: 0.81, l1.busy: 0.84, l2.busy: 0.1, dram.busy: 0.1}, fires: true, says: "instruction issue, is at 81%"}
+      - {facts: {pipe.fma: 0.4, pipe.fp64: 0, issue.busy: 0.81, l1.busy: 0.84, l2.busy: 0.1, dram.busy: 0.1}, fires: true, says: ["instruction issue, is at 81%", L1 is busier still]}
       - {hardware: ada, facts: {pipe.fma: 0.01, pipe.fp64: 0.85}, fires: false}
 
   - id: nvidia.sm_roof

@@ -7,7 +7,8 @@ kind:
   default_hardware: nvidia
   # In an op of a trace, it stands in place of the kernels' names.
   under: '"launched"'
-  collect: "Give the .ncu-rep itself, and collect it with: ncu --set full --import-source yes -o report COMMAND"
+  rest: Issuing instructions
+  collect: "A full .ncu-rep has them: ncu --set full --import-source yes -o report COMMAND"
   verdict:
     - "The busiest unit is {busiest.name}, at {busiest:.0%} of its peak."
     - {when: code.library and known(duration_ns), say: "The kernel is {code.origin}'s, so only its call is yours to change."}

@@ -172,8 +172,9 @@ branches:
     unit: fraction
     show: [dram.busy, l2.busy, l1.busy, dram.bytes]
 
+  # More warps hide any of these waits, so it hangs from the largest.
   - id: occupancy
-    under: stall.long_scoreboard
+    under: [stall.long_scoreboard, stall.short_scoreboard, stall.wait, stall.barrier]
     keep: true
     label: Occupancy
     show: [warps.achieved, warps.theoretical, warps.max, occupancy.limiter, launch.registers, launch.block, launch.grid]

@@ -83,6 +83,16 @@ notices:
       - {facts: {launches.unrecorded: 0.7}, fires: true, says: 70%}
       - {facts: {launches.unrecorded: 0.02}, fires: false}
 
+  - id: program.host_goes_on
+    code: low_confidence
+    when: host.goes_on
+    say: >-
+      The host works on for {host.after} after the device's last work, and these figures cover only the {duration_ns} from the
+      device's first work to its last. Mark each step, as with prof.step() or an NVTX range, and record several.
+    tests:
+      - {facts: {duration_ns: 3000, host.after: 5e7}, fires: true, says: 50 ms}
+      - {facts: {duration_ns: 1e8, host.after: 5e7}, fires: false}
+
   - id: program.no_steps
     code: window
     when: [not known(steps), known(steady.time)]

@@ -63,8 +63,8 @@ suggestions:
       - *who
       - *last
       - >-
-        Its trace shows no more compute or idle time than the others', so it may only have started later. Record several steps,
-        with the host's activity.
+        No one cause takes enough more of its time than of theirs to explain that, so it may only have started later. Record
+        more steps, and the host's activity if this trace lacks it.
     caveat: true
     sites: rank.lateness
     tests:

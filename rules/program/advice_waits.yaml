@@ -46,6 +46,8 @@ suggestions:
     when: [wait.launching > notable, share.launching > notable, mended != "launching"]
     say:
       - The host launches more slowly than the device works, and leaves it idle for {share.launching:.0%} of {scope}.
+      - when: reach.launching > share.launching + notable
+        say: The gain is larger than that, since a host that runs ahead also shortens the device's other waits.
       - A launch comes every {launch.period}, and the mean kernel takes {kernel.mean}.
       - when: [pytorch, not launches.graphs > 0]
         say: >-

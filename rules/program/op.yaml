@@ -4,6 +4,7 @@ kind:
   doc: One op of a trace, or one kernel or copy where the trace has no ops. Its time counts overlap once.
   under: part
   sites: line_ns
+  time_is: {when: summed_ns > (1 + overlap.notable) * total_ns, say: its share where it overlaps other work}
   compare:
     - {per: step, count: steps.compared, time: steady_ns}
     - {per: repeat, count: steps, time: steady_ns, alike: steps.all}
@@ -23,6 +24,7 @@ labels:
   work.unit: A kernel's arithmetic, by the table kernels.units.
 
 thresholds:
+  overlap.notable: {doc: "An op that overlaps less than this is said to take its time, and not a share.", unit: fraction, value: 0.03}
   notable: {doc: A smaller part of the op is not named., unit: fraction, value: 0.1}
 
 assumptions:

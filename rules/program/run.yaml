@@ -13,7 +13,7 @@ kind:
     - {when: [site.name == late.rank, late.matters], say: "Late: the others wait for it"}
     - {when: [site.name == late.rank, name != late.rank], say: Sets the pace}
   must_match: [device, ranks, steps.found_by]
-  blind_spots: [launches.are_lost, steps.mostly_warm_up]
+  blind_spots: [launches.are_lost, steps.mostly_warm_up, host.goes_on]
   compare:
     - per: step
       count: steps.compared
@@ -38,6 +38,11 @@ derive:
     label: launches after the device's records end
     unit: flag
     value: launches.unrecorded > launches.many_lost
+  host.goes_on:
+    doc: Whether the host works on for longer than the device's whole window.
+    label: the host's time after the device's last work
+    unit: flag
+    value: host.after > duration_ns
   steps.mostly_warm_up:
     doc: Whether fewer steps count than are left out.
     label: warm-up steps, where they are most of the steps

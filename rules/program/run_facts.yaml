@@ -67,6 +67,7 @@ facts:
   # On the recording
   stacks: {doc: Whether Python stacks were recorded., unit: flag, optional: true}
   loader.inferred: {doc: "Whether no range names the loader, so that the time before each copy to the device stands for it.", unit: flag, optional: true}
+  host.after: {doc: "The time for which the host's ops and ranges go on after the last work of any device, where no steps are named.", label: Host's time after the device's, unit: ns, optional: true}
   clock.skew: {doc: How far the device's clock was shifted to fit the host's., unit: ns, optional: true}
   graphs.whole: {doc: Graphs that were recorded without their kernels., label: Graphs recorded without kernels, unit: count, optional: true}
   launches.unrecorded: {doc: The part of the launches that follow the last one with recorded work., unit: fraction, optional: true}
@@ -77,7 +78,7 @@ facts:
   ranks.in_job: {doc: The ranks that the job has., unit: count, optional: true}
   steady.waiting: {doc: The exposed communication that is waiting for another rank., label: Time waiting for other ranks, unit: ns, basis: modelled, optional: true}
   collectives: {doc: The collectives that were matched across ranks., label: Collectives matched across ranks, unit: count, optional: true}
-  late.last: {doc: Those in which the late rank waited least., label: Collectives late rank joins last, unit: count, optional: true}
+  late.last: {doc: Those in which the late rank waited least., label: Collectives it reaches last, unit: count, optional: true}
   late.waiting: {doc: The late rank's own waiting for others., label: Late rank's wait in collectives, unit: fraction, basis: modelled, optional: true}
   others.waiting: {doc: The other ranks' mean waiting., label: Other ranks' wait in collectives, unit: fraction, basis: modelled, optional: true}
   late.part: {doc: The late rank's share in `late.cause`., label: Cause's share on the late rank, unit: fraction, optional: true}

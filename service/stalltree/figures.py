@@ -17,6 +17,7 @@ UNITS = ("fraction", "count", "ratio", "text", "flag", *_SCALES, *_SUFFIXES)
 
 # Control characters, line separators, direction overrides and what XML cannot hold.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_FUNCTION = re.compile(r"([^(]*[\w>])\([^()]*\)$")
 
 
 def figure(value: float | str | None, unit: str = "") -> str:
@@ -93,3 +94,10 @@ def printable(text: str) -> str:
 
 def shorten(text: str, width: int) -> str:
     return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def brief_name(name: str, width: int) -> str:
+    """Returns a name that fits. One that is too long loses its list of arguments first."""
+    if len(name) > width and (function := _FUNCTION.match(name)):
+        name = function[1]
+    return shorten(name, width)

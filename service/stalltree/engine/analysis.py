@@ -1,7 +1,7 @@
 """A subject's diagnosis, with what a summary needs to know besides."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -38,8 +38,8 @@ class Analysis:
     rules_removing_work: frozenset[str]
     # What a summary says of it, if it holds all other subjects.
     summary: str = ""
-    # What its time is, where that is no timing.
-    time_is: str = ""
+    # What a diff calls the time that the root of its tree leaves.
+    rest: str = ""
     periods: tuple[Period, ...] = ()
     # The work that one launch is given.
     size: float | None = None
@@ -83,10 +83,15 @@ class Analysis:
 
     def forget_tree(self) -> None:
         """Keeps only what a summary reads of a subject that it does not draw."""
-        kept = ("subject", "findings", "plan", "time_ns", "time_basis", "whole", "notices")
+        kept = ("subject", "findings", "plan", "time_ns", "time_basis", "time_is", "whole", "notices", "hardware_title")
         self.diagnosis = Diagnosis(**{name: getattr(self.diagnosis, name) for name in kept})
 
 
 def cost_order(diagnosis: Diagnosis) -> tuple[bool, float]:
     """Returns a sort key that puts runs first, and then the costliest subjects."""
     return not diagnosis.whole, -diagnosis.time_ns
+
+
+def lacks_facts(analyses: Iterable[Analysis]) -> bool:
+    """Tells whether some rule could not be judged for one of these subjects."""
+    return any(notice.code == "missing_facts" for each in analyses for notice in each.diagnosis.notices)

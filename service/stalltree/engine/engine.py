@@ -8,7 +8,7 @@ from stalltree.engine.evaluation import Evaluation
 from stalltree.engine.evaluator import Evaluator
 from stalltree.engine.evidence import figures_of
 from stalltree.engine.exhibits import add_exhibits
-from stalltree.engine.findings import findings_of, headline
+from stalltree.engine.findings import findings_of, headline, nothing_found
 from stalltree.engine.matcher import Matcher
 from stalltree.engine.missing import missing_facts
 from stalltree.engine.plan import plan_of
@@ -48,7 +48,7 @@ class Engine:
             file=subject.labels.get("file", ""),
             rules_removing_work=plan.removing_work,
             summary=_known_words(evaluation, kind.summary),
-            time_is=_known_words(evaluation, kind.time_is),
+            rest=kind.rest,
             periods=tuple(_periods(evaluation)),
             size=evaluation.number(kind.size),
             blind_spots={each.label: each.value for each in figures_of(evaluation, kind.blind_spots) if each.value},
@@ -64,6 +64,7 @@ def _diagnosis(subject: Subject, evaluation: Evaluation) -> Diagnosis:
         findings=findings_of(evaluation, tree),
         notices=evaluation.notices,
         whole=kind.is_run,
+        time_is=_known_words(evaluation, kind.time_is) or None,
         roofline=_roofline(evaluation),
         conditions=figures_of(evaluation, kind.must_match),
     )
@@ -82,8 +83,9 @@ def _diagnosis(subject: Subject, evaluation: Evaluation) -> Diagnosis:
         if not any(_has_notice(diagnosis, code) for code in rule.unless):
             diagnosis.notices.add(code=rule.code, message=message(evaluation, rule.say))
     add_exhibits(subject, evaluation, diagnosis)
-    is_partial = any(_has_notice(diagnosis, code) for code in ("missing_facts", "implausible"))
-    nothing = "Nothing stands out in the facts given." if is_partial else "Nothing stands out."
+    nothing = nothing_found(
+        lacks_facts=_has_notice(diagnosis, "missing_facts"), is_doubtful=_has_notice(diagnosis, "implausible")
+    )
     diagnosis.verdict = f"{headline(diagnosis.findings) or nothing} {_known_words(evaluation, kind.verdict)}".strip()
     return diagnosis
 

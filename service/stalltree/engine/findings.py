@@ -29,7 +29,7 @@ def finding_of(evaluation: Evaluation, rule: Suggestion) -> Finding:
     sentences = sentences_to_say(evaluation, rule.say)
     finding = Finding(rule=rule.id, cause=rule.cause, title=rule.title, message=in_words(evaluation, sentences))
     finding.settings.extend(settings_of(rule.settings, scope))
-    finding.healthy = pack.causes[rule.cause].healthy
+    finding.healthy, finding.caveat = pack.causes[rule.cause].healthy, rule.caveat
     if estimate := evaluation.match.gains.get(rule.id):
         _write_gain(evaluation, estimate, finding)
     finding.stake = _stake(evaluation, rule, finding)
@@ -93,6 +93,13 @@ def described(assumption: Assumption) -> v1.Assumption:
 def ranked(findings: Iterable[Finding]) -> list[Finding]:
     """Returns the best first. Equals keep the order in which they were written."""
     return sorted(findings, key=lambda finding: -round(finding.stake, 9))
+
+
+def nothing_found(*, lacks_facts: bool, is_doubtful: bool) -> str:
+    """Returns the headline where there is no finding. It reassures only as far as it was possible to see one."""
+    if lacks_facts:
+        return "No cause was found, but the input lacks the figures to check them all."
+    return "Nothing stands out in the facts given." if is_doubtful else "Nothing stands out."
 
 
 def headline(findings: Iterable[Finding]) -> str:

@@ -47,7 +47,7 @@ def diff_dot(response: DiffResponse, top: int | None) -> str:
     unmatched = len(response.only_before) + len(response.only_after)
     footnote = f"{unmatched:,} had no match in the other run." if unmatched else ""
     footer = labels.footer((footnote, _DIFF_KEY), outline.brief(response.notices, _NOTICES_SHOWN))
-    picture = Picture(labels.heading(response.verdict, ()), footer)
+    picture = Picture(labels.heading(response.verdict, [words.caution(response.notices)]), footer)
     # A picture grows upwards, so what matters most comes last.
     for subject in reversed(response.only_after[: subjects_opened(top)]):
         picture.box(labels.change_label(subject.name, 0, subject.time_ns, subject.time_ns, _only("New", subject)))
@@ -68,8 +68,8 @@ def _draw_comparison(picture: Picture, comparison: Comparison) -> None:
     for branch in () if comparison.unchanged else comparison.branches[:4]:
         label = with_basis(shorten(branch.label, 58), branch.basis)
         picture.box(labels.change_label(label, branch.before_ns, branch.after_ns, max(times)), root)
-    for mark, findings in (("Gone:", comparison.gone), ("New:", comparison.added)):
+    for fate, findings in words.findings_by_fate(comparison)[:2]:
         for finding in findings[:_FINDINGS_IN_DIFF]:
-            shown = Finding(healthy=mark == "Gone:")
+            shown = Finding(healthy=finding in comparison.gone)
             shown.MergeFrom(finding)
-            picture.advice(mark, shown, root)
+            picture.advice(f"{fate}:", shown, root)

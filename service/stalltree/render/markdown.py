@@ -36,7 +36,7 @@ def diagnoses_markdown(response: DiagnoseResponse, top: int) -> Iterator[str]:
         yield from (f"## {_text(response.summary.verdict)}", "")
         yield from _paragraphs(response.summary.why_first, words.caution(notices))
         yield from _findings(response.summary.findings)
-        yield from _plan(response.summary.plan)
+        yield from _plan(response.summary.plan, response.summary.findings)
         yield from _folded_tree(overview(response.summary, top))
         yield from ("| ID | Time | Count | Name | Headline |", "|---|--:|--:|---|---|")
         for diagnosis in diagnoses[: max(top, _ROWS)]:
@@ -64,7 +64,7 @@ def _diagnosis(diagnosis: Diagnosis, level: str, caution: str) -> Iterator[str]:
     yield from (f"{level} {_code(diagnosis.subject.name)}", "", f"**{_text(diagnosis.verdict)}**", "")
     yield from _paragraphs(words.subject_line(diagnosis), caution)
     yield from _findings(diagnosis.findings)
-    yield from _plan(diagnosis.plan)
+    yield from _plan(diagnosis.plan, diagnosis.findings)
     yield from _folded_tree(outline.own_tree(diagnosis))
 
 
@@ -74,8 +74,9 @@ def _folded_tree(tree: Node) -> Iterator[str]:
     yield from ("", "</details>", "")
 
 
-def _plan(plan: Sequence[PlanStep]) -> Iterator[str]:
+def _plan(plan: Sequence[PlanStep], findings: Sequence[Finding]) -> Iterator[str]:
     if plan:
+        yield from _paragraphs(words.before_the_plan(findings))
         yield from ("| Plan | Speedup so far | Next limit |", "|---|---|---|")
         for number, step in enumerate(plan, 1):
             yield f"| {number}. {_text(step.title)} | {words.speedup_range(step)} | {_text(words.limit_after(step))} |"
@@ -118,9 +119,10 @@ def _notices(notices: Sequence[Notice]) -> Iterator[str]:
 
 def diff_markdown(response: DiffResponse, top: int) -> Iterator[str]:
     yield from (f"## {_text(response.verdict)}", "")
+    yield from _paragraphs(words.caution(response.notices))
     if response.gate.slowdowns:
         yield from (*(f"- Slower: {_text(reason)}" for reason in response.gate.slowdowns[:_ROWS]), "")
-    yield from ("| Name | Change | Gone | New |", "|---|---|---|---|")
+    yield from ("| Name | Change | Gone or minor now | New or grown |", "|---|---|---|---|")
     for comparison in response.comparisons[: max(top, _ROWS)]:
         gone, added = (_text("; ".join(f.title for f in side)) for side in (comparison.gone, comparison.added))
         yield f"| {_cell(comparison.after.name, 60)} | {_text(comparison.verdict)} | {gone} | {added} |"

@@ -89,8 +89,9 @@ def figures_of(node: Node) -> list[Figure]:
 
 
 def evidence_of(finding: Finding) -> list[Figure]:
-    """Returns a finding's figures, without the text that its message holds already."""
-    return [item for item in finding.figures if not item.HasField("text") or item.text not in finding.message]
+    """Returns a finding's figures, without the flags that only restate its rule and the text that its message holds."""
+    figures = (item for item in finding.figures if item.unit != "flag")
+    return [item for item in figures if not item.HasField("text") or item.text not in finding.message]
 
 
 def in_full(diagnoses: Sequence[Diagnosis], top: int) -> Sequence[Diagnosis]:

@@ -1,6 +1,6 @@
 """Cuts a summary's tree down to what fits a screen: the largest shares, and the way to each finding."""
 
-from stalltree.figures import shorten
+from stalltree.figures import brief_name, shorten
 from stalltree.render import outline
 from stalltree.v1 import Node, Summary
 
@@ -69,7 +69,7 @@ class _Cutter:
         bare = Node(
             id=node.id,
             subject_id=node.subject_id,
-            label=f"{shorten(node.label, 56)} (ID {shorten(node.subject_id, 20)})" if is_subject else node.label,
+            label=f"{brief_name(node.label, 56)} (ID {shorten(node.subject_id, 20)})" if is_subject else node.label,
             value=node.value if node.HasField("value") else None,
             unit=node.unit,
             basis=node.basis,

@@ -77,7 +77,7 @@ def _summary(page: Page, response: DiagnoseResponse, top: int | None, caution: s
     page.wrapped(summary.why_first, style=DIM)
     page.wrapped(caution, style=DIM)
     _findings(page, summary.findings, detailed=False)
-    _plan(page, summary.plan)
+    _plan(page, summary.plan, summary.findings)
     page.gap()
     members = {node.id for node in summary.tree.children}
     times = {each.subject.id: words.time_taken(each) for each in response.diagnoses if each.subject.id in members}
@@ -94,7 +94,7 @@ def _diagnosis(page: Page, diagnosis: Diagnosis, caution: str) -> None:
     page.wrapped(f"{shorten(diagnosis.subject.name, 200)}  ({words.subject_line(diagnosis)})", style=DIM)
     page.wrapped(caution, style=DIM)
     _findings(page, diagnosis.findings, detailed=True)
-    _plan(page, diagnosis.plan)
+    _plan(page, diagnosis.plan, diagnosis.findings)
     page.gap()
     for level, node, parent in outline.walk(outline.own_tree(diagnosis)):
         if node.HasField("value") or node.children or node.figures or node.sites:
@@ -125,9 +125,10 @@ def _message(page: Page, message: str) -> None:
         page.line(f"     {command}")
 
 
-def _plan(page: Page, plan: Sequence[PlanStep]) -> None:
+def _plan(page: Page, plan: Sequence[PlanStep], findings: Sequence[Finding]) -> None:
     if plan:
         page.gap()
+        page.wrapped(words.before_the_plan(findings))
         steps = [
             (f"{n}. {step.title}", words.speedup_range(step), words.limit_after(step)) for n, step in enumerate(plan, 1)
         ]
@@ -157,6 +158,7 @@ def _notices(page: Page, notices: Sequence[Notice], most: int) -> None:
 
 def write_diff(page: Page, response: DiffResponse, top: int | None) -> None:
     page.wrapped(response.verdict, style=BOLD)
+    page.wrapped(words.caution(response.notices), style=DIM)
     shown = response.comparisons[: top or 10]
     for comparison in shown:
         page.gap()

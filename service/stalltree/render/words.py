@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from stalltree.figures import MEASURED, figure, gain, noun_of, plural, shorten, time_text, with_basis
+from stalltree.figures import MEASURED, brief_name, figure, gain, noun_of, plural, shorten, time_text, with_basis
 from stalltree.v1 import (
     Assumption,
     Comparison,
@@ -64,7 +64,13 @@ def next_limit(fix: Finding | PlanStep) -> str:
 def limit_after(step: PlanStep) -> str:
     """Returns the next limit. In the plan of several subjects it is that of one, which it names."""
     limit = next_limit(step)
-    return f"{limit}, in {shorten(step.subject_name, _NAME_WIDTH)}" if limit and step.subject_name else limit
+    return f"{limit}, in {brief_name(step.subject_name, _NAME_WIDTH)}" if limit and step.subject_name else limit
+
+
+def before_the_plan(findings: Iterable[Finding]) -> str:
+    """Returns what to settle first, where a finding says that the profile itself misleads."""
+    caveat = next((finding for finding in findings if finding.caveat and not finding.minor), None)
+    return f'First see to "{caveat.title}", which can change these steps.' if caveat else ""
 
 
 def later_advice(step: PlanStep) -> str:
@@ -129,7 +135,7 @@ def message_of(finding: Finding) -> str:
 
 def some_subjects(first_name: str, ids: Sequence[str]) -> str:
     """Returns words such as "softmax (ID 3) and 2 more"."""
-    first = f"{shorten(first_name, _NAME_WIDTH)} (ID {shorten(ids[0], 40)})".lstrip()
+    first = f"{brief_name(first_name, _NAME_WIDTH)} (ID {shorten(ids[0], 40)})".lstrip()
     return f"{first} and {len(ids) - 1:,} more" if len(ids) > 1 else first
 
 
@@ -140,16 +146,18 @@ def time_taken(diagnosis: Diagnosis) -> str:
         one = figure(subject.duration_ns, "ns")
     else:
         one = time_text(diagnosis.time_ns / count, diagnosis.time_basis) if diagnosis.time_ns else ""
+    total = diagnosis.time_ns
+    if diagnosis.time_is and subject.duration_ns:
+        return f"{time_text(total, diagnosis.time_basis)} for {plural(count, 'repeat')}, {diagnosis.time_is}"
     if count == 1:
         return one
-    total = diagnosis.time_ns
     if total and subject.duration_ns and not math.isclose(subject.duration_ns * count, total, rel_tol=0.01):
         return f"{time_text(total, diagnosis.time_basis)} in {count:,} repeats, of which one takes {one}"
     return f"{count:,} x {one}" if one else plural(count, "repeat")
 
 
 def name_of(subject: SubjectRef, width: int) -> str:
-    return shorten(subject.name or f"{noun_of(subject.kind)} {subject.id}", width)
+    return brief_name(subject.name or f"{noun_of(subject.kind)} {subject.id}", width)
 
 
 def unmatched(subject: SubjectRef, width: int = 80) -> str:
@@ -159,7 +167,12 @@ def unmatched(subject: SubjectRef, width: int = 80) -> str:
 
 
 def findings_by_fate(comparison: Comparison) -> list[tuple[str, Sequence[Finding]]]:
-    return [("Gone", comparison.gone), ("New", comparison.added), ("Still there", comparison.kept)]
+    """Returns the findings that changed first, and then those that did not."""
+    return [
+        ("Gone or minor now", comparison.gone),
+        ("New or grown", comparison.added),
+        ("Still there", comparison.kept),
+    ]
 
 
 def subject_line(diagnosis: Diagnosis) -> str:

@@ -28,7 +28,7 @@ class SubjectRef(_message.Message):
     def __init__(self, kind: _Optional[str] = ..., id: _Optional[str] = ..., name: _Optional[str] = ..., count: _Optional[int] = ..., duration_ns: _Optional[float] = ..., parent: _Optional[str] = ..., time_ns: _Optional[float] = ..., time_basis: _Optional[str] = ...) -> None: ...
 
 class Diagnosis(_message.Message):
-    __slots__ = ("subject", "hardware", "verdict", "tree", "findings", "notices", "dot", "time_ns", "time_basis", "whole", "roofline", "conditions", "plan", "hardware_title", "timelines", "code")
+    __slots__ = ("subject", "hardware", "verdict", "tree", "findings", "notices", "dot", "time_ns", "time_basis", "whole", "roofline", "conditions", "plan", "hardware_title", "timelines", "code", "time_is")
     SUBJECT_FIELD_NUMBER: _ClassVar[int]
     HARDWARE_FIELD_NUMBER: _ClassVar[int]
     VERDICT_FIELD_NUMBER: _ClassVar[int]
@@ -45,6 +45,7 @@ class Diagnosis(_message.Message):
     HARDWARE_TITLE_FIELD_NUMBER: _ClassVar[int]
     TIMELINES_FIELD_NUMBER: _ClassVar[int]
     CODE_FIELD_NUMBER: _ClassVar[int]
+    TIME_IS_FIELD_NUMBER: _ClassVar[int]
     subject: SubjectRef
     hardware: str
     verdict: str
@@ -61,7 +62,8 @@ class Diagnosis(_message.Message):
     hardware_title: str
     timelines: _containers.RepeatedCompositeFieldContainer[_facts_pb2.Timeline]
     code: _containers.RepeatedCompositeFieldContainer[_facts_pb2.Code]
-    def __init__(self, subject: _Optional[_Union[SubjectRef, _Mapping]] = ..., hardware: _Optional[str] = ..., verdict: _Optional[str] = ..., tree: _Optional[_Union[Node, _Mapping]] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., notices: _Optional[_Iterable[_Union[_facts_pb2.Notice, _Mapping]]] = ..., dot: _Optional[str] = ..., time_ns: _Optional[float] = ..., time_basis: _Optional[str] = ..., whole: _Optional[bool] = ..., roofline: _Optional[_Union[Roofline, _Mapping]] = ..., conditions: _Optional[_Iterable[_Union[Figure, _Mapping]]] = ..., plan: _Optional[_Iterable[_Union[PlanStep, _Mapping]]] = ..., hardware_title: _Optional[str] = ..., timelines: _Optional[_Iterable[_Union[_facts_pb2.Timeline, _Mapping]]] = ..., code: _Optional[_Iterable[_Union[_facts_pb2.Code, _Mapping]]] = ...) -> None: ...
+    time_is: str
+    def __init__(self, subject: _Optional[_Union[SubjectRef, _Mapping]] = ..., hardware: _Optional[str] = ..., verdict: _Optional[str] = ..., tree: _Optional[_Union[Node, _Mapping]] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., notices: _Optional[_Iterable[_Union[_facts_pb2.Notice, _Mapping]]] = ..., dot: _Optional[str] = ..., time_ns: _Optional[float] = ..., time_basis: _Optional[str] = ..., whole: _Optional[bool] = ..., roofline: _Optional[_Union[Roofline, _Mapping]] = ..., conditions: _Optional[_Iterable[_Union[Figure, _Mapping]]] = ..., plan: _Optional[_Iterable[_Union[PlanStep, _Mapping]]] = ..., hardware_title: _Optional[str] = ..., timelines: _Optional[_Iterable[_Union[_facts_pb2.Timeline, _Mapping]]] = ..., code: _Optional[_Iterable[_Union[_facts_pb2.Code, _Mapping]]] = ..., time_is: _Optional[str] = ...) -> None: ...
 
 class Summary(_message.Message):
     __slots__ = ("verdict", "tree", "findings", "dot", "plan", "run_tree", "why_first")
@@ -210,7 +212,7 @@ class Cell(_message.Message):
     def __init__(self, x: _Optional[int] = ..., y: _Optional[int] = ..., value: _Optional[float] = ..., flagged: _Optional[bool] = ...) -> None: ...
 
 class Finding(_message.Message):
-    __slots__ = ("rule", "cause", "node", "message", "speedup", "evidence", "title", "stake", "minor", "healthy", "figures", "sites", "subject_ids", "saving_ns", "speedup_low", "speedup_high", "then", "then_busy", "basis", "assumptions", "cause_node", "subject_name", "per", "saving_per_ns", "settings")
+    __slots__ = ("rule", "cause", "node", "message", "speedup", "evidence", "title", "stake", "minor", "healthy", "figures", "sites", "subject_ids", "saving_ns", "speedup_low", "speedup_high", "then", "then_busy", "basis", "assumptions", "cause_node", "subject_name", "per", "saving_per_ns", "settings", "caveat")
     class EvidenceEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -243,6 +245,7 @@ class Finding(_message.Message):
     PER_FIELD_NUMBER: _ClassVar[int]
     SAVING_PER_NS_FIELD_NUMBER: _ClassVar[int]
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    CAVEAT_FIELD_NUMBER: _ClassVar[int]
     rule: str
     cause: str
     node: str
@@ -268,7 +271,8 @@ class Finding(_message.Message):
     per: str
     saving_per_ns: float
     settings: _containers.RepeatedCompositeFieldContainer[Setting]
-    def __init__(self, rule: _Optional[str] = ..., cause: _Optional[str] = ..., node: _Optional[str] = ..., message: _Optional[str] = ..., speedup: _Optional[float] = ..., evidence: _Optional[_Mapping[str, float]] = ..., title: _Optional[str] = ..., stake: _Optional[float] = ..., minor: _Optional[bool] = ..., healthy: _Optional[bool] = ..., figures: _Optional[_Iterable[_Union[Figure, _Mapping]]] = ..., sites: _Optional[_Iterable[_Union[SiteShare, _Mapping]]] = ..., subject_ids: _Optional[_Iterable[str]] = ..., saving_ns: _Optional[float] = ..., speedup_low: _Optional[float] = ..., speedup_high: _Optional[float] = ..., then: _Optional[str] = ..., then_busy: _Optional[float] = ..., basis: _Optional[str] = ..., assumptions: _Optional[_Iterable[_Union[Assumption, _Mapping]]] = ..., cause_node: _Optional[str] = ..., subject_name: _Optional[str] = ..., per: _Optional[str] = ..., saving_per_ns: _Optional[float] = ..., settings: _Optional[_Iterable[_Union[Setting, _Mapping]]] = ...) -> None: ...
+    caveat: bool
+    def __init__(self, rule: _Optional[str] = ..., cause: _Optional[str] = ..., node: _Optional[str] = ..., message: _Optional[str] = ..., speedup: _Optional[float] = ..., evidence: _Optional[_Mapping[str, float]] = ..., title: _Optional[str] = ..., stake: _Optional[float] = ..., minor: _Optional[bool] = ..., healthy: _Optional[bool] = ..., figures: _Optional[_Iterable[_Union[Figure, _Mapping]]] = ..., sites: _Optional[_Iterable[_Union[SiteShare, _Mapping]]] = ..., subject_ids: _Optional[_Iterable[str]] = ..., saving_ns: _Optional[float] = ..., speedup_low: _Optional[float] = ..., speedup_high: _Optional[float] = ..., then: _Optional[str] = ..., then_busy: _Optional[float] = ..., basis: _Optional[str] = ..., assumptions: _Optional[_Iterable[_Union[Assumption, _Mapping]]] = ..., cause_node: _Optional[str] = ..., subject_name: _Optional[str] = ..., per: _Optional[str] = ..., saving_per_ns: _Optional[float] = ..., settings: _Optional[_Iterable[_Union[Setting, _Mapping]]] = ..., caveat: _Optional[bool] = ...) -> None: ...
 
 class Setting(_message.Message):
     __slots__ = ("name", "now", "to")

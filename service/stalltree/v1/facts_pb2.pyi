@@ -57,14 +57,16 @@ class Subject(_message.Message):
     def __init__(self, kind: _Optional[str] = ..., id: _Optional[str] = ..., name: _Optional[str] = ..., count: _Optional[int] = ..., duration_ns: _Optional[float] = ..., metrics: _Optional[_Mapping[str, float]] = ..., labels: _Optional[_Mapping[str, str]] = ..., sites: _Optional[_Iterable[_Union[Site, _Mapping]]] = ..., counters: _Optional[_Iterable[_Union[Counter, _Mapping]]] = ..., total_ns: _Optional[float] = ..., assumed: _Optional[_Iterable[str]] = ..., notices: _Optional[_Iterable[_Union[Notice, _Mapping]]] = ..., parent: _Optional[str] = ..., hardware: _Optional[str] = ..., timelines: _Optional[_Iterable[_Union[Timeline, _Mapping]]] = ..., code: _Optional[_Iterable[_Union[Code, _Mapping]]] = ...) -> None: ...
 
 class Timeline(_message.Message):
-    __slots__ = ("title", "lanes", "remark")
+    __slots__ = ("title", "lanes", "remark", "choice")
     TITLE_FIELD_NUMBER: _ClassVar[int]
     LANES_FIELD_NUMBER: _ClassVar[int]
     REMARK_FIELD_NUMBER: _ClassVar[int]
+    CHOICE_FIELD_NUMBER: _ClassVar[int]
     title: str
     lanes: _containers.RepeatedCompositeFieldContainer[Lane]
     remark: str
-    def __init__(self, title: _Optional[str] = ..., lanes: _Optional[_Iterable[_Union[Lane, _Mapping]]] = ..., remark: _Optional[str] = ...) -> None: ...
+    choice: str
+    def __init__(self, title: _Optional[str] = ..., lanes: _Optional[_Iterable[_Union[Lane, _Mapping]]] = ..., remark: _Optional[str] = ..., choice: _Optional[str] = ...) -> None: ...
 
 class Lane(_message.Message):
     __slots__ = ("name", "start_ns", "end_ns", "activities", "step_ends_ns", "remark")

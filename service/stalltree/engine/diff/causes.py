@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from stalltree.engine.analysis import lacks_facts
 from stalltree.engine.diff import words
 from stalltree.engine.diff.sides import Side
-from stalltree.figures import noun_of, shorten, time_text
+from stalltree.figures import brief_name, noun_of, time_text
 from stalltree.v1 import Comparison, DiffResponse, SubjectRef
 
 _MOST_CAUSES = 3
@@ -29,19 +30,23 @@ def causes_of(response: DiffResponse, before: Side, after: Side) -> str:
     return f"What changed: {'; '.join(notable)}." if notable else ""
 
 
-def advice_moved(response: DiffResponse, after: Side) -> str:
+def advice_moved(response: DiffResponse, before: Side, after: Side) -> str:
     """Names the first finding of the whole that a speedup has removed, or that a slowdown has brought."""
     tops = [analysis.id for analysis in after.hierarchy.tops]
     whole = next((each for each in response.comparisons if [each.after.id] == tops), None)
     if whole is None or whole.unchanged or not whole.HasField("speedup"):
         return ""
-    if whole.speedup > 1:
-        return f'The finding "{whole.gone[0].title}" is gone.' if whole.gone else ""
-    return f'The finding "{whole.added[0].title}" is new.' if whole.added else ""
+    is_faster = whole.speedup > 1
+    findings, without = (whole.gone, after) if is_faster else (whole.added, before)
+    if not findings or lacks_facts(without.hierarchy.by_cost):
+        return ""
+    if any(own.rule == findings[0].rule for each in without.hierarchy.by_cost for own in each.diagnosis.findings):
+        return f'The finding "{findings[0].title}" {"is minor now" if is_faster else "was minor before"}.'
+    return f'The finding "{findings[0].title}" is {"gone" if is_faster else "new"}.'
 
 
 def name_of(subject: SubjectRef) -> str:
-    return shorten(subject.name or f"{noun_of(subject.kind)} {subject.id}", _NAME_WIDTH)
+    return brief_name(subject.name or f"{noun_of(subject.kind)} {subject.id}", _NAME_WIDTH)
 
 
 def subject_change(comparison: Comparison, per: str) -> str:

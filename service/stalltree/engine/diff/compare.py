@@ -50,7 +50,7 @@ def _write_totals(response: DiffResponse, before: Side, after: Side) -> None:
 def _verdict(response: DiffResponse, before: Side, after: Side, doubts: list[str]) -> str:
     whole = words.change(response.before_ns, response.after_ns, response.time_basis, response.per)
     sentences = [_of_a_lone_subject(response, whole) or f"{whole} in all.", causes_of(response, before, after)]
-    return " ".join(filter(None, [*doubts[:1], *sentences, advice_moved(response, after)]))
+    return " ".join(filter(None, [*doubts[:1], *sentences, advice_moved(response, before, after)]))
 
 
 def _of_a_lone_subject(response: DiffResponse, whole: str) -> str:

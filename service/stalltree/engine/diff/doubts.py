@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from stalltree.engine.analysis import lacks_facts
 from stalltree.engine.diff.causes import name_of
 from stalltree.engine.diff.matching import Pair
 from stalltree.engine.diff.sides import Side
@@ -20,6 +21,9 @@ def other_conditions(pairs: Sequence[Pair]) -> Iterator[str]:
         old, new = pair.before.diagnosis, pair.after.diagnosis
         for label in {**pair.before.blind_spots, **pair.after.blind_spots}:
             yield f"Not compared: {label}."
+        if lacks_facts([pair.before]) != lacks_facts([pair.after]):
+            which = "first" if lacks_facts([pair.before]) else "second"
+            yield f"Only the {which} run lacks some figures, so a finding can look new or gone for that alone."
         now = {condition.fact: condition for condition in new.conditions}
         for was in old.conditions if old.time_ns >= _MATTERS * longest else ():
             other = now.get(was.fact, was)
@@ -53,7 +57,10 @@ def hiding_places(request: DiffRequest, pairs: Sequence[Pair], before: Side, aft
         yield "No kernel or op has a time in both runs. Pair two with --select and --select-after."
     for old, new in pairs:
         if old.diagnosis.hardware != new.diagnosis.hardware:
-            yield f"The hardware differs: {old.diagnosis.hardware} before, {new.diagnosis.hardware} after."
+            was, now = old.diagnosis, new.diagnosis
+            titles = was.hardware_title, now.hardware_title
+            first, second = titles if titles[0] != titles[1] else (was.hardware, now.hardware)
+            yield f"The hardware differs: {first} before, {second} after."
         for label, amount in new.blind_spots.items():
             if amount > old.blind_spots.get(label, 0.0):
                 yield f"The second run has more of what is not compared: {label}."

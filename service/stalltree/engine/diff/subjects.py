@@ -35,6 +35,8 @@ def comparison_of(pair: Pair, before: Side, after: Side) -> Comparison:
     if pair.is_timed and pair.before.is_measured == pair.after.is_measured:
         _compare_times(pair, result)
         result.verdict = _verdict(result)
+        if time_is := pair.after.diagnosis.time_is or pair.before.diagnosis.time_is:
+            result.verdict += f" Each time is {time_is}."
     return result
 
 
@@ -46,8 +48,10 @@ def _both_lanes(pair: Pair) -> Timeline | None:
         return None
     both = Timeline(title=title)
     for side, analysis in zip(("Before", "After"), pair, strict=True):
-        lanes = next(each.lanes for each in analysis.diagnosis.timelines if each.title == title)
-        lane = next((lane for lane in lanes if lane.name == analysis.name), lanes[0])
+        own = next(each for each in analysis.diagnosis.timelines if each.title == title)
+        lane = next((lane for lane in own.lanes if lane.name == analysis.name), own.lanes[0])
+        if own.choice:
+            both.choice = f"{both.choice} {side}: {own.choice}".strip()
         both.lanes.add(
             name=f"{side}: {lane.name}",
             end_ns=lane.end_ns - lane.start_ns,
@@ -100,6 +104,8 @@ def _one_repeat(analysis: Analysis) -> Period:
     # A share of samples or cycles, turned into time, is a time that no clock has read.
     bases = [node.basis or MODELLED for node in (root, *shares)] if root.unit == "ns" else [MODELLED]
     parts = {(node.branch, node.label): node.value * divided for node in shares}
+    if parts and root.unit == "fraction":
+        parts["rest", analysis.rest] = time - divided
     return Period("", analysis.count, time, parts, weakest(bases))
 
 

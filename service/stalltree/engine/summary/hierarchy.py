@@ -74,6 +74,9 @@ class Hierarchy:
         if self._strays:
             message = f"These name a parent that is not in the request, and stand alone: {listed(self._strays)}."
             notices.append(Notice(code="unknown_parent", message=message))
+        if len(chips := sorted({analysis.diagnosis.hardware_title for analysis in self.by_cost} - {""})) > 1:
+            message = f"Times on different chips are added up: {listed(chips)}."
+            notices.append(Notice(code="not_comparable", message=message))
         if overfull := [f"{a.id} ({times:.3g} times)" for a, times in self._overlaps.items() if times > _NOISE]:
             message = f"These take less time than their parts together: {listed(overfull)}."
             notices.append(Notice(code="implausible", message=f"{message} The parts' gains are scaled down to fit."))

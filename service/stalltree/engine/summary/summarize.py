@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from stalltree.engine.analysis import Analysis
-from stalltree.engine.findings import headline
+from stalltree.engine.analysis import Analysis, lacks_facts
+from stalltree.engine.findings import headline, nothing_found
 from stalltree.engine.summary.hierarchy import Hierarchy
 from stalltree.engine.summary.plan import plan_for_whole
 from stalltree.engine.summary.rollup import rolled_up
 from stalltree.engine.summary.trees import Joiner, counted
-from stalltree.figures import figure, gain, noun_of, shorten, time_text
+from stalltree.figures import brief_name, figure, gain, noun_of, time_text
 from stalltree.v1 import Finding, Node, Summary
 
 _LEAST_PRINTED = 1.005  # A smaller speedup would be printed as 1.00x.
@@ -37,13 +37,13 @@ def summarize(hierarchy: Hierarchy, unfolded: set[Analysis]) -> Summary:
 def _headline(findings: Sequence[Finding], tree: Node, hierarchy: Hierarchy) -> str:
     """Returns the first finding in a sentence. One without an estimate says where it is, and how long that takes."""
     if not findings or findings[0].minor:
-        return "Nothing stands out in the facts given."
+        return nothing_found(lacks_facts=lacks_facts(hierarchy.by_cost), is_doubtful=True)
     first, ids = findings[0], set(findings[0].subject_ids)
     covered = [node for node in tree.children if node.subject_id in ids and node.part]
     if first.HasField("speedup") or len(covered) in (0, sum(node.part for node in tree.children)):
         return headline(findings)
     if len(covered) == 1:
-        where = f"{shorten(covered[0].label, 60)}, which takes"
+        where = f"{brief_name(covered[0].label, 60)}, which takes"
     else:
         where = f"{counted([hierarchy.by_id[node.subject_id] for node in covered])}, which take"
     return (
@@ -56,9 +56,8 @@ def _why_first(findings: Sequence[Finding], costliest: Analysis) -> str:
     own = next((finding for finding in costliest.diagnosis.findings if not finding.minor), None)
     if own is None or not costliest.is_timed or (own.rule == findings[0].rule and not findings[0].minor):
         return ""
-    leads = (
-        f'For {shorten(costliest.name, 60)} alone, the costliest {noun_of(costliest.kind)}, "{own.title}" comes first'
-    )
+    name, noun = brief_name(costliest.name, 60), noun_of(costliest.kind)
+    leads = f'For {name} alone, the costliest {noun}, "{own.title}" comes first'
     in_whole = next(finding for finding in findings if finding.rule == own.rule)
     if own.HasField("speedup") and in_whole.HasField("speedup"):
         worth = f"only {gain(in_whole.speedup)}" if in_whole.speedup >= _LEAST_PRINTED else "next to nothing"
@@ -68,10 +67,10 @@ def _why_first(findings: Sequence[Finding], costliest: Analysis) -> str:
 
 def _costliest(tree: Node, members: Sequence[Analysis]) -> str:
     if not tree.value:
-        return ""
+        return ", with no times"
     time = time_text(tree.value, tree.basis)
-    meanings = {analysis.time_is for analysis in members if analysis.is_timed}
+    meanings = {analysis.diagnosis.time_is for analysis in members if analysis.is_timed}
     if meaning := max(meanings):
         time += f", which is {meaning}" if len(meanings) == 1 else f", which for some of them is {meaning}"
     first = tree.children[0]
-    return f" in {time}; the costliest is {shorten(first.label, 60)}, with {figure(first.value, 'fraction')} of that"
+    return f" in {time}; the costliest is {brief_name(first.label, 60)}, with {figure(first.value, 'fraction')} of that"

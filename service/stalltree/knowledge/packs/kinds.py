@@ -21,6 +21,7 @@ def build_kind(name: str, fields: Record, names: Names, chips: Chips) -> Kind:
         under=names.optional(fields, "under", name),
         time=time,
         time_is=names.sentences(fields.get("time_is", ()), name),
+        rest=fields.text("rest") or "The rest of the time",
         collect=" ".join(fields.text("collect").split()),
         verdict=names.sentences(fields.get("verdict", ()), name),
         summary=names.sentences(fields.get("summary", ()), name),

@@ -190,6 +190,7 @@ class Kind(NamedTuple):
     under: Expression | None
     time: Expression
     time_is: tuple[Sentence, ...]
+    rest: str
     collect: str
     verdict: tuple[Sentence, ...]
     summary: tuple[Sentence, ...]

@@ -47,6 +47,10 @@ def _write_steps(timeline: Timeline, run: Subject) -> None:
         run.labels["steps.found_by"] = steps.found_by
     if steps.longest:
         run.metrics["step.longest"] = steps.longest
+    process, end = timeline.device.process, timeline.window.end
+    if not steps.are_named and end + timeline.device.skew >= process.trace.work["end"].max():
+        named = np.concatenate((process.ops["end"], process.ranges["end"][process.is_annotation]))
+        run.metrics["host.after"] = int(named.max(initial=end)) - end
 
 
 def _write_idle(timeline: Timeline, run: Subject) -> None:

@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stalltree.figures import figure
 from stalltree.readers.program.measured import Measured
 from stalltree.readers.program.timeline.slices import Slices
 from stalltree.v1 import Lane, Timeline
 
 _MOST_LANES = 16
+_MOST_EDGES = 50  # More would hide the slices.
 _DIGITS = 5
 
 
@@ -29,7 +31,9 @@ def timelines_of(devices: Sequence[Measured], shown: Measured, late: Measured, *
     timelines = []
     if step := _one_step(drawn, shown, clocks):
         title = "One steady step" if shown.run.metrics["steps.named"] else "One repeat of the main loop"
-        timelines.append(Timeline(title=title, remark=remark, lanes=_lanes(drawn, step, clocks, with_steps=False)))
+        own = next(part for device, part in zip(drawn, step, strict=True) if device is shown)
+        lanes = _lanes(drawn, step, clocks, with_steps=False)
+        timelines.append(Timeline(title=title, remark=remark, choice=_choice(own, shown.sliced.edges), lanes=lanes))
     whole = [device.sliced.window for device in drawn]
     lanes = _lanes(drawn, whole, clocks, with_steps=True)
     return [*timelines, Timeline(title="The whole trace", remark=remark, lanes=lanes)]
@@ -58,19 +62,27 @@ def _leads_at_collectives(device: Measured, shown: Measured) -> list[int]:
 
 
 def _one_step(devices: Sequence[Measured], shown: Measured, clocks: _Clocks) -> list[Slices]:
-    """Returns the shown device's step that is nearest to the mean in length, and the same step of each other device."""
-    if not all(device.sliced.last_steps for device in devices):
-        return []
-    mean = shown.run.metrics["steady.time"] / shown.run.metrics["steps"]
-    wanted = min(shown.sliced.last_steps, key=lambda step: abs(step.span.length - mean)).span
-    middle = wanted.start + wanted.length // 2
-    steps = [
-        step
-        for device in devices
-        for step in device.sliced.last_steps
-        if step.span.start <= middle + clocks.ahead[device.name] < step.span.end
-    ]
-    return steps if len(steps) == len(devices) else []
+    """Returns each device's part of the most typical step that all have kept."""
+    for wanted in shown.sliced.steps:
+        middle = wanted.span.start + wanted.span.length // 2
+        steps = [
+            step
+            for device in devices
+            for step in device.sliced.steps
+            if step.span.start <= middle + clocks.ahead[device.name] < step.span.end
+        ]
+        if len(steps) == len(devices):
+            return steps
+    return []
+
+
+def _choice(step: Slices, edges: Sequence[int]) -> str:
+    lengths = np.diff(edges)
+    if len(lengths) == 1:
+        return ""
+    shortest, longest, mean = (figure(float(time), "ns") for time in (lengths.min(), lengths.max(), lengths.mean()))
+    spread = f"about {mean} each" if shortest == longest else f"{shortest} to {longest}, and {mean} on average"
+    return f"This is number {edges.index(step.span.end):,} of {len(lengths):,}, which take {spread}."
 
 
 def _lanes(
@@ -83,6 +95,6 @@ def _lanes(
         for is_idle, activities in ((False, part.work), (True, part.idle)):
             for branch, shares in activities.items():
                 lane.activities.add(branch=branch, idle=is_idle, shares=np.abs(shares).round(_DIGITS).tolist())
-        if with_steps:
-            lane.step_ends_ns.extend(end - zero for end in device.sliced.step_ends)
+        if with_steps and len(device.sliced.edges) <= _MOST_EDGES:
+            lane.step_ends_ns.extend(edge - zero for edge in device.sliced.edges)
         yield lane

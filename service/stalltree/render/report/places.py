@@ -1,6 +1,6 @@
 """The places below a subject: its causes and its lines. Each has an anchor, which is its link."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import quote
@@ -25,6 +25,7 @@ class Mention(NamedTuple):
 
     of: Link
     share: float
+    advice: str = ""
 
 
 @dataclass
@@ -61,13 +62,17 @@ class Cause:
 class Lines(dict[str, Line]):
     """The lines of one subject by name, in the order in which its findings and nodes name them."""
 
-    def __init__(self, anchor: str, trail: Sequence[Link], code: Iterable[Code]) -> None:
+    def __init__(self, anchor: str, trail: Sequence[Link], code: Iterable[Code], lanes: Collection[str] = ()) -> None:
+        """A site that is named as one of the `lanes` is a device, and gets no place."""
+        self._lanes = lanes
         self._anchor, self._trail, self._code = anchor, trail, {each.site: each for each in code}
 
     def cause(self, finding: Finding, anchor: str) -> Cause:
         """Returns the place of a finding, and notes the finding on each of its lines."""
         for site in finding.sites:
-            self._line(site.name, site.text).findings.append(Mention(Link(anchor, finding.title), site.share))
+            if site.name not in self._lanes:
+                mention = Mention(Link(anchor, finding.title), site.share, finding.message)
+                self._line(site.name, site.text).findings.append(mention)
         return Cause(finding, anchor, self._trail, self)
 
     def note(self, node: Node) -> None:

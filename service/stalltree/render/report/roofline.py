@@ -32,9 +32,9 @@ class Plot(NamedTuple):
         """Returns the letters of the first points by their place. Points that lie close together share a label."""
         labels: list[tuple[float, float, list[str]]] = []
         for letter, (x, y, _) in zip(LETTERS, self.points, strict=False):
-            near = next((label for label in labels if max(abs(label[0] - x), abs(label[1] - y)) < _CLOSE), None)
+            near = next((label for label in labels if abs(label[0] - x) < _CLOSE and abs(label[1] - y) < _CLOSE), None)
             if near:
-                near[2].append(letter)
+                labels[labels.index(near)] = max(x, near[0]), near[1], [*near[2], letter]
             else:
                 labels.append((x, y, [letter]))
         return labels

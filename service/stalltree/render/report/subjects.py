@@ -22,7 +22,8 @@ class Subject:
         self.diagnosis, self.trail, self.in_full = diagnosis, trail, in_full
         self.link = _link_to(diagnosis)
         self.parts: list[Subject] = []
-        self.lines = Lines(self.link.anchor, [*trail, self.link], diagnosis.code)
+        lanes = {lane.name for timeline in diagnosis.timelines for lane in timeline.lanes}
+        self.lines = Lines(self.link.anchor, [*trail, self.link], diagnosis.code, lanes)
         findings = diagnosis.findings if in_full else outline.major(diagnosis.findings)
         self.causes = {finding.rule: self._cause(finding) for finding in findings}
         self.major = [self.causes[finding.rule] for finding in outline.major(diagnosis.findings)]

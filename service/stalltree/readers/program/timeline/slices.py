@@ -11,8 +11,8 @@ from stalltree.readers.program.timeline.intervals import Span
 from stalltree.readers.program.timeline.timeline import Timeline
 
 _SLICES = 200
-# Ranks are measured apart, so each keeps several steps, and one of them is chosen for all later.
-_STEPS_KEPT = 4
+# Ranks are measured apart, so each keeps its most typical steps and its last ones, and one is chosen for all later.
+_TYPICAL_STEPS, _LAST_STEPS = 3, 2
 
 
 class Slices(NamedTuple):
@@ -24,19 +24,19 @@ class Slices(NamedTuple):
 
 class Sliced(NamedTuple):
     window: Slices
-    last_steps: list[Slices]
-    step_ends: list[int]  # With the start of the first steady step. Empty where there are more than slices can show.
+    steps: list[Slices]  # The nearest to the mean in length comes first.
+    edges: tuple[int, ...]  # Of all steady steps.
 
 
 def sliced(timeline: Timeline) -> Sliced:
     gaps = timeline.gaps
     lengths = sum(gaps.causes.values(), np.zeros_like(gaps.starts))
     edges = timeline.steps.edges
-    steps = [Span(*bounds) for bounds in pairwise(edges[-_STEPS_KEPT - 1 :]) if bounds[0] < bounds[1]]
+    steps = [Span(*bounds) for bounds in pairwise(edges) if bounds[0] < bounds[1]]
+    typical = sorted(steps, key=lambda step: abs(step.length * timeline.steps.steady_count - timeline.steady.length))
+    kept = [step for place, step in enumerate(typical) if place < _TYPICAL_STEPS or step in steps[-_LAST_STEPS:]]
     return Sliced(
-        _slices(timeline, timeline.window, lengths),
-        [_slices(timeline, step, lengths) for step in steps],
-        list(edges) if len(edges) <= _SLICES / 4 else [],
+        _slices(timeline, timeline.window, lengths), [_slices(timeline, step, lengths) for step in kept], edges
     )
 
 
