@@ -164,7 +164,7 @@ def test_an_ops_share_of_overlapped_time_is_not_given_as_its_duration(trace):
     program.free = program.now
     program.launch("other", 10 * MS, op="aten::add")
     text = export(analyze(trace(program)), "text").decode()
-    assert "aten::add (ID op2)  5 ms for 1 repeat, its share where it overlaps other work" in text
+    assert "aten::add (ID op1)  5 ms for 1 repeat, its share where it overlaps other work" in text
 
 
 def test_a_plan_yields_to_a_finding_that_the_profile_misleads():

@@ -77,7 +77,8 @@ class Chip:
 
     def overlaid(self, name: str, values: Mapping[str, float | str]) -> "Chip":
         given = {key.lower(): Entry(value, "given") for key, value in sorted(values.items())}
-        return Chip(name, self.at, self.about, given).extending(self)
+        title = f"{name}, based on {self.title}" if self.title else name
+        return Chip(name, self.at, {**self.about, "title": title}, given).extending(self)
 
 
 class Chips(dict[str, Chip]):
