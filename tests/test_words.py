@@ -98,6 +98,13 @@ def test_a_diffs_headline_has_the_change_and_its_cause():
     )
 
 
+@pytest.mark.parametrize(("name", "has_launches"), [("training.json", False), ("tenstorrent-ops.csv", True)])
+def test_a_diff_by_steps_has_no_column_of_launches(name, has_launches):
+    run = HERE.read(EXAMPLES / name)
+    page = export(HERE.diff(run, run), "html").decode()
+    assert (">Launches</button>" in page, 'data-label="Launches"' in page) == (has_launches, has_launches)
+
+
 def test_a_notice_says_which_run_or_file_it_is_about(write):
     damaged = write("damaged.csv", launches({}, {}).replace('"1","', '"1","extra","', 1))
     assert said(HERE.read(TRANSPOSE, damaged), "corrupt").startswith("damaged.csv: Left out")
