@@ -9,5 +9,5 @@ _INSTRUCTIONS_KEPT = 16
 
 
 def costliest(costs: Mapping[int, float]) -> list[int]:
-    """Returns the places of the costliest instructions, in the order of the listing."""
+    """Returns the keys of the costliest instructions, in rising order."""
     return sorted(nlargest(_INSTRUCTIONS_KEPT, costs, key=costs.__getitem__))

@@ -14,28 +14,33 @@ class OpCycles:
 
     def __init__(self, bundles: Sequence[Bundle], weights: Sequence[float]) -> None:
         self._bundles, self._weights = bundles, weights
-        self._ops = [(place, op) for place, bundle in enumerate(bundles) for op in bundle.ops]
-        self._numbers = {id(op): number for number, (_, op) in enumerate(self._ops)}
+        # Ops that read alike are equal, so each goes by its identity.
         self._cycles: dict[str, dict[int, float]] = defaultdict(lambda: defaultdict(float))
 
     def add(self, site: str, op: Op, cycles: float) -> None:
-        self._cycles[site][self._numbers[id(op)]] += cycles
+        self._cycles[site][id(op)] += cycles
 
     def code_of(self, names: Collection[str], total_cycles: float) -> list[Code]:
-        return [
-            Code(
-                site=name,
-                instructions=[self._instruction(number, own[number] / total_cycles) for number in costliest(own)],
-                instruction_count=len(own),
-                share=sum(own.values()) / total_cycles,
-                basis=MODELLED,
-                measure="cycles",
-            )
-            for name, own in self._cycles.items()
-            if name in names
-        ]
+        cycles = {name: own for name, own in self._cycles.items() if name in names}
+        code = {name: _without_instructions(name, own.values(), total_cycles) for name, own in cycles.items()}
+        sites_showing: dict[int, list[str]] = defaultdict(list)
+        for name, own in cycles.items():
+            for identity in costliest(own):
+                sites_showing[identity].append(name)
+        for bundle, weight in zip(self._bundles, self._weights, strict=True):
+            for op in bundle.ops:
+                for name in sites_showing.get(id(op), ()):
+                    share = cycles[name][id(op)] / total_cycles
+                    code[name].instructions.append(
+                        Instruction(address=bundle.address, text=_text(op), executed=weight, share=share)
+                    )
+        return list(code.values())
 
-    def _instruction(self, number: int, share: float) -> Instruction:
-        place, op = self._ops[number]
-        text = shorten(" ".join(f"{op.result} = {op.opcode} {op.operands}".split()), LONGEST_TEXT)
-        return Instruction(address=self._bundles[place].address, text=text, executed=self._weights[place], share=share)
+
+def _without_instructions(site: str, cycles: Collection[float], total_cycles: float) -> Code:
+    share = sum(cycles) / total_cycles
+    return Code(site=site, instruction_count=len(cycles), share=share, basis=MODELLED, measure="cycles")
+
+
+def _text(op: Op) -> str:
+    return shorten(" ".join(f"{op.result} = {op.opcode} {op.operands}".split()), LONGEST_TEXT)
