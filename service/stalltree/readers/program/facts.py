@@ -45,8 +45,8 @@ def _write_steps(timeline: Timeline, run: Subject) -> None:
         run.metrics.update({"steps": steps.steady_count, "steps.warm_up": steps.warm_up_count})
         run.metrics["steps.named"] = steps.are_named
         run.labels["steps.found_by"] = steps.found_by
-    if steps.longest:
-        run.metrics["step.longest"] = steps.longest
+    if steps.edges:
+        run.metrics["step.longest"] = int(np.diff(steps.edges).max())
     process, end = timeline.device.process, timeline.window.end
     if not steps.are_named and end + timeline.device.skew >= process.trace.work["end"].max():
         named = np.concatenate((process.ops["end"], process.ranges["end"][process.is_annotation]))

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from stalltree.figures import shorten
+from stalltree.readers.code import LONGEST_TEXT
 from stalltree.readers.nvidia.sass.lines import UserLine
 from stalltree.readers.nvidia.sass.listing import UNREADABLE, Frame
 from stalltree.readers.nvidia.sass.loops import Loop
@@ -110,7 +111,7 @@ def name_of_region(program: Program, loop: Loop | None, lines: Lines) -> str:
 
 
 def source_of(program: Program, frame: Frame) -> str:
-    return shorten(" ".join(program.listing.source.get(frame.path, {}).get(frame.line, "").split()), 160)
+    return shorten(" ".join(program.listing.source.get(frame.path, {}).get(frame.line, "").split()), LONGEST_TEXT)
 
 
 def _text(program: Program, places: list[int], lines: Lines, waiters: Waiters) -> str:

@@ -17,6 +17,7 @@ BETWEEN_KERNELS, UNEXPLAINED = "between_kernels", "unexplained"
 
 class Gaps(NamedTuple):
     starts: Array
+    ends: Array
     # The work that ends each gap, and when it was handed over, at the earliest with the gap's start.
     enders: Array
     handed: Array
@@ -56,4 +57,4 @@ def gaps_in(span: Span, device: Device, busy: Intervals, host: Host) -> Gaps:
     causes[SYNCS] += rest * (is_late & after_sync)
     causes[LAUNCHING] = rest * (is_late & ~after_transfer & ~after_sync)
     causes[BETWEEN_KERNELS] = rest * ~is_late
-    return Gaps(starts, enders, handed, causes)
+    return Gaps(starts, ends, enders, handed, causes)

@@ -29,34 +29,31 @@ class Sliced(NamedTuple):
 
 
 def sliced(timeline: Timeline) -> Sliced:
-    gaps = timeline.gaps
-    lengths = sum(gaps.causes.values(), np.zeros_like(gaps.starts))
     edges = timeline.steps.edges
     steps = [Span(*bounds) for bounds in pairwise(edges) if bounds[0] < bounds[1]]
     typical = sorted(steps, key=lambda step: abs(step.length * timeline.steps.steady_count - timeline.steady.length))
     kept = [step for place, step in enumerate(typical) if place < _TYPICAL_STEPS or step in steps[-_LAST_STEPS:]]
-    return Sliced(
-        _slices(timeline, timeline.window, lengths), [_slices(timeline, step, lengths) for step in kept], edges
-    )
+    return Sliced(_slices(timeline, timeline.window), [_slices(timeline, step) for step in kept], edges)
 
 
-def _slices(timeline: Timeline, span: Span, gap_lengths: Array) -> Slices:
+def _slices(timeline: Timeline, span: Span) -> Slices:
     count = min(_SLICES, span.length)
     bounds = np.array([span.start + span.length * place // count for place in range(count + 1)])
     compute, communication, *copies = timeline.split.parts_between(bounds[:-1], bounds[1:])
     work = {"compute": compute, "communication": communication, "copies": sum(copies)}
-    idle = _idle_between(bounds, timeline.gaps, gap_lengths)
+    idle = _idle_between(bounds, timeline.gaps)
     idle = {cause: time for cause, time in idle.items() if time.any()}
     shares = ({name: time / np.diff(bounds) for name, time in each.items()} for each in (work, idle))
     return Slices(span, *shares)
 
 
-def _idle_between(bounds: Array, gaps: Gaps, lengths: Array) -> dict[str, Array]:
+def _idle_between(bounds: Array, gaps: Gaps) -> dict[str, Array]:
     """Returns each cause's time in each slice. A gap's causes have no order, so each is spread over the whole gap."""
-    if not len(lengths):
+    if not len(gaps.starts):
         return {}
     latest = np.maximum(np.searchsorted(gaps.starts, bounds, side="right") - 1, 0)
-    to_come = 1 - np.clip((bounds - gaps.starts[latest]) / lengths[latest], 0, 1)
+    starts, ends = gaps.starts[latest], gaps.ends[latest]
+    to_come = 1 - np.clip((bounds - starts) / (ends - starts), 0, 1)
     first, last = latest[0], latest[-1] + 1
     return {
         cause: np.diff(np.cumsum(times[first:last])[latest - first] - to_come * times[latest])

@@ -30,7 +30,6 @@ class Steps(NamedTuple):
     found_by: str = ""
     # False where they are only the repeats of a kernel, which may be layers as well as steps.
     are_named: bool = False
-    longest: int = 0  # The nanoseconds of the longest steady step, where there are several.
     edges: tuple[int, ...] = ()  # The start of the first steady step and the end of each, where there are several.
 
 
@@ -157,9 +156,8 @@ class _Finder:
         if last < 1 or edges[last] == edges[first]:
             return None
         steady, launched = (Span(int(times[first]), int(times[last])) for times in (edges, bounds))
-        edges = edges[first : last + 1]
-        longest = int(np.diff(edges).max())
-        return Steps(steady, launched, last - first, first + 1, loop.name, are_named, longest, tuple(edges.tolist()))
+        steady_edges = tuple(edges[first : last + 1].tolist())
+        return Steps(steady, launched, last - first, first + 1, loop.name, are_named, steady_edges)
 
     def _last_of_warm_up(self, lengths: Array) -> int:
         """`lengths` are those of the second step and on. Each is held against the next few, as a loop can speed up."""
