@@ -70,7 +70,8 @@ def _diagnosis(diagnosis: Diagnosis, level: str, caution: str) -> Iterator[str]:
 
 def _folded_tree(tree: Node) -> Iterator[str]:
     yield from ("<details><summary>Where the time goes</summary>", "")
-    yield from _tree(tree, None, "")
+    for level, node, parent in outline.walk(tree):
+        yield from _node(node, parent, "  " * level)
     yield from ("", "</details>", "")
 
 
@@ -81,9 +82,7 @@ def _plan(plan: Sequence[PlanStep], findings: Sequence[Finding]) -> Iterator[str
         for number, step in enumerate(plan, 1):
             yield f"| {number}. {_text(step.title)} | {words.speedup_range(step)} | {_text(words.limit_after(step))} |"
         yield ""
-        yield from _paragraphs(
-            *(f"Step {n}. {words.later_advice(step)}" for n, step in enumerate(plan, 1) if step.message)
-        )
+        yield from _paragraphs(*words.later_steps(plan))
 
 
 def _findings(findings: Sequence[Finding]) -> Iterator[str]:
@@ -101,15 +100,13 @@ def _findings(findings: Sequence[Finding]) -> Iterator[str]:
     yield from _paragraphs(outline.folded_findings(findings))
 
 
-def _tree(node: Node, parent: Node | None, indent: str) -> Iterator[str]:
+def _node(node: Node, parent: Node | None, indent: str) -> Iterator[str]:
     value, basis = words.value_of(node), words.basis_of(node, parent)
     figures = "; ".join(f"{item.label}: {words.figure_text(item, node)}" for item in outline.figures_of(node))
     head = f"**{_text(value)}** " if value else ""
     tail = (basis and f" ({basis})") + (figures and f". {_text(figures)}")
     yield f"{indent}- {head}{_text(shorten(node.label, 100))}{tail}"
     yield from (f"{indent}  - {_code(words.site_text(site))}" for site in node.sites[:3])
-    for child in node.children:
-        yield from _tree(child, node, indent + "  ")
 
 
 def _notices(notices: Sequence[Notice]) -> Iterator[str]:

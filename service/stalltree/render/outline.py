@@ -37,6 +37,11 @@ def path_to(node: Node, id: str) -> list[str]:
     return [node.id, *below] if below else []
 
 
+def way_to_first(tree: Node, findings: Sequence[Finding]) -> list[str]:
+    """Returns the ids on the path that a picture or a list marks."""
+    return path_to(tree, node_of(findings[0])) if findings else []
+
+
 def walk(node: Node, parent: Node | None = None, level: int = 0) -> Iterator[tuple[int, Node, Node | None]]:
     """Yields each node with its depth and its parent, from the top down."""
     yield level, node, parent

@@ -71,7 +71,7 @@ class Picture:
 
     def tree(self, root: Node, findings: Sequence[Finding], size: labels.Size) -> None:
         """Draws every node of the tree, and the findings in their order in the last column."""
-        marked = outline.path_to(root, outline.node_of(findings[0])) if findings else []
+        marked = outline.way_to_first(root, findings)
         placed: dict[str, _Placed] = {}
 
         def draw(node: Node, parent: Node | None, depth: int) -> None:

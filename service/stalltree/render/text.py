@@ -133,9 +133,8 @@ def _plan(page: Page, plan: Sequence[PlanStep], findings: Sequence[Finding]) -> 
             (f"{n}. {step.title}", words.speedup_range(step), words.limit_after(step)) for n, step in enumerate(plan, 1)
         ]
         page.table([("Plan", "Speedup so far", "Next limit"), *steps])
-        for number, step in enumerate(plan, 1):
-            if step.message:
-                page.wrapped(f"Step {number}. {words.later_advice(step)}", hang=3)
+        for advice in words.later_steps(plan):
+            page.wrapped(advice, hang=3)
 
 
 def _node(page: Page, node: Node, parent: Node | None, level: int, time: str = "") -> None:

@@ -75,7 +75,12 @@ def before_the_plan(findings: Iterable[Finding]) -> str:
 
 def later_advice(step: PlanStep) -> str:
     """Returns the advice of a step that no finding explains."""
-    return f"By the model, after the steps before it: {step.message}" if step.message else ""
+    return f"By the model, after the steps before it: {step.message}"
+
+
+def later_steps(plan: Sequence[PlanStep]) -> list[str]:
+    """Returns that advice by the steps' numbers, to follow a table of the plan."""
+    return [f"Step {number}. {later_advice(step)}" for number, step in enumerate(plan, 1) if step.message]
 
 
 def expected(finding: Finding) -> str:

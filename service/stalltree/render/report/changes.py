@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from stalltree.render import words
-from stalltree.render.report.places import HOME, Cause, Lines, Link, anchor_of
+from stalltree.render.report.places import HOME, OVERVIEW, Cause, Lines, Link, crumb
 from stalltree.v1 import Comparison, DiffResponse, Finding
 
 _BARS_DRAWN = 10
@@ -25,8 +25,8 @@ class Change:
 
     def __init__(self, comparison: Comparison, anchor: str) -> None:
         self.comparison = comparison
-        self.link = Link(anchor, words.name_of(comparison.after, 48))
-        self.trail = [Link(HOME, "Overview")]
+        self.link = crumb(anchor, comparison.after)
+        self.trail = [OVERVIEW]
         trail = self.trail if anchor == HOME else [*self.trail, self.link]
         self.lines_before = Lines(f"{anchor}/before", trail, comparison.code_before)
         self.lines_after = Lines(f"{anchor}/after", trail, comparison.code_after)
@@ -48,7 +48,7 @@ class Change:
     def _cause(self, finding: Finding, fate: str) -> Cause:
         is_gone = finding in self.comparison.gone
         lines = self.lines_before if is_gone else self.lines_after
-        cause = lines.cause(finding, f"{self.link.anchor}/{anchor_of('cause', finding.rule)}")
+        cause = lines.cause(finding, self.link)
         cause.remark = (
             f"{fate}. The figures and lines are those of the run {'before' if is_gone else 'after'} the change."
         )

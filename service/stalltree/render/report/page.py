@@ -9,7 +9,8 @@ from markupsafe import Markup
 
 from stalltree import figures
 from stalltree.render import grid, outline, words
-from stalltree.render.report import axes, changes, roofline, timeline
+from stalltree.render.report import axes, roofline, timeline
+from stalltree.render.report.changes import Changes
 from stalltree.render.report.subjects import Subjects
 from stalltree.v1 import Cell, DiagnoseResponse, DiffResponse
 
@@ -30,7 +31,7 @@ def report(answer: DiagnoseResponse | DiffResponse, top: int | None) -> str:
     pages.globals.update(
         {
             module.__name__.rpartition(".")[2]: module
-            for module in (axes, changes, figures, grid, outline, roofline, timeline, words)
+            for module in (axes, figures, grid, outline, roofline, timeline, words)
         },
         Cell=Cell,
         answer=answer,
@@ -39,7 +40,7 @@ def report(answer: DiagnoseResponse | DiffResponse, top: int | None) -> str:
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
     if isinstance(answer, DiffResponse):
-        return pages.get_template("diff.html").render(diff=changes.Changes(answer))
+        return pages.get_template("diff.html").render(diff=Changes(answer))
     return pages.get_template("diagnoses.html").render(subjects=Subjects(answer, top))
 
 

@@ -5,9 +5,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import quote
 
-from stalltree.v1 import Code, Finding, Node
+from stalltree.render import words
+from stalltree.v1 import Code, Finding, Node, SubjectRef
 
 HOME = "overview"
+
+_CRUMB_WIDTH = 48
 
 
 def anchor_of(*names: str) -> str:
@@ -18,6 +21,13 @@ def anchor_of(*names: str) -> str:
 class Link(NamedTuple):
     anchor: str  # Empty where there is no place to go to.
     name: str
+
+
+OVERVIEW = Link(HOME, "Overview")
+
+
+def crumb(anchor: str, subject: SubjectRef) -> Link:
+    return Link(anchor, words.name_of(subject, _CRUMB_WIDTH))
 
 
 class Mention(NamedTuple):
@@ -67,8 +77,9 @@ class Lines(dict[str, Line]):
         self._lanes = lanes
         self._anchor, self._trail, self._code = anchor, trail, {each.site: each for each in code}
 
-    def cause(self, finding: Finding, anchor: str) -> Cause:
-        """Returns the place of a finding, and notes the finding on each of its lines."""
+    def cause(self, finding: Finding, below: Link) -> Cause:
+        """Returns the place of a finding below its subject's, and notes the finding on each of its lines."""
+        anchor = f"{below.anchor}/{anchor_of('cause', finding.rule)}"
         for site in finding.sites:
             if site.name not in self._lanes:
                 mention = Mention(Link(anchor, finding.title), site.share, finding.message)

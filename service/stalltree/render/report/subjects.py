@@ -1,32 +1,32 @@
 """The places of a diagnosis: the overview, and each subject with its causes and lines."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from stalltree.figures import noun_of
 from stalltree.render import labels, outline, words
 from stalltree.render.overview import overview
-from stalltree.render.report.places import HOME, Cause, Lines, Link, anchor_of
+from stalltree.render.report.places import OVERVIEW, Cause, Lines, Link, anchor_of, crumb
 from stalltree.render.report.trees import TreeView
 from stalltree.v1 import DiagnoseResponse, Diagnosis, Finding, PlanStep
 
 _IN_FULL = 25
 _OTHERS_LINKED = 12
-_CRUMB_WIDTH = 48
 
 
 class Subject:
     """The place of one subject. One that is not in full has no tree, and no places below it."""
 
     def __init__(self, diagnosis: Diagnosis, trail: Sequence[Link], *, in_full: bool) -> None:
-        self.diagnosis, self.trail, self.in_full = diagnosis, trail, in_full
+        self.diagnosis, self.trail = diagnosis, trail
         self.link = _link_to(diagnosis)
         self.parts: list[Subject] = []
         lanes = {lane.name for timeline in diagnosis.timelines for lane in timeline.lanes}
         self.lines = Lines(self.link.anchor, [*trail, self.link], diagnosis.code, lanes)
-        findings = diagnosis.findings if in_full else outline.major(diagnosis.findings)
-        self.causes = {finding.rule: self._cause(finding) for finding in findings}
-        self.major = [self.causes[finding.rule] for finding in outline.major(diagnosis.findings)]
+        major = outline.major(diagnosis.findings)
+        causes = self._causes_with_places() if in_full else map(Cause, major)
+        self.causes = {cause.finding.rule: cause for cause in causes}
+        self.major = [self.causes[finding.rule] for finding in major]
         self.tree: TreeView | None = None
         if in_full:
             root = outline.own_tree(diagnosis)
@@ -41,13 +41,13 @@ class Subject:
     def step_anchor(self, step: PlanStep) -> str:
         return self.causes[step.rule].anchor if step.rule in self.causes else ""
 
-    def _cause(self, finding: Finding) -> Cause:
-        if not self.in_full:
-            return Cause(finding)
-        cause = self.lines.cause(finding, f"{self.link.anchor}/{anchor_of('cause', finding.rule)}")
-        nodes = {node.id: node for _, node, _ in outline.walk(self.diagnosis.tree)}
-        cause.path = [nodes[id] for id in outline.path_to(self.diagnosis.tree, finding.node)]
-        return cause
+    def _causes_with_places(self) -> Iterator[Cause]:
+        tree = self.diagnosis.tree
+        nodes = {node.id: node for _, node, _ in outline.walk(tree)}
+        for finding in self.diagnosis.findings:
+            cause = self.lines.cause(finding, self.link)
+            cause.path = [nodes[id] for id in outline.path_to(tree, finding.node)]
+            yield cause
 
 
 class Subjects:
@@ -84,7 +84,7 @@ class Subjects:
             return []
         parent = self._diagnoses.get(diagnosis.subject.parent)
         if parent is None or parent is self.whole:
-            return [Link(HOME, "Overview")]
+            return [OVERVIEW]
         return [*self._trail(parent), _link_to(parent)]
 
     def _in_summary(self, finding: Finding) -> Cause:
@@ -104,4 +104,4 @@ class Subjects:
 
 
 def _link_to(diagnosis: Diagnosis) -> Link:
-    return Link(anchor_of(f"id-{diagnosis.subject.id}"), words.name_of(diagnosis.subject, _CRUMB_WIDTH))
+    return crumb(anchor_of(f"id-{diagnosis.subject.id}"), diagnosis.subject)

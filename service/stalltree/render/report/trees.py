@@ -34,7 +34,7 @@ class TreeView:
         for rank, cause in enumerate(causes, 1):
             id = outline.node_of(cause.finding)
             self.advice[id if id in ids else root.id].append((rank, cause))
-        self.marked = outline.path_to(root, outline.node_of(causes[0].finding)) if causes else []
+        self.marked = outline.way_to_first(root, [cause.finding for cause in causes])
         self.links = {node.id: subjects.get(node.subject_id, "") or self._place_of(node) for node in self.nodes}
 
     def svg(self) -> Markup:
