@@ -44,6 +44,14 @@ def trace(write):
     return lambda program, name="trace.json": write(name, kineto(program))
 
 
+@pytest.fixture
+def folder(write):
+    def save(programs, name="job"):
+        return [write(f"{name}/{9 - n}.json", kineto(program)) for n, program in enumerate(programs)][-1].parent
+
+    return save
+
+
 @pytest.fixture(scope="session")
 def server():
     with Server() as running:

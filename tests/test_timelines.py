@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 from helpers import CORPUS, EXAMPLES, HERE, analyze, needs_corpus, nodes, said
-from simulated import GEMM, LOADER, MS, Program, example_job, job, kineto, training
+from simulated import GEMM, LOADER, MS, Program, example_job, job, training
 from stalltree import export
 
 REAL = sorted(
@@ -35,11 +35,6 @@ def assert_conserved(run):
     outside = causes.pop("outside", 0)
     for cause, time in causes.items():
         assert time - 2e-5 * window <= times[cause] <= time + outside + 2e-5 * window
-
-
-@pytest.fixture
-def ranks(write):
-    return lambda programs: [write(f"job/{n}.json", kineto(each)) for n, each in enumerate(programs)][-1].parent
 
 
 def shifted(program, by):
@@ -79,28 +74,28 @@ def test_the_step_that_is_drawn_is_typical_wherever_it_lies(trace):
     assert drawn.choice == "This is number 3 of 9, which take 30 ms to 70 ms, and 38.8 ms on average."
 
 
-def test_clocks_that_differ_are_aligned_by_the_collectives(ranks):
-    together = analyze(ranks(example_job())).diagnoses[0].timelines
-    apart = analyze(ranks([shifted(each, 7000 * MS * each.rank) for each in example_job()])).diagnoses[0].timelines
+def test_clocks_that_differ_are_aligned_by_the_collectives(folder):
+    together = analyze(folder(example_job())).diagnoses[0].timelines
+    apart = analyze(folder([shifted(each, 7000 * MS * each.rank) for each in example_job()])).diagnoses[0].timelines
     assert (apart, "aligned by the ends of their collectives" in apart[0].remark) == (together, True)
     assert [lane.remark for lane in apart[0].lanes] == ["", "", "Late: the others wait for it", ""]
 
 
-def test_ranks_without_collectives_say_that_they_are_not_aligned(ranks):
-    whole = analyze(ranks([shifted(training(rank=n), 50 * MS * n) for n in range(2)])).diagnoses[0].timelines[-1]
+def test_ranks_without_collectives_say_that_they_are_not_aligned(folder):
+    whole = analyze(folder([shifted(training(rank=n), 50 * MS * n) for n in range(2)])).diagnoses[0].timelines[-1]
     assert ([lane.start_ns for lane in whole.lanes], "its own first work" in whole.remark) == ([0, 0], True)
 
 
-def test_no_rank_is_called_late_where_they_keep_pace(ranks):
+def test_no_rank_is_called_late_where_they_keep_pace(folder):
     def step(program):
         program.launch(GEMM, 9 * MS)
 
-    assert {lane.remark for lane in analyze(ranks(job(step, step))).diagnoses[0].timelines[0].lanes} == {""}
+    assert {lane.remark for lane in analyze(folder(job(step, step))).diagnoses[0].timelines[0].lanes} == {""}
 
 
-def test_of_many_ranks_the_late_one_is_always_drawn(ranks):
+def test_of_many_ranks_the_late_one_is_always_drawn(folder):
     programs = job(lambda each: each.busy(9 * MS, LOADER), lambda each: None, ranks=20, late=lambda number: 19)
-    step = analyze(ranks(programs)).diagnoses[0].timelines[0]
+    step = analyze(folder(programs)).diagnoses[0].timelines[0]
     assert (len(step.lanes), step.lanes[-1].name, "16 of 20 devices" in step.remark) == (16, "rank 19", True)
 
 

@@ -22,14 +22,6 @@ def loading(program):
     program.launch(GEMM, 9 * MS)
 
 
-@pytest.fixture
-def folder(write):
-    def save(programs, name="job"):
-        return [write(f"{name}/{9 - n}.json", kineto(program)) for n, program in enumerate(programs)][-1].parent
-
-    return save
-
-
 def test_the_answer_is_the_slow_rank_and_not_the_collective(folder):
     answer = analyze(folder(job(computing(19 * MS), computing(9 * MS))))
     first, run = answer.summary.findings[0], answer.diagnoses[0]
