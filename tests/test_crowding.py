@@ -13,7 +13,7 @@ import stalltree
 from helpers import HERE, TRANSPOSE
 from serving import Server, Stalled, until
 from stalltree.rpc import limits
-from stalltree.rpc.turns import Turns
+from stalltree.rpc.fair_scheduler import FairScheduler
 from stalltree.v1 import DiagnoseRequest, DiagnoseStreamRequest
 from stalltree.v1.service_pb2_grpc import DiagnosisServiceStub
 
@@ -171,7 +171,7 @@ def test_many_clients_at_once_all_get_the_right_answer(patient):
 
 
 def test_connections_take_turns_however_many_calls_each_has():
-    turns, granted = Turns(), []
+    turns, granted = FairScheduler(), []
     for name in "aaabbbcccddde":
         turns.ask(name).add_done_callback(lambda ticket, name=name: granted.append((name, ticket)))
     for name, ticket in granted:

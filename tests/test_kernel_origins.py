@@ -8,9 +8,9 @@ import amd_writers as amd
 from amd_writers import Launch, long_table, rows_of_pass
 from compiled import CATALOGUE
 from helpers import HERE, TRANSPOSE, as_csv, first, rows_of
-from stalltree.engine.cases import case_subject
 from stalltree.engine.engine import Engine
 from stalltree.engine.findings import finding_of
+from stalltree.engine.rule_tests import case_subject
 from stalltree.knowledge.library import Library
 from stalltree.knowledge.snapshot import snapshot
 from stalltree.readers.nvidia.sass.listing import Frame, Instruction, Listing
@@ -85,11 +85,11 @@ def test_an_amd_librarys_kernel_is_advised_on_its_call(name, library, on_amd):
     ("origin", "expected"), [("HIP", {"HIP", "edit"}), ("Triton", {"Triton", "edit"}), ("MIOpen", set())]
 )
 def test_every_amd_rule_speaks_in_the_kernels_own_words(origin, expected):
-    evaluator, said = Engine(Library(snapshot())).evaluator("amd.kernel"), ""
-    for rule in evaluator.pack.suggestions:
+    runner, said = Engine(Library(snapshot())).runner("amd.kernel"), ""
+    for rule in runner.pack.suggestions:
         for case in rule.tests:
-            subject, stated = case_subject(evaluator.pack, case)
-            evaluation = evaluator.evaluate(subject, Hardware(), stated | {"code.origin": origin})
+            subject, stated = case_subject(runner.pack, case)
+            evaluation = runner.evaluate(subject, Hardware(), stated | {"code.origin": origin})
             said += str(finding_of(evaluation, rule)) if rule.id in evaluation.fired else ""
     words = {"HIP": "__launch_bounds__|rocWMMA", "Triton": f"{TRITON_WORDS}|waves_per_eu"}
     words["edit"] = "Pad the|Prefetch|Unroll|larger tiles|smaller tiles|128 bits|grid_size"

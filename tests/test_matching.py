@@ -27,14 +27,14 @@ def evaluator_of(conditions, facts):
     lines = ["subject: toy.op", "kind: {doc: A toy.}", "labels: {word: A word.}", "branches: [{id: root, label: Root}]"]
     lines += ["facts:", *(f"  {name}: {{doc: x, unit: ratio, range: [-1.79e308, 1.79e308]}}" for name in facts)]
     lines += ["notices:", *(f"  - {{id: r{n}, code: x, say: x, when: '{when}'}}" for n, when in enumerate(conditions))]
-    return Engine(Library(Snapshot((*COMMON, KnowledgeFile("toy.yaml", "\n".join(lines), 1)), ()))).evaluator("toy.op")
+    return Engine(Library(Snapshot((*COMMON, KnowledgeFile("toy.yaml", "\n".join(lines), 1)), ()))).runner("toy.op")
 
 
-def agreed(evaluator, metrics, word=""):
+def agreed(runner, metrics, word=""):
     """The rules that fire, which must be the same both ways."""
-    evaluation = evaluator.evaluate(Subject(metrics=metrics, labels={"word": word}), Hardware())
+    evaluation = runner.evaluate(Subject(metrics=metrics, labels={"word": word}), Hardware())
     fired = set(evaluation.fired)
-    assert fired == PlainMatcher(evaluator.pack.rules.values()).match(evaluation.scope)
+    assert fired == PlainMatcher(runner.pack.rules.values()).match(evaluation.scope)
     return fired - {"root"}
 
 
@@ -66,9 +66,9 @@ def rule_conditions(draw):
     rule_conditions(), st.lists(st.dictionaries(fact, st.floats() | st.sampled_from(NUMBERS)), min_size=4, max_size=4)
 )
 def test_random_rules_and_facts(conditions, cases):
-    evaluator = evaluator_of(conditions, "abcd")
+    runner = evaluator_of(conditions, "abcd")
     for metrics in cases:
-        assert agreed(evaluator, metrics) <= {f"r{n}" for n in range(len(conditions))}
+        assert agreed(runner, metrics) <= {f"r{n}" for n in range(len(conditions))}
 
 
 def test_a_thousand_rules_over_a_thousand_facts():
@@ -78,9 +78,9 @@ def test_a_thousand_rules_over_a_thousand_facts():
         f" or {dice.choice(['', 'not'])} fired(r{dice.randrange(n)}))"
         for n in range(1, 1000)
     ]
-    evaluator = evaluator_of(["f0 > 0.3", *conditions], facts)
+    runner = evaluator_of(["f0 > 0.3", *conditions], facts)
     for _ in range(10):
-        assert 200 < len(agreed(evaluator, {name: dice.random() for name in facts if dice.random() < 0.9})) < 800
+        assert 200 < len(agreed(runner, {name: dice.random() for name in facts if dice.random() < 0.9})) < 800
 
 
 LARGE = {
@@ -128,20 +128,20 @@ def test_names_with_equal_hashes_stay_apart():
 
 
 def test_long_and_odd_text_never_reaches_the_engine():
-    evaluator = evaluator_of(['word == "x"', '"x" in word'], "a")
-    assert agreed(evaluator, {}, "x" * 17_000_000) == {"r1"}
-    assert agreed(evaluator, {}, '"}]\\\0\u2028') == set()
+    runner = evaluator_of(['word == "x"', '"x" in word'], "a")
+    assert agreed(runner, {}, "x" * 17_000_000) == {"r1"}
+    assert agreed(runner, {}, '"}]\\\0\u2028') == set()
 
 
 def test_more_evaluations_than_the_engine_has_states():
-    evaluator = evaluator_of(["a > 1000", "not fired(r0)"], "a")
-    assert [agreed(evaluator, {"a": n}) for n in range(2000)] == [{"r1"}] * 1001 + [{"r0"}] * 999
+    runner = evaluator_of(["a > 1000", "not fired(r0)"], "a")
+    assert [agreed(runner, {"a": n}) for n in range(2000)] == [{"r1"}] * 1001 + [{"r0"}] * 999
 
 
 def test_threads_share_one_matcher():
-    evaluator = evaluator_of([f"a > {n}" for n in range(50)], "a")
+    runner = evaluator_of([f"a > {n}" for n in range(50)], "a")
     with ThreadPoolExecutor(4) as pool:
-        counts = list(pool.map(lambda n: len(agreed(evaluator, {"a": n % 50})), range(2000)))
+        counts = list(pool.map(lambda n: len(agreed(runner, {"a": n % 50})), range(2000)))
     assert counts == [n % 50 for n in range(2000)]
 
 

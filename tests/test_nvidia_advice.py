@@ -7,15 +7,15 @@ from pytest import approx
 
 from compiled import CATALOGUE
 from helpers import CORPUS, HERE, TRANSPOSE, causes, first, needs_corpus, nodes, rules
-from stalltree.engine.cases import case_subject
 from stalltree.engine.engine import Engine
 from stalltree.engine.findings import finding_of
+from stalltree.engine.rule_tests import case_subject
 from stalltree.knowledge.library import Library
 from stalltree.knowledge.snapshot import snapshot
 from stalltree.readers.nvidia.origin import origin_by_name, origin_by_source
 from stalltree.v1 import DiagnoseRequest, Hardware, Subject
 
-EVALUATOR = Engine(Library(snapshot())).evaluator("nvidia.kernel")
+EVALUATOR = Engine(Library(snapshot())).runner("nvidia.kernel")
 CUDA_WORDS = r"__\w+|#pragma|threadIdx|float4|nvcc|-Xptxas|grid-stride|--use_fast_math|cuda::|cub::|tile\["
 TRITON_WORDS = r"Triton|\btl\.|num_warps|num_stages|BLOCK_"
 QUIET = {"l1.busy_active": 0.1, "l2.busy": 0.1, "dram.busy": 0.1, "issue.reported": 0.1, "pipe.fma": 0.1}

@@ -9,10 +9,10 @@ import pytest
 import stalltree
 from helpers import EXAMPLES, HERE, TRANSPOSE, as_csv, launches
 from stalltree import InputError, readers
-from stalltree.readers.pasted import without_borders
+from stalltree.readers.web_paste import without_borders
 
 TOY_DECLARATION = r"""
-from stalltree.readers.declaration import FileInFolder, FirstBytes, Format, JsonObject, Option, TextLine, WholeFolder
+from stalltree.readers.signatures import FileInFolder, FirstBytes, Format, JsonObject, Option, TextLine, WholeFolder
 
 START = Option("start", "--start is for a toy")
 SIGNATURES = [
@@ -31,16 +31,16 @@ from stalltree.v1 import Subject
 def subjects(names):
     return [Subject(kind="workload.op", id="7", name=name) for name in names]
 
-def read_text(stream, job):
-    return subjects(line for line in list(stream)[1:] if line >= (job.take(START) or ""))
+def read_text(stream, context):
+    return subjects(line for line in list(stream)[1:] if line >= (context.take(START) or ""))
 
-def read_binary(stream, job):
+def read_binary(stream, context):
     return subjects([stream.head[-1:].decode()])
 
-def read_json(stream, documents, job):
+def read_json(stream, documents, context):
     return subjects(documents[0].value["toy"])
 
-def read_folder(folder, job):
+def read_folder(folder, context):
     return subjects(sorted(path.stem for path in folder.iterdir()))
 """
 OPS = EXAMPLES / "tenstorrent-ops.csv"

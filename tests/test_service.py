@@ -146,7 +146,7 @@ def test_first_calls_at_once_give_the_answer_of_a_lone_call():
         with ThreadPoolExecutor(8) as pool:
             for _ in range(40):
                 fresh = stalltree.Local()
-                fresh._engine.evaluator(KIND)  # As a worker does before it serves.
+                fresh._engine.runner(KIND)  # As a worker does before it serves.
                 assert list(pool.map(fresh.diagnose, [request] * 8)) == [wanted] * 8
     finally:
         sys.setswitchinterval(usual)

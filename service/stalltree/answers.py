@@ -16,7 +16,7 @@ from stalltree.v1 import DiagnoseRequest, DiagnoseResponse, Diagnosis, DiffReque
 _TREES_HELD = 64
 
 
-class Run:
+class ResponseBuilder:
     """Diagnoses subjects as they come, and sums them up at the end."""
 
     def __init__(self, engine: Engine, options: DiagnoseRequest, *, is_stream: bool = False) -> None:
@@ -63,11 +63,11 @@ def diagnose(engine: Engine, request: DiagnoseRequest, check: Callable[[], None]
     """`check` is called before each subject, and stops the work by raising."""
     if not request.subjects:
         raise InputError("subjects: there is nothing to diagnose")
-    run = Run(engine, request)
+    builder = ResponseBuilder(engine, request)
     for subject in request.subjects:
         check()
-        run.diagnose(subject)
-    return run.end(request.notices)
+        builder.diagnose(subject)
+    return builder.end(request.notices)
 
 
 def diff(engine: Engine, request: DiffRequest, check: Callable[[], None] = lambda: None) -> DiffResponse:

@@ -5,10 +5,10 @@ from functools import cache
 from pathlib import Path
 
 from stalltree import answers
+from stalltree.backend import Backend, File, Names
 from stalltree.engine.engine import Engine
 from stalltree.knowledge.library import Library
 from stalltree.knowledge.snapshot import BUILTIN, Folder, snapshot
-from stalltree.reader import File, Names, Reader
 from stalltree.readers.files_read import FileRead, record
 from stalltree.v1 import (
     DiagnoseRequest,
@@ -21,7 +21,7 @@ from stalltree.v1 import (
 )
 
 
-class Local(Reader):
+class Local(Backend):
     """Gives the answers of a server with these folders laid over the built-in rules and hardware."""
 
     def __init__(self, *, rules: Iterable[Folder] = (), hwconfigs: Iterable[Folder] = ()) -> None:
@@ -43,7 +43,7 @@ class Local(Reader):
         return explain(self._engine, ExplainRequest(rule=rule, facts=request))
 
     def list_knowledge(self) -> ListKnowledgeResponse:
-        from stalltree.engine.listing import listing
+        from stalltree.engine.knowledge_listing import listing
 
         return listing(self._engine)
 

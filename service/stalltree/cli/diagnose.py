@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from stalltree.cli.backend import Backend, backend_of
+from stalltree.cli.connection import LocalOrClient, backend_of
 from stalltree.cli.output import Output, complain, show, terminal
 from stalltree.errors import InputError, StalltreeError
 from stalltree.readers.files_read import recording
@@ -15,7 +15,7 @@ _FILES_OF_A_CLIENT = ("token_file", "tls_ca", "tls_cert", "tls_key")
 
 
 def _read(
-    backend: Backend, arguments: Namespace, output: Output, paths: list[str], select: str | None
+    backend: LocalOrClient, arguments: Namespace, output: Output, paths: list[str], select: str | None
 ) -> DiagnoseRequest:
     """Reads the paths, and keeps the output off every file that this command has read."""
     given = {"head_dim": arguments.head_dim, "kv_heads": arguments.kv_heads, "dtype": arguments.dtype}
@@ -50,7 +50,7 @@ def analyze(arguments: Namespace) -> None:
     analyze_paths(arguments, paths, backend_of(arguments), Output(arguments, [*paths, arguments.source]))
 
 
-def analyze_paths(arguments: Namespace, paths: list[str], backend: Backend, output: Output) -> None:
+def analyze_paths(arguments: Namespace, paths: list[str], backend: LocalOrClient, output: Output) -> None:
     request = _for_output(_read(backend, arguments, output, paths, arguments.select), arguments, output)
     output.answer(backend.diagnose(request))
 

@@ -2,10 +2,10 @@
 
 from argparse import Namespace
 
-from stalltree.cli.backend import backend_of
+from stalltree.cli.connection import backend_of
 from stalltree.cli.output import complain, show, terminal
-from stalltree.engine.cases import run_cases
 from stalltree.engine.engine import Engine
+from stalltree.engine.rule_tests import run_cases
 from stalltree.errors import InputError, did_you_mean
 from stalltree.figures import plural, shorten
 from stalltree.knowledge.chips.chip import chip_name

@@ -8,7 +8,7 @@ import subprocess
 from argparse import Namespace
 from pathlib import Path
 
-from stalltree.cli.backend import backend_of
+from stalltree.cli.connection import backend_of
 from stalltree.cli.diagnose import analyze_paths
 from stalltree.cli.ncu_command import ncu_command
 from stalltree.cli.output import Output, complain, show

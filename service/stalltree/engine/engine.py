@@ -4,17 +4,17 @@ import math
 from collections.abc import Iterable, Iterator
 
 from stalltree.engine.analysis import Analysis, Period
+from stalltree.engine.attachments import add_attachments
 from stalltree.engine.evaluation import Evaluation
-from stalltree.engine.evaluator import Evaluator
 from stalltree.engine.evidence import figures_of
-from stalltree.engine.exhibits import add_exhibits
 from stalltree.engine.findings import findings_of, headline, nothing_found
 from stalltree.engine.gate_facts import GateFacts, gate_facts
 from stalltree.engine.matcher import Matcher
-from stalltree.engine.missing import missing_facts
+from stalltree.engine.messages import in_words, message, sentences_to_say
+from stalltree.engine.missing_facts import missing_facts
 from stalltree.engine.plan import plan_of
+from stalltree.engine.rule_runner import RuleRunner
 from stalltree.engine.tree import Tree
-from stalltree.engine.wording import in_words, message, sentences_to_say
 from stalltree.figures import MEASURED, weakest
 from stalltree.knowledge.counters.catalogue import CRITICAL, DURATION
 from stalltree.knowledge.language.expression import parse
@@ -28,17 +28,17 @@ class Engine:
 
     def __init__(self, library: Library) -> None:
         self.library = library
-        self._evaluators: dict[str, Evaluator] = {}
+        self._runners: dict[str, RuleRunner] = {}
 
-    def evaluator(self, kind: str) -> Evaluator:
-        if kind not in self._evaluators:
-            self._evaluators[kind] = Evaluator(self.library.pack(kind), self.library.chip_chooser(kind))
-        return self._evaluators[kind]
+    def runner(self, kind: str) -> RuleRunner:
+        if kind not in self._runners:
+            self._runners[kind] = RuleRunner(self.library.pack(kind), self.library.chip_chooser(kind))
+        return self._runners[kind]
 
     def analyze(self, subject: Subject, hardware: Hardware, *, for_diff: bool = False) -> Analysis:
-        evaluator = self.evaluator(subject.kind)
-        evaluation = evaluator.evaluate(subject, hardware)
-        diagnosis, plan, kind = _diagnosis(subject, evaluation), plan_of(evaluator, evaluation), evaluation.pack.kind
+        runner = self.runner(subject.kind)
+        evaluation = runner.evaluate(subject, hardware)
+        diagnosis, plan, kind = _diagnosis(subject, evaluation), plan_of(runner, evaluation), evaluation.pack.kind
         diagnosis.plan.extend(plan.steps)
         under = kind.under.evaluate(evaluation.scope) if kind.under else None
         time, critical = evaluation.number(kind.limits.time) or diagnosis.time_ns, evaluation.scope.number(CRITICAL)
@@ -84,7 +84,7 @@ def _diagnosis(subject: Subject, evaluation: Evaluation) -> Diagnosis:
     for rule in (rule for rule in fired if rule.unless):
         if not any(_has_notice(diagnosis, code) for code in rule.unless):
             diagnosis.notices.add(code=rule.code, message=message(evaluation, rule.say))
-    add_exhibits(subject, evaluation, diagnosis)
+    add_attachments(subject, evaluation, diagnosis)
     nothing = nothing_found(
         lacks_facts=_has_notice(diagnosis, "missing_facts"), is_doubtful=_has_notice(diagnosis, "implausible")
     )

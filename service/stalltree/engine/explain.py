@@ -23,13 +23,13 @@ def explain(engine: Engine, request: ExplainRequest, check: Callable[[], None] =
     timed, ids = [], UniqueIds()
     for subject in request.facts.subjects:
         check()
-        evaluator, id = engine.evaluator(subject.kind), ids.claim(subject.id)
-        if rule := evaluator.pack.rules.get(request.rule):
-            evaluation = evaluator.evaluate(subject, request.facts.hardware)
+        runner, id = engine.runner(subject.kind), ids.claim(subject.id)
+        if rule := runner.pack.rules.get(request.rule):
+            evaluation = runner.evaluate(subject, request.facts.hardware)
             explanation = Explanation(subject=reference(subject, evaluation))
             explanation.subject.id = id
             _Explainer(evaluation).rule(rule, explanation.rule, 0)
-            timed.append((evaluation.number(evaluator.pack.kind.time) or 0.0, explanation))
+            timed.append((evaluation.number(runner.pack.kind.time) or 0.0, explanation))
     if not timed:
         kinds = sorted({subject.kind for subject in request.facts.subjects})
         known = [name for kind in kinds for name in engine.library.pack(kind).rules]

@@ -6,10 +6,10 @@ from stalltree import v1
 from stalltree.engine.evaluation import Evaluation
 from stalltree.engine.evidence import figures_of
 from stalltree.engine.gains import ACHIEVED, OVERLAP, Gain, NoEstimate
+from stalltree.engine.messages import in_words, sentences_to_say, words_on_site
 from stalltree.engine.settings import settings_of
 from stalltree.engine.sites import largest_sites, regions_holding
 from stalltree.engine.tree import Tree
-from stalltree.engine.wording import in_words, sentences_to_say, words_on_site
 from stalltree.figures import MODELLED, gain, listed, weakest
 from stalltree.knowledge.packs.model import Assumption, Suggestion
 from stalltree.v1 import Finding

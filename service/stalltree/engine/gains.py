@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from stalltree.engine.derivation import Derivation, Derivations, State
-from stalltree.engine.formula import Terms, loads_of, share_of, terms_of
 from stalltree.engine.plain import holds
 from stalltree.engine.sites import regions_holding
+from stalltree.engine.time_formula import Terms, loads_of, share_of, terms_of
 from stalltree.figures import listed
 from stalltree.knowledge.language.operations import Value
 from stalltree.knowledge.language.scope import Scope, number_in

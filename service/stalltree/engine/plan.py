@@ -4,9 +4,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from stalltree.engine.evaluation import Evaluation, Match
-from stalltree.engine.evaluator import Evaluator
 from stalltree.engine.gains import Gain, Range
-from stalltree.engine.wording import message
+from stalltree.engine.messages import message
+from stalltree.engine.rule_runner import RuleRunner
 from stalltree.v1 import PlanStep
 
 MAX_STEPS = 5
@@ -18,8 +18,8 @@ class Plan(NamedTuple):
     removing_work: frozenset[str]
 
 
-def plan_of(evaluator: Evaluator, evaluation: Evaluation) -> Plan:
-    model, match = evaluator.model, evaluation.match
+def plan_of(runner: RuleRunner, evaluation: Evaluation) -> Plan:
+    model, match = runner.model, evaluation.match
     rules = {rule.id: rule for rule in evaluation.pack.suggestions if rule.fix}
     removing_work = {id for id, gain in match.gains.items() if gain.outcome.terms.removes_work}
     steps: list[PlanStep] = []
@@ -45,7 +45,7 @@ def plan_of(evaluator: Evaluator, evaluation: Evaluation) -> Plan:
         # A speedup that is stated outright says nothing of the state that it leaves.
         if gain.fix.speedup or len(steps) == MAX_STEPS:
             break
-        match = evaluator.match(model.state_after(gain, match.state), applied=[step.rule for step in steps])
+        match = runner.match(model.state_after(gain, match.state), applied=[step.rule for step in steps])
     return Plan(steps, frozenset(removing_work))
 
 

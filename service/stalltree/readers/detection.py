@@ -8,7 +8,10 @@ from functools import partial
 from typing import NamedTuple
 
 from stalltree.decoding import decoded
-from stalltree.readers.declaration import (
+from stalltree.readers.context import ReadContext
+from stalltree.readers.discovery import known_formats
+from stalltree.readers.json_documents import read_documents, records_in
+from stalltree.readers.signatures import (
     BytePattern,
     FirstBytes,
     FirstWords,
@@ -18,13 +21,10 @@ from stalltree.readers.declaration import (
     LogLine,
     TextLine,
 )
-from stalltree.readers.discovery import known_formats
-from stalltree.readers.job import Job
-from stalltree.readers.json_documents import read_documents, records_in
 from stalltree.readers.stream import InputStream
 from stalltree.v1 import Subject
 
-Reader = Callable[[Job], list[Subject]]
+Reader = Callable[[ReadContext], list[Subject]]
 
 _JSON_START = re.compile(r'[\s\d|]{0,40}(\[\s*)?\{\s*("|\}|$)')
 _WINDOW = 2000  # Of a long line, only so much of each end is searched.

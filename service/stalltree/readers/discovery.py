@@ -5,7 +5,7 @@ from functools import cache
 from importlib import import_module
 
 from stalltree import readers
-from stalltree.readers.declaration import Format
+from stalltree.readers.signatures import Format
 
 
 def known_formats() -> list[Format]:

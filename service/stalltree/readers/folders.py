@@ -9,11 +9,11 @@ from typing import TypeVar
 
 from stalltree.errors import InputError
 from stalltree.figures import listed
-from stalltree.readers.declaration import FileInFolder, FilesInFolder, Format, WholeFolder, unpacked_name
 from stalltree.readers.detection import Match, match_by_first_lines, match_by_head, match_json
 from stalltree.readers.discovery import known_formats
 from stalltree.readers.files_read import FileRead, file_id, record
 from stalltree.readers.folder_listing import EMPTY, UNOPENED, Listing
+from stalltree.readers.signatures import FileInFolder, FilesInFolder, Format, WholeFolder, unpacked_name
 
 # A file that its user has named is looked into only if it ends so. Source code and notes can quote a profile.
 _DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".log", ".out", ".mlir", ".db")

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from stalltree.readers.pasted import without_borders
 from stalltree.readers.stream import InputStream
+from stalltree.readers.web_paste import without_borders
 
 MAX_NESTING = 32
 

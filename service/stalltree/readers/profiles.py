@@ -10,12 +10,12 @@ from pathlib import Path
 
 from stalltree.errors import InputError
 from stalltree.figures import listed, valid_text
-from stalltree.readers.declaration import Source
+from stalltree.readers.context import Origin, ReadContext
 from stalltree.readers.detection import match_by_head, match_by_lines, reader_of
 from stalltree.readers.files_read import STANDARD_INPUT, FileId, file_id
 from stalltree.readers.folders import Found, Profile, profiles_in, several_profiles
 from stalltree.readers.input_names import folder_name
-from stalltree.readers.job import Job, Origin
+from stalltree.readers.signatures import Source
 from stalltree.readers.stream import InputStream, opened
 from stalltree.v1 import Subject
 
@@ -25,8 +25,8 @@ _MOST_NOTED = 20
 class Profiles:
     """Files that can be one profile together wait for the last path."""
 
-    def __init__(self, job: Job, scratch: ExitStack) -> None:
-        self._job, self._scratch = job, scratch
+    def __init__(self, context: ReadContext, scratch: ExitStack) -> None:
+        self._context, self._scratch = context, scratch
         self._subjects: dict[int, list[Subject]] = {}
         self._waiting: dict[str, list[Source]] = defaultdict(list)
         self._found: dict[Path, Found] = {}
@@ -49,11 +49,11 @@ class Profiles:
     def _read_all(self, profiles: dict[int, Profile]) -> None:
         for number, profile in profiles.items():
             if len(profiles) == 1:
-                self._read(number, profile, self._job)
+                self._read(number, profile, self._context)
             else:
                 self._read_one_of_several(number, profile)
         for reader, sources in self._waiting.items():
-            self._subjects |= pkgutil.resolve_name(reader)(sources, self._job)
+            self._subjects |= pkgutil.resolve_name(reader)(sources, self._context)
 
     def _alternatives(self, message: str) -> list[str]:
         """Returns the other profiles and forms in the folder of the file that an error message is about."""
@@ -66,68 +66,72 @@ class Profiles:
 
     def _note_unread(self, found: Found) -> None:
         """Comes after the reading, which tells the files that are named after a host and those that were read too."""
-        job = self._job
+        context = self._context
         read = (
-            {file_id(file.path) for file in job.names.files if file.name} if found.unread or found.other_forms else ()
+            {file_id(file.path) for file in context.names.files if file.name}
+            if found.unread or found.other_forms
+            else ()
         )
         for path, why in islice(found.unread.items(), _MOST_NOTED):
             if file_id(path) not in read:
-                job.note(
-                    "not_read", f"Not read: {'a subfolder' if path.is_dir() else job.names.of(path)}, which {why}."
+                context.note(
+                    "not_read", f"Not read: {'a subfolder' if path.is_dir() else context.names.of(path)}, which {why}."
                 )
-        forms = (job.names.of_form(*pair) for pair in found.other_forms.items() if file_id(pair[0]) not in read)
+        forms = (context.names.of_form(*pair) for pair in found.other_forms.items() if file_id(pair[0]) not in read)
         if names := listed(list(dict.fromkeys(forms)), _MOST_NOTED):
-            job.note("not_read", f"Not read, but taken by name for another form of the same profile: {names}.")
+            context.note("not_read", f"Not read, but taken by name for another form of the same profile: {names}.")
         if found.unchecked:
-            job.note("not_read", f"The folder has too many files: {found.unchecked:,} were not checked for a profile.")
+            context.note(
+                "not_read", f"The folder has too many files: {found.unchecked:,} were not checked for a profile."
+            )
 
     def _found_at(self, paths: Sequence[str]) -> dict[int, Profile]:
-        job, profiles = self._job, {}
-        job.origins += [
+        context, profiles = self._context, {}
+        context.origins += [
             Origin(place, STANDARD_INPUT if path == "-" else Path(path)) for place, path in enumerate(paths, 1)
         ]
-        for place, path in job.origins.copy():
+        for place, path in context.origins.copy():
             if not path.is_dir():
                 profiles[place] = Profile([path])
                 continue
             found = self._found[path] = profiles_in(path)
             profiles[place], *others = found.profiles
-            job.origins[place - 1] = Origin(place, profiles[place].path)
-            profiles |= {job.add_profile(place, profile.path): profile for profile in others}
+            context.origins[place - 1] = Origin(place, profiles[place].path)
+            profiles |= {context.add_profile(place, profile.path): profile for profile in others}
         return profiles
 
     def _read_one_of_several(self, number: int, profile: Profile) -> None:
         """Reads with the part of --select that is for this profile, and has each notice name the file."""
-        file, colon, id = self._job.select.partition(":")
-        own = replace(self._job, select=id if colon and file == str(number) else "", notices=[])
+        file, colon, id = self._context.select.partition(":")
+        own = replace(self._context, select=id if colon and file == str(number) else "", notices=[])
         self._read(number, profile, own)
         for notice in own.notices:
             if (name := own.names.of(profile.path)) not in notice.message:
                 notice.message = f"{name}: {notice.message}"
-        self._job.notices += own.notices
+        self._context.notices += own.notices
 
-    def _read(self, number: int, profile: Profile, job: Job) -> None:
+    def _read(self, number: int, profile: Profile, context: ReadContext) -> None:
         together = profile.format.together if profile.format else ""
         if not profile.folder:
             for path in profile.files:
-                self._read_file(number, path, job)
+                self._read_file(number, path, context)
             for path, fault in sorted(profile.unreadable.items()):
                 self._waiting[together].append(Source(number, valid_text(path), path, "", fault=fault))
         elif together:
-            source = Source(number, folder_name(profile.folder), profile.folder, profile.reader, job.select)
+            source = Source(number, folder_name(profile.folder), profile.folder, profile.reader, context.select)
             self._waiting[together].append(source)
         else:
-            self._subjects[number] = pkgutil.resolve_name(profile.reader)(profile.folder, job)
+            self._subjects[number] = pkgutil.resolve_name(profile.reader)(profile.folder, context)
 
-    def _read_file(self, number: int, path: Path, job: Job) -> None:
+    def _read_file(self, number: int, path: Path, context: ReadContext) -> None:
         with opened("-" if path == STANDARD_INPUT else path) as stream:
             by_head = match_by_head(stream)
             match = by_head or match_by_lines(stream)
             if match and match.format.together and (by_head or (stream.path and stream.path.is_file())):
-                source = Source(number, stream.name, self._kept(stream), match.reader, job.select)
+                source = Source(number, stream.name, self._kept(stream), match.reader, context.select)
                 self._waiting[match.format.together].append(source)
                 return
-            self._subjects[number] = reader_of(stream, match)(job)
+            self._subjects[number] = reader_of(stream, match)(context)
             if not self._subjects[number]:
                 stream.fail("holds nothing to diagnose", line=0)
 
@@ -143,12 +147,12 @@ class Profiles:
 
     def _refuse_unrelated(self, place: int, folder: Path, profiles: dict[int, Profile]) -> None:
         """Refuses a folder with several profiles, unless they are one trace and reports on the trace's kernels."""
-        origins = enumerate(self._job.origins, 1)
+        origins = enumerate(self._context.origins, 1)
         paths = {number: each.path for number, each in origins if each.place == place and number in self._subjects}
         if len(paths) > 1:
             from stalltree.readers.program.joining import why_unrelated
 
-            if reason := why_unrelated([self._subjects[number] for number in paths], self._job):
+            if reason := why_unrelated([self._subjects[number] for number in paths], self._context):
                 found = [profiles[number] if path.is_dir() else Profile([path]) for number, path in paths.items()]
                 raise several_profiles(folder, found, reason)
 

@@ -2,7 +2,7 @@
 
 from stalltree.errors import InputError, did_you_mean
 from stalltree.figures import figure, listed, shorten
-from stalltree.readers.job import Job
+from stalltree.readers.context import ReadContext
 from stalltree.v1 import Subject
 
 
@@ -20,20 +20,20 @@ def selected(subjects: list[Subject], select: str) -> list[Subject]:
     return found
 
 
-def without_excluded(subjects: list[Subject], job: Job) -> list[Subject]:
+def without_excluded(subjects: list[Subject], context: ReadContext) -> list[Subject]:
     """Returns all but the subjects that the job excludes and their parts, and notes the time that is left out.
 
     A name that matches nothing is no error, since it may be meant for the other side of a diff.
     """
     gone: set[str] = set()
-    for name in job.exclude:
+    for name in context.exclude:
         found = _named(subjects, name) if name else []
         gone.update(subject.id for subject in found)
-        if not found and name not in job.excluded:
-            job.note("skipped", f"Not excluded: {_nothing_is(name, subjects)}.")
+        if not found and name not in context.excluded:
+            context.note("skipped", f"Not excluded: {_nothing_is(name, subjects)}.")
     if not gone:
         return subjects
-    job.excluded.update(text for subject in subjects if subject.id in gone for text in (subject.id, subject.name))
+    context.excluded.update(text for subject in subjects if subject.id in gone for text in (subject.id, subject.name))
     while parts := {subject.id for subject in subjects if subject.parent in gone} - gone:
         gone |= parts
     if len(gone) == len(subjects):
@@ -43,7 +43,7 @@ def without_excluded(subjects: list[Subject], job: Job) -> list[Subject]:
     names = listed(list(dict.fromkeys(subject.name or subject.id for subject in outermost)), 4)
     taking = f", taking {figure(time, 'ns')}" if time else ""
     still = " The time of the run that holds them is as measured." if any(each.parent for each in outermost) else ""
-    job.note("skipped", f"Left out, as asked: {names}{taking}.{still}")
+    context.note("skipped", f"Left out, as asked: {names}{taking}.{still}")
     return [subject for subject in subjects if subject.id not in gone]
 
 

@@ -7,8 +7,8 @@ from itertools import islice
 
 from stalltree.figures import shorten
 from stalltree.knowledge.counters.catalogue import counter_key
-from stalltree.readers.declaration import cell_pattern
-from stalltree.readers.job import Job
+from stalltree.readers.context import ReadContext
+from stalltree.readers.signatures import cell_pattern
 from stalltree.readers.stream import InputStream
 from stalltree.readers.table_end import End, LastColumn
 
@@ -51,10 +51,10 @@ def refuse_cut_off(stream: InputStream, line: str, short: bool) -> None:
         stream.fail("the file is cut off in this line. Copy it again, or delete the line to use the rest")
 
 
-def note_open_end(stream: InputStream, job: Job, column: str, cell: str) -> None:
+def note_open_end(stream: InputStream, context: ReadContext, column: str, cell: str) -> None:
     """Notes that the input stops in this cell, with no line end or quote to show that its number is whole."""
     if stream.is_unended and stream.last_character.isdigit() and cell.strip():
-        job.note_loss("corrupt", f"{stream.name} {_may_be_cut_short(column, cell)}.")
+        context.note_loss("corrupt", f"{stream.name} {_may_be_cut_short(column, cell)}.")
 
 
 def _may_be_cut_short(column: str, cell: str) -> str:

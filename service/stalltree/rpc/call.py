@@ -12,7 +12,7 @@ from google.protobuf.message import DecodeError, Message
 
 from stalltree.errors import InputError
 from stalltree.rpc import limits
-from stalltree.rpc.turns import Ticket, Turns
+from stalltree.rpc.fair_scheduler import FairScheduler, Ticket
 from stalltree.v1 import Diagnosis
 
 M = TypeVar("M", bound=Message)
@@ -31,7 +31,7 @@ class Refusal(Exception):
 class Shared(NamedTuple):
     """What the calls of one worker have in common."""
 
-    turns: Turns
+    turns: FairScheduler
     readers: Executor
     idle_seconds: float
 

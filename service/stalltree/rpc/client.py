@@ -6,10 +6,10 @@ from typing import Any, Protocol, Self, TypeVar
 
 import grpc
 
+from stalltree.backend import Backend
 from stalltree.engine.analysis import cost_order
 from stalltree.errors import InputError, StalltreeError
 from stalltree.knowledge.library import Library
-from stalltree.reader import Reader
 from stalltree.rpc.packs import snapshot_with
 from stalltree.rpc.security import File, checked_token, is_loopback, load_tls, split_address
 from stalltree.v1 import (
@@ -57,7 +57,7 @@ class _Stub(Protocol):
     ListPacks: Callable[..., ListPacksResponse]
 
 
-class Client(Reader):
+class Client(Backend):
     """`timeout` is the seconds that a call may take, with its retries. Any of `tls`, `ca` and `cert` turns TLS on.
 
     `on_wait` is given one message for each call that has found no server for two seconds and goes on trying.

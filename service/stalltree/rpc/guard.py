@@ -16,9 +16,9 @@ from stalltree.errors import InputError
 from stalltree.figures import printable, shorten
 from stalltree.rpc import limits
 from stalltree.rpc.call import Call, Refusal, Shared
+from stalltree.rpc.call_slots import CallSlots
+from stalltree.rpc.fair_scheduler import FairScheduler
 from stalltree.rpc.log import log
-from stalltree.rpc.places import Places
-from stalltree.rpc.turns import Turns
 
 # One for each place, and some to turn callers away with.
 THREADS = limits.CALLS_AT_ONCE + limits.PUBLIC_CALLS_AT_ONCE + 32
@@ -40,9 +40,9 @@ class Guard:
     def __init__(self, token: str, idle_seconds: float, record: Callable[[Outcome], None]) -> None:
         self._expected = f"Bearer {token}".encode() if token else b""
         self._record = record
-        self._shared = Shared(Turns(), ThreadPoolExecutor(THREADS), idle_seconds)
+        self._shared = Shared(FairScheduler(), ThreadPoolExecutor(THREADS), idle_seconds)
         # Calls that need no token have places of their own, so that a stranger cannot crowd out a client.
-        self._places, self._public_places = Places(limits.CALLS_AT_ONCE), Places(limits.PUBLIC_CALLS_AT_ONCE)
+        self._slots, self._public_slots = CallSlots(limits.CALLS_AT_ONCE), CallSlots(limits.PUBLIC_CALLS_AT_ONCE)
 
     def private(self, service: str, methods: Mapping[str, Method]) -> grpc.GenericRpcHandler:
         handlers = {name: _handler(method, partial(self._private, name)) for name, method in methods.items()}
@@ -54,12 +54,12 @@ class Guard:
         return grpc.method_handlers_generic_handler(service, handlers)
 
     def end_overdue(self) -> None:
-        for call in self._places.calls() + self._public_places.calls():
+        for call in self._slots.calls() + self._public_slots.calls():
             call.end_if_overdue()
 
     def end_idle_public_calls(self) -> None:
         """An open reflection stream has no work to finish, and must not hold up a server that is stopping."""
-        for call in self._public_places.calls():
+        for call in self._public_slots.calls():
             call.end_if_awaiting_request()
 
     def _private(
@@ -69,7 +69,7 @@ class Guard:
         code = grpc.StatusCode.CANCELLED  # What holds if gRPC drops this generator half way.
         try:
             self._authenticate(context)
-            with self._places.taken_by(call):
+            with self._slots.taken_by(call):
                 yield from _sent(method(call), call)
             code = grpc.StatusCode.OK
         except Exception as error:
@@ -83,7 +83,7 @@ class Guard:
     def _public(self, method: Method, messages: Iterator[bytes], context: grpc.ServicerContext) -> Iterator[bytes]:
         call = Call(context, messages, self._shared)
         try:
-            with self._public_places.taken_by(call), call.watching():
+            with self._public_slots.taken_by(call), call.watching():
                 yield from _sent(method(call), call)
         except Exception as error:
             context.abort(*_status(error))

@@ -7,7 +7,7 @@ import grpc
 from stalltree import answers, v1
 from stalltree.engine.engine import Engine
 from stalltree.engine.explain import explain
-from stalltree.engine.listing import listing
+from stalltree.engine.knowledge_listing import listing
 from stalltree.errors import InputError
 from stalltree.figures import shorten
 from stalltree.rpc import limits
@@ -43,21 +43,21 @@ class Servicer:
             return [response]
 
     def _stream(self, call: Call) -> Iterator[v1.DiagnoseStreamResponse]:
-        engine, run, sent = self.state[0], None, 0
+        engine, builder, sent = self.state[0], None, 0
         notices: list[v1.Notice] = []
         for request in call.requests(v1.DiagnoseStreamRequest):
             with call.turn():
                 limits.check_envelope(request.batch, "batch.")
-            run = run or answers.Run(engine, request.batch, is_stream=True)
+            builder = builder or answers.ResponseBuilder(engine, request.batch, is_stream=True)
             notices = [*notices, *request.batch.notices][: limits.NOTICES]
             for subject in request.batch.subjects:
                 if (sent := sent + 1) > limits.SUBJECTS_PER_STREAM:
                     raise InputError(f"batch.subjects: over the limit of {limits.SUBJECTS_PER_STREAM:,} in a stream")
-                yield _streamed(run, subject, sent - 1, call)
-        if run is None or not sent:
+                yield _streamed(builder, subject, sent - 1, call)
+        if builder is None or not sent:
             raise InputError("batch.subjects: there is nothing to diagnose")
         with call.turn():
-            end = run.end(notices)
+            end = builder.end(notices)
         yield v1.DiagnoseStreamResponse(end=end)
 
     def _diff(self, call: Call) -> list[v1.DiffResponse]:
@@ -87,11 +87,13 @@ class Servicer:
         return [packs_of(self.state[0].library.snapshot)]
 
 
-def _streamed(run: answers.Run, subject: v1.Subject, place: int, call: Call) -> v1.DiagnoseStreamResponse:
+def _streamed(
+    builder: answers.ResponseBuilder, subject: v1.Subject, place: int, call: Call
+) -> v1.DiagnoseStreamResponse:
     try:
         with call.turn():
             limits.check_subject(subject, f"subjects[{place}]")
-            reply = v1.DiagnoseStreamResponse(diagnosis=run.diagnose(subject))
+            reply = v1.DiagnoseStreamResponse(diagnosis=builder.diagnose(subject))
     except InputError as error:
         code, message = grpc.StatusCode.INVALID_ARGUMENT.name, shorten(str(error), limits.DETAILS_LENGTH)
         return v1.DiagnoseStreamResponse(

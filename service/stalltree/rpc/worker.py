@@ -64,7 +64,7 @@ def _allow_all_descriptors() -> None:
 def _engine(files: Snapshot) -> Engine:
     engine = Engine(Library(files))
     for kind in engine.library.kinds:
-        engine.evaluator(kind)
+        engine.runner(kind)
     return engine
 
 

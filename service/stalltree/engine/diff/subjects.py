@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 
 from stalltree.engine.analysis import Analysis, Period
+from stalltree.engine.attachments import code_named_by
 from stalltree.engine.diff import words
 from stalltree.engine.diff.causes import name_of
 from stalltree.engine.diff.matching import Pair
 from stalltree.engine.diff.sides import Side
-from stalltree.engine.exhibits import code_named_by
 from stalltree.engine.summary.hierarchy import Hierarchy
 from stalltree.engine.summary.rollup import rolled_up
 from stalltree.figures import MODELLED, gain, weakest

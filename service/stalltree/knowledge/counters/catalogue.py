@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from stalltree.knowledge.counters import units
-from stalltree.knowledge.counters.plan import Plan, Reading
+from stalltree.knowledge.counters.conversion import Plan, Reading
 from stalltree.knowledge.faults import Position
 from stalltree.knowledge.language.expression import Expression
 from stalltree.knowledge.language.scope import Scope, Values

@@ -7,7 +7,7 @@ from stalltree.knowledge.counters.catalogue import Fact
 from stalltree.knowledge.faults import Faults
 from stalltree.knowledge.packs.document import Record
 from stalltree.knowledge.packs.layers import Layers
-from stalltree.knowledge.packs.shapes import number
+from stalltree.knowledge.packs.schema_types import number
 
 
 def build_facts(layers: Layers, faults: Faults) -> dict[str, Fact]:

@@ -1,7 +1,7 @@
 """The keys of a rule file. The loader checks against this, and the JSON Schema is made from it."""
 
 from stalltree.figures import BASES, UNITS
-from stalltree.knowledge.packs.shapes import Fields, Flag, ListOf, MapOf, Number, String
+from stalltree.knowledge.packs.schema_types import Fields, Flag, ListOf, MapOf, Number, String
 
 _TEXT, _NUMBER, _FLAG = String(), Number(), Flag()
 _TEXTS = ListOf(_TEXT)

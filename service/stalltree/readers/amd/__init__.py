@@ -4,7 +4,7 @@
 `kernels.py` makes subjects of the launches.
 """
 
-from stalltree.readers.declaration import Format, TextLine, WholeFolder, cell_pattern
+from stalltree.readers.signatures import Format, TextLine, WholeFolder, cell_pattern
 
 KIND = "amd.kernel"
 # rocprofv3 writes each pass into such a folder.

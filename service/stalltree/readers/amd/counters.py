@@ -13,8 +13,8 @@ from stalltree.readers.amd.devices import AGENT_TABLE, Devices, devices_in_datab
 from stalltree.readers.amd.dispatch import Dispatch
 from stalltree.readers.amd.kernels import subjects_of
 from stalltree.readers.amd.passes import collected_by, launches_in
-from stalltree.readers.declaration import SQLITE_START, Source
-from stalltree.readers.job import Job
+from stalltree.readers.context import ReadContext
+from stalltree.readers.signatures import SQLITE_START, Source
 from stalltree.readers.stream import InputStream, opened
 from stalltree.v1 import Subject
 
@@ -40,36 +40,36 @@ class _Profile:
         return [dispatch for file in self.files for dispatch in file]
 
 
-def read(stream: InputStream, job: Job) -> list[Subject]:
-    profile = _Profile(stream.name, job.select)
-    _add_named(stream, profile, job)
-    return _subjects(profile, job)
+def read(stream: InputStream, context: ReadContext) -> list[Subject]:
+    profile = _Profile(stream.name, context.select)
+    _add_named(stream, profile, context)
+    return _subjects(profile, context)
 
 
-def read_for_trace(stream: InputStream, job: Job) -> list[Subject]:
+def read_for_trace(stream: InputStream, context: ReadContext) -> list[Subject]:
     """Reads a trace's kernels. It knows them only by name and grid, so their times do not part them."""
-    profile = _Profile(stream.name, job.select, is_trace=True)
-    _add_named(stream, profile, job)
-    return _subjects(profile, job)
+    profile = _Profile(stream.name, context.select, is_trace=True)
+    _add_named(stream, profile, context)
+    return _subjects(profile, context)
 
 
-def read_together(sources: Sequence[Source], job: Job) -> dict[int, list[Subject]]:
+def read_together(sources: Sequence[Source], context: ReadContext) -> dict[int, list[Subject]]:
     """Reads each path as a profile of its own, unless they are all passes of one."""
     profiles: dict[int, _Profile] = {}
     for source in sources:
         profile = profiles.setdefault(source.number, _Profile(source.name, source.select))
         if source.path.is_dir():
-            _add_folder(source, profile, job)
+            _add_folder(source, profile, context)
         else:
             with opened(source.path, shown=source.name) as stream:
-                _add_named(stream, profile, job)
+                _add_named(stream, profile, context)
     if _are_passes(list(profiles.values())):
-        names = listed(list(dict.fromkeys(job.names.of(source.path) for source in sources)), 4)
-        job.note(
+        names = listed(list(dict.fromkeys(context.names.of(source.path) for source in sources)), 4)
+        context.note(
             "assumed", f"Read as the passes of one run, since they count different things of the same kernels: {names}."
         )
-        profiles = {min(profiles): _as_one(list(profiles.values()), job.select)}
-    return {number: _subjects(profile, job) for number, profile in profiles.items()}
+        profiles = {min(profiles): _as_one(list(profiles.values()), context.select)}
+    return {number: _subjects(profile, context) for number, profile in profiles.items()}
 
 
 def _are_passes(profiles: Sequence[_Profile]) -> bool:
@@ -89,7 +89,7 @@ def _as_one(profiles: Sequence[_Profile], select: str) -> _Profile:
     return whole
 
 
-def _add_folder(source: Source, profile: _Profile, job: Job) -> None:
+def _add_folder(source: Source, profile: _Profile, context: ReadContext) -> None:
     parts = [path for path in source.path.iterdir() if path.is_dir() and re.fullmatch(PASS_FOLDER, path.name)]
     paths = [*source.path.iterdir(), *(path for part in parts for level in ("*", "*/*") for path in part.glob(level))]
     files = sorted(path for path in paths if path.is_file())
@@ -97,12 +97,12 @@ def _add_folder(source: Source, profile: _Profile, job: Job) -> None:
         raise InputError(f"{source.name}: holds no pmc_perf.csv or *counter_collection.csv")
     for path in passes:
         with opened(path) as stream:
-            profile.files.append(_dispatches_in(stream, profile, job))
+            profile.files.append(_dispatches_in(stream, profile, context))
     profile.beside |= dict.fromkeys(files)
 
 
-def _add_named(stream: InputStream, profile: _Profile, job: Job) -> None:
-    profile.files.append(_dispatches_in(stream, profile, job))
+def _add_named(stream: InputStream, profile: _Profile, context: ReadContext) -> None:
+    profile.files.append(_dispatches_in(stream, profile, context))
     if stream.path and (_PASS.search(stream.path.name) or profile.is_trace or stream.head.startswith(SQLITE_START)):
         profile.beside |= dict.fromkeys(_beside(stream.path))
 
@@ -116,33 +116,33 @@ def _beside(named: Path) -> list[Path]:
     return [path for path in files if path == own or not path.name.endswith(AGENT_TABLE)]
 
 
-def _dispatches_in(stream: InputStream, profile: _Profile, job: Job) -> list[Dispatch]:
-    catalogue = job.catalogue(KIND)
+def _dispatches_in(stream: InputStream, profile: _Profile, context: ReadContext) -> list[Dispatch]:
+    catalogue = context.catalogue(KIND)
     if stream.head.startswith(SQLITE_START):
         from stalltree.readers.amd import rocpd
         from stalltree.readers.database import database_in
 
         with database_in(stream) as database:
-            dispatches = rocpd.dispatches_in(database, stream.name, job)
+            dispatches = rocpd.dispatches_in(database, stream.name, context)
             profile.devices.update(devices_in_database(database, stream.name, catalogue))
     else:
-        dispatches = tables.dispatches_in(stream, job)
+        dispatches = tables.dispatches_in(stream, context)
     level = _LEVEL.search(stream.path.name) if stream.path else None
     for dispatch in dispatches:
         dispatch.name_levels(level[1] if level else "", catalogue)
     return dispatches
 
 
-def _subjects(profile: _Profile, job: Job) -> list[Subject]:
-    launches = launches_in(profile.files, job)
+def _subjects(profile: _Profile, context: ReadContext) -> list[Subject]:
+    launches = launches_in(profile.files, context)
     if not any(launch.counters for launch in launches):
         raise InputError(f"{profile.name}: holds no kernel with a counter that Stalltree knows")
     for path in profile.beside:
         if _SIDE.match(path.name):
             with opened(path) as stream:
-                _take_from_side(launches, _dispatches_in(stream, profile, job))
-    devices = profile.devices or devices_in_tables(profile.beside, profile.name, job.catalogue(KIND))
-    return subjects_of(launches, devices, replace(job, select=profile.select), by_time=not profile.is_trace)
+                _take_from_side(launches, _dispatches_in(stream, profile, context))
+    devices = profile.devices or devices_in_tables(profile.beside, profile.name, context.catalogue(KIND))
+    return subjects_of(launches, devices, replace(context, select=profile.select), by_time=not profile.is_trace)
 
 
 def _take_from_side(launches: Sequence[Dispatch], side: Sequence[Dispatch]) -> None:

@@ -10,7 +10,7 @@ from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.readers.amd import KIND
 from stalltree.readers.amd.devices import Devices, infer_device
 from stalltree.readers.amd.dispatch import Dispatch
-from stalltree.readers.job import Job
+from stalltree.readers.context import ReadContext
 from stalltree.readers.kernel_origins import ORIGIN, origin_of
 from stalltree.readers.repeats import Repeat, apart_by_time, medians
 from stalltree.v1 import Subject
@@ -21,12 +21,14 @@ _RUNTIME = "__amd_rocclr_"
 _BUILD = ("registers.vector", "registers.accumulator", "launch.shared", "launch.scratch")
 
 
-def subjects_of(launches: Sequence[Dispatch], devices: Devices, job: Job, *, by_time: bool) -> list[Subject]:
+def subjects_of(
+    launches: Sequence[Dispatch], devices: Devices, context: ReadContext, *, by_time: bool
+) -> list[Subject]:
     """Returns the subjects, costliest first. With `by_time`, launches of unlike times are not alike."""
-    catalogue = job.catalogue(KIND)
+    catalogue = context.catalogue(KIND)
     build = [counter.lower() for fact in _BUILD for counter in catalogue.facts[fact].counters]
     ids = UniqueIds()
-    own = _without_runtime([replace(launch, id=ids.claim(launch.id)) for launch in launches], job)
+    own = _without_runtime([replace(launch, id=ids.claim(launch.id)) for launch in launches], context)
     repeats = [Repeat(launch.id, _kernel(launch, build, devices), launch.duration, launch) for launch in own]
     if by_time:
         repeats = apart_by_time(repeats)
@@ -34,7 +36,7 @@ def subjects_of(launches: Sequence[Dispatch], devices: Devices, job: Job, *, by_
     for repeat in repeats:
         alike[repeat.key].append(repeat.detail)
     group_of = {repeat.detail: alike[repeat.key] for repeat in repeats}
-    chosen = medians(repeats, job.select)
+    chosen = medians(repeats, context.select)
     for subject, launch in chosen:
         subject.kind, subject.name = KIND, launch.name
         if origin := origin_of(launch.name, catalogue, "HIP"):
@@ -55,14 +57,14 @@ def _kernel(launch: Dispatch, build: Sequence[str], devices: Devices) -> Hashabl
     return launch.name, launch.shape, tuple(map(launch.counters.get, build)), architecture
 
 
-def _without_runtime(launches: Sequence[Dispatch], job: Job) -> Sequence[Dispatch]:
+def _without_runtime(launches: Sequence[Dispatch], context: ReadContext) -> Sequence[Dispatch]:
     """Leaves out the runtime's kernels, unless they are selected or are all that there is."""
-    skipped = {launch for launch in launches if launch.name.startswith(_RUNTIME) and launch.id != job.select}
+    skipped = {launch for launch in launches if launch.name.startswith(_RUNTIME) and launch.id != context.select}
     if not skipped or len(skipped) == len(launches):
         return launches
     time = sum(max(0.0, launch.duration or 0.0) for launch in skipped)
     count, taking = plural(len(skipped), "dispatch", "dispatches"), f", taking {figure(time, 'ns')}" if time else ""
-    job.note("skipped", f"Left out: {count} of the runtime's own {_RUNTIME}* kernels{taking}.")
+    context.note("skipped", f"Left out: {count} of the runtime's own {_RUNTIME}* kernels{taking}.")
     return [launch for launch in launches if launch not in skipped]
 
 

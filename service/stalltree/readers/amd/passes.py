@@ -10,14 +10,14 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from stalltree.figures import listed, shorten
 from stalltree.readers.amd.dispatch import CYCLES, Dispatch
-from stalltree.readers.job import Job
+from stalltree.readers.context import ReadContext
 
 Run = list[Dispatch]
 
 _RUNS_TRIED = 100  # A file that has one id throughout would otherwise take quadratic time.
 
 
-def launches_in(files: Iterable[Sequence[Dispatch]], job: Job) -> list[Dispatch]:
+def launches_in(files: Iterable[Sequence[Dispatch]], context: ReadContext) -> list[Dispatch]:
     """Returns each launch once, with the counters of all passes."""
     passes: dict[frozenset[str], list[Dispatch]] = defaultdict(list)
     for dispatches in _without_copies(files):
@@ -30,7 +30,7 @@ def launches_in(files: Iterable[Sequence[Dispatch]], job: Job) -> list[Dispatch]
             if not _merge(launches[name], own):
                 uneven[shorten(name, 40)] = None
     if uneven:
-        job.note(
+        context.note(
             "low_confidence",
             f"The passes did not run the same launches of {listed(list(uneven), 3)}, so some launches lack counters. "
             "They are counted as in the pass that has most.",

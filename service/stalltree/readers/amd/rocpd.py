@@ -6,8 +6,8 @@ from stalltree.figures import plural
 from stalltree.knowledge.counters.catalogue import counter_key
 from stalltree.readers.amd import KIND
 from stalltree.readers.amd.dispatch import Dispatch, is_wanted, kernel_name
+from stalltree.readers.context import ReadContext
 from stalltree.readers.database import Database
-from stalltree.readers.job import Job
 
 _COUNTERS = "counters_collection"
 _IDENTITY = "dispatch_id agent_abs_index guid pid start end"
@@ -24,9 +24,9 @@ def has_counters(database: Database) -> bool:
     return next(database.rows(_COUNTERS, "dispatch_id"), None) is not None
 
 
-def dispatches_in(database: Database, name: str, job: Job) -> list[Dispatch]:
+def dispatches_in(database: Database, name: str, context: ReadContext) -> list[Dispatch]:
     """Returns the dispatches with counters, and those that were only timed. `name` is the file's, for messages."""
-    catalogue = job.catalogue(KIND)
+    catalogue = context.catalogue(KIND)
     found: dict[tuple[Any, ...], Dispatch] = {}
     collected: dict[Dispatch, set[str]] = {}
     sizes = ["grid_size", "workgroup_size", *_RESOURCES]
@@ -45,7 +45,7 @@ def dispatches_in(database: Database, name: str, job: Job) -> list[Dispatch]:
     dispatches = [*found.values(), *(d for d in timed.values() if (d.id, d.name, d.start) not in counted)]
     if database.is_damaged:
         read = plural(len(dispatches), "dispatch", "dispatches")
-        job.note_loss("corrupt", f"{name} is cut off or damaged, and only {read} could be read.")
+        context.note_loss("corrupt", f"{name} is cut off or damaged, and only {read} could be read.")
     return dispatches
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from stalltree.figures import plural
 from stalltree.readers.amd import KIND
 from stalltree.readers.amd.dispatch import Dispatch, is_size, is_wanted, kernel_name
-from stalltree.readers.job import Job
+from stalltree.readers.context import ReadContext
 from stalltree.readers.numbers import Numbers, has_lost_digits
 from stalltree.readers.stream import InputStream
 from stalltree.readers.table import Table, is_remark, key, note_open_end
@@ -26,13 +26,13 @@ class _Record(NamedTuple):
     cells: list[tuple[str, str, int]]  # The counter, its value and its line.
 
 
-def dispatches_in(stream: InputStream, job: Job) -> list[Dispatch]:
-    records, numbers = _Records(stream, job).read(), Numbers(stream.name)
+def dispatches_in(stream: InputStream, context: ReadContext) -> list[Dispatch]:
+    records, numbers = _Records(stream, context).read(), Numbers(stream.name)
     numbers.observe(text for record in records for _, text, _ in record.cells)
     numbers.observe(stamp for record in records for stamp in record.stamps)
     numbers.observe_whole(text for record in records for name, text, _ in record.cells if is_size(name))
     if shortened := next((stamp for record in records for stamp in record.stamps if has_lost_digits(stamp)), None):
-        job.note_loss(
+        context.note_loss(
             "corrupt",
             f"The timestamps in {stream.name} have lost their digits, as in a spreadsheet ({shortened}), so its "
             "launches have no time. Use the profiler's own file.",
@@ -52,8 +52,8 @@ def dispatches_in(stream: InputStream, job: Job) -> list[Dispatch]:
 class _Records:
     """Gathers the rows of a table by their dispatch."""
 
-    def __init__(self, stream: InputStream, job: Job) -> None:
-        self._stream, self._job, self._catalogue = stream, job, job.catalogue(KIND)
+    def __init__(self, stream: InputStream, context: ReadContext) -> None:
+        self._stream, self._context, self._catalogue = stream, context, context.catalogue(KIND)
         self._table = Table(stream, "Kernel_?Name")
         columns = self._table.columns
         self._id = columns.required("Dispatch_ID", "Index", "Correlation_Id")
@@ -77,7 +77,7 @@ class _Records:
                 unreadable.append(self._stream.line)
         if unreadable:
             rows = f"{plural(len(unreadable), 'row')} of {self._stream.name}, from line {unreadable[0]}"
-            self._job.note_loss("corrupt", f"Left out, for want of an id or a kernel's name: {rows}.")
+            self._context.note_loss("corrupt", f"Left out, for want of an id or a kernel's name: {rows}.")
         return list(self._records.values())
 
     def _take(self, row: list[str], id: str) -> None:
@@ -92,7 +92,7 @@ class _Records:
         if self._stream.is_unended:
             last = len(self._columns) - 1
             for counter in (counter for counter, place in read.items() if place == last):
-                note_open_end(self._stream, self._job, counter.upper(), row[last])
+                note_open_end(self._stream, self._context, counter.upper(), row[last])
 
     def _record_of(self, row: list[str], id: str) -> _Record:
         agent, process = ("" if place is None else row[place].strip() for place in (self._agent, self._process))

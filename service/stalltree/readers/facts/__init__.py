@@ -1,6 +1,6 @@
 """Reads the facts that `stalltree facts` prints."""
 
-from stalltree.readers.declaration import Format, JsonObject
+from stalltree.readers.signatures import Format, JsonObject
 
 _START = r'(?=.*"subjects"\s*:\s*\[\s*\{).*"kind"\s*:\s*"\w+\.\w'
 

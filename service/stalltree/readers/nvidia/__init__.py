@@ -1,6 +1,6 @@
 """Reads Nsight Compute's reports, in all their forms."""
 
-from stalltree.readers.declaration import (
+from stalltree.readers.signatures import (
     BETWEEN_CELLS,
     FileInFolder,
     FirstBytes,

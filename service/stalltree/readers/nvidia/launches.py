@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from stalltree.figures import listed, plural, shorten
 from stalltree.knowledge.counters.catalogue import DURATION
-from stalltree.knowledge.counters.plan import Plan
-from stalltree.readers.job import Job
+from stalltree.knowledge.counters.conversion import Plan
+from stalltree.readers.context import ReadContext
 from stalltree.readers.kernel_origins import ORIGIN
 from stalltree.readers.numbers import Numbers
 from stalltree.readers.nvidia import KIND, LOG_PREFIXES, SOURCE_PAGE, log
@@ -60,9 +60,9 @@ def counter_in(text: str) -> str:
 
 
 class Launches:
-    def __init__(self, stream: InputStream, job: Job) -> None:
-        self._stream, self._job = stream, job
-        self.catalogue = job.catalogue(KIND)
+    def __init__(self, stream: InputStream, context: ReadContext) -> None:
+        self._stream, self._context = stream, context
+        self.catalogue = context.catalogue(KIND)
         self.numbers = Numbers(stream.name)
         self._launches: list[_Launch] = []
         self._layouts: dict[Counters, _Layout] = {}
@@ -100,7 +100,7 @@ class Launches:
         self._launches.append(_Launch(id, name.strip(), line, layout, joined, _heading(heading), times or 1))
 
     def note_open_end(self, counter: str, cell: str) -> None:
-        note_open_end(self._stream, self._job, counter, cell)
+        note_open_end(self._stream, self._context, counter, cell)
 
     def leave_out(self, reason: str) -> None:
         """Notes that the values of the launch in the current line cannot be matched to their counters."""
@@ -110,11 +110,11 @@ class Launches:
         repeats = [repeat for launch in self._launches if (repeat := self._repeat(launch))]
         failed = [repeat.id for repeat in repeats if repeat.duration_ns is None and self._has_failed(repeat.detail)]
         self._report(len(repeats), failed)
-        subjects = [self._fill(*median) for median in medians(apart_by_time(repeats), self._job.select)]
-        if page := self._job.take(SOURCE_PAGE):
-            from stalltree.readers.nvidia.attachment import attach_source_page
+        subjects = [self._fill(*median) for median in medians(apart_by_time(repeats), self._context.select)]
+        if page := self._context.take(SOURCE_PAGE):
+            from stalltree.readers.nvidia.source_lines import attach_source_page
 
-            attach_source_page(subjects, page, self._job)
+            attach_source_page(subjects, page, self._context)
         return subjects
 
     def _report(self, measured: int, failed: list[str]) -> None:
@@ -126,18 +126,20 @@ class Launches:
             if not measured:
                 self._stream.fail(reason, line)
             count = plural(len(self._damaged), "damaged launch", "damaged launches")
-            self._job.note_loss("corrupt", f"Left out: {count}. In line {line}, {reason}.")
+            self._context.note_loss("corrupt", f"Left out: {count}. In line {line}, {reason}.")
         if not measured:
             what = "no counter that Stalltree knows has a value" if self._launches else "holds no launch"
             self._stream.fail(f"{what}. {log.caveats(self._warnings) or log.COLLECT}", line=0)
         if errors:
-            self._job.note_loss("profiler_error", f"{errors} Launches may be missing.")
+            self._context.note_loss("profiler_error", f"{errors} Launches may be missing.")
         if caveats := log.caveats(self._warnings):
-            self._job.note("profiler_warning", caveats)
+            self._context.note("profiler_warning", caveats)
         if failed and measured > 1:
-            self._job.note_loss("failed_launch", f"Failed, so that ncu measured nothing: ID {listed(failed)}.")
+            self._context.note_loss("failed_launch", f"Failed, so that ncu measured nothing: ID {listed(failed)}.")
         if empty := len(self._launches) - measured:
-            self._job.note_loss("untimed", f"Left out, for want of any value: {plural(empty, 'launch', 'launches')}.")
+            self._context.note_loss(
+                "untimed", f"Left out, for want of any value: {plural(empty, 'launch', 'launches')}."
+            )
 
     def _new_layout(self, counters: Counters) -> _Layout:
         plan = self.catalogue.plan(counters)

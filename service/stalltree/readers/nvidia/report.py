@@ -15,32 +15,32 @@ from typing import Any, BinaryIO
 from stalltree.errors import InputError
 from stalltree.figures import plural
 from stalltree.knowledge.counters.catalogue import Catalogue
-from stalltree.readers.job import Job
+from stalltree.readers.context import ReadContext
 from stalltree.readers.nvidia import tables
-from stalltree.readers.nvidia.attachment import attach_source_page
 from stalltree.readers.nvidia.launches import Launches
 from stalltree.readers.nvidia.sass.binaries import fill_from_binaries
 from stalltree.readers.nvidia.sass.listing import Frame, Instruction, Listing
 from stalltree.readers.nvidia.sass.nvdisasm import find_nvdisasm
 from stalltree.readers.nvidia.sass.stage import describe
+from stalltree.readers.nvidia.source_lines import attach_source_page
 from stalltree.readers.stream import InputStream, opened
 from stalltree.v1 import Subject
 
 _TIME_LIMIT_SECONDS = 1800
 
 
-def read(stream: InputStream, job: Job) -> list[Subject]:
+def read(stream: InputStream, context: ReadContext) -> list[Subject]:
     with tempfile.TemporaryDirectory(prefix="stalltree-") as name:
         folder, report = Path(name), stream.path
         if report is None or stream.compressed or not report.is_file() or report.suffix != ".ncu-rep":
             stream.salvages = True
             report = stream.save_as(folder / "copy.ncu-rep")
         if stream.is_damaged:
-            job.note_loss("corrupt", f"{stream.name} could be unpacked only in part, so launches may be missing.")
+            context.note_loss("corrupt", f"{stream.name} could be unpacked only in part, so launches may be missing.")
         if find_spec("ncu_report"):
-            return _with_package(stream, report.absolute(), folder, job)
+            return _with_package(stream, report.absolute(), folder, context)
         if ncu := shutil.which("ncu"):
-            return _with_ncu(stream, [ncu, "--import", str(report.absolute()), "--csv"], folder, job)
+            return _with_ncu(stream, [ncu, "--import", str(report.absolute()), "--csv"], folder, context)
     stream.fail("a binary report needs NVIDIA's reader: pip install 'stalltree[ncu]', or put ncu on PATH", line=0)
 
 
@@ -64,8 +64,8 @@ def _run(stream: InputStream, tool: str, command: list[str], output: Path, reque
         stream.fail(f"{tool} could not read it: {cause}", line=0)
 
 
-def _with_package(stream: InputStream, report: Path, folder: Path, job: Job) -> list[Subject]:
-    launches = Launches(stream, job)
+def _with_package(stream: InputStream, report: Path, folder: Path, context: ReadContext) -> list[Subject]:
+    launches = Launches(stream, context)
     launches.numbers.point = "."
     catalogue = launches.catalogue
     wanted = [name for fact in catalogue.facts.values() for name in fact.counters]
@@ -83,7 +83,9 @@ def _with_package(stream: InputStream, report: Path, folder: Path, job: Job) -> 
             elif line.startswith(b'{"cut_off"'):
                 if not code_at:
                     stream.fail("the report is cut off in its first launch", line=0)
-                job.note_loss("corrupt", f"The report is cut off after {plural(len(code_at), 'launch', 'launches')}.")
+                context.note_loss(
+                    "corrupt", f"The report is cut off after {plural(len(code_at), 'launch', 'launches')}."
+                )
                 break
         subjects = launches.subjects()
         listings: dict[int, Listing] = {}
@@ -92,7 +94,7 @@ def _with_package(stream: InputStream, report: Path, folder: Path, job: Job) -> 
             # Sites that it has already are from --source.
             if not subject.sites and (code := json.loads(dump.readline())["code"]):
                 listings[int(subject.id)] = _listing(code, catalogue)
-    _fill_from_binaries(report, list(listings.values()), job)
+    _fill_from_binaries(report, list(listings.values()), context)
     _fill_remaining_texts(stream, report, listings, folder)
     for subject in subjects:
         if listing := listings.get(int(subject.id)):
@@ -121,12 +123,12 @@ def _listing(code: dict[str, Any], catalogue: Catalogue) -> Listing:
     return Listing(instructions, code["entry"], source, code["opcodes"], code["symbol"])
 
 
-def _fill_from_binaries(report: Path, listings: list[Listing], job: Job) -> None:
+def _fill_from_binaries(report: Path, listings: list[Listing], context: ReadContext) -> None:
     if listings and (nvdisasm := find_nvdisasm()):
         fill_from_binaries(report, listings, nvdisasm)
     elif any(listing.spans_files for listing in listings):
         message = "Lines in headers were not followed to their callers. That needs: pip install nvidia-cuda-nvdisasm"
-        job.note("missing_tool", message)
+        context.note("missing_tool", message)
 
 
 def _fill_remaining_texts(stream: InputStream, report: Path, listings: dict[int, Listing], folder: Path) -> None:
@@ -141,16 +143,16 @@ def _fill_remaining_texts(stream: InputStream, report: Path, listings: dict[int,
                 instruction.text = text
 
 
-def _with_ncu(stream: InputStream, ncu: list[str], folder: Path, job: Job) -> list[Subject]:
+def _with_ncu(stream: InputStream, ncu: list[str], folder: Path, context: ReadContext) -> list[Subject]:
     _run(stream, "ncu", [*ncu, "--page", "raw", "--print-units", "base"], folder / "raw")
     with opened(folder / "raw") as export:
         export.name = stream.name
-        subjects = tables.read(export, job)
+        subjects = tables.read(export, context)
     # The first view has the lines, and the second the kernels that were built without any.
     for view in ("cuda,sass", "sass"):
         if without_code := [subject for subject in subjects if not subject.sites]:
             # A report without per-address data has no such page, and the rules say so.
             with suppress(InputError):
                 _run(stream, "ncu", [*ncu, "--page", "source", "--print-source", view], folder / "source_page")
-                attach_source_page(without_code, folder / "source_page", job)
+                attach_source_page(without_code, folder / "source_page", context)
     return subjects

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from pathlib import PureWindowsPath
 
 from stalltree.knowledge.counters.catalogue import Catalogue
-from stalltree.readers.job import Job
+from stalltree.readers.context import ReadContext
 from stalltree.readers.numbers import Numbers
 from stalltree.readers.nvidia import KIND
 from stalltree.readers.nvidia.origin import origin_by_name
@@ -60,9 +60,9 @@ class Page:
         return Listing(instructions, instructions[0].address, source)
 
 
-def read(stream: InputStream, job: Job) -> list[Subject]:
+def read(stream: InputStream, context: ReadContext) -> list[Subject]:
     """Reads a source page alone, which still tells the stall shares of each function's first launch."""
-    subjects, catalogue = [], job.catalogue(KIND)
+    subjects, catalogue = [], context.catalogue(KIND)
     for number, (function, (page, *_)) in enumerate(pages_by_function(stream, catalogue).items()):
         subject = Subject(kind=KIND, id=str(number), name=function or "kernel", count=1, metrics=page.totals)
         if origin := origin_by_name(function, catalogue):

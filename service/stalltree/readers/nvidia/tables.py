@@ -7,10 +7,10 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from stalltree.figures import shorten
-from stalltree.readers.declaration import cell_pattern
-from stalltree.readers.job import Job
+from stalltree.readers.context import ReadContext
 from stalltree.readers.nvidia.launches import NAME_COLUMNS, Launches, counter_in, whole_number
 from stalltree.readers.nvidia.log import counters_in
+from stalltree.readers.signatures import cell_pattern
 from stalltree.readers.stream import InputStream
 from stalltree.readers.table import Columns, delimiter_of, key, refuse_cut_off, split, with_open_cell_closed
 from stalltree.v1 import Subject
@@ -30,9 +30,9 @@ def name_and_unit(text: str) -> tuple[str, str]:
     return (match[1], match[2]) if match else (text.strip(), "")
 
 
-def read(stream: InputStream, job: Job) -> list[Subject]:
+def read(stream: InputStream, context: ReadContext) -> list[Subject]:
     """Reads every table, and skips the program's own output before and between them."""
-    launches = Launches(stream, job)
+    launches = Launches(stream, context)
     table: _Table | None = None
     delimiter = ""
     for line in launches.lines():

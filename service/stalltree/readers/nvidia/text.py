@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from stalltree.readers.job import Job
+from stalltree.readers.context import ReadContext
 from stalltree.readers.nvidia.launches import Launches, counter_in
 from stalltree.readers.nvidia.log import counters_in
 from stalltree.readers.stream import InputStream
@@ -31,8 +31,8 @@ class _Launch:
     advice: list[str] = field(default_factory=list)
 
 
-def read(stream: InputStream, job: Job) -> list[Subject]:
-    launches = Launches(stream, job)
+def read(stream: InputStream, context: ReadContext) -> list[Subject]:
+    launches = Launches(stream, context)
     launch, count = None, 0
     columns: list[tuple[int, int]] = []
     is_advice = False  # A rule's own tables, from --print-rule-details, have other columns than the counters'.
@@ -58,7 +58,9 @@ def read(stream: InputStream, job: Job) -> list[Subject]:
         is_cut |= stream.is_unended and bool(line) and not line.endswith(("--", "```", "."))
         previous = line
     if is_cut:
-        job.note_loss("corrupt", f"{stream.name} is cut off in line {stream.line}, so later kernels may be missing.")
+        context.note_loss(
+            "corrupt", f"{stream.name} is cut off in line {stream.line}, so later kernels may be missing."
+        )
     _add(launches, launch, count - 1)
     return launches.subjects()
 

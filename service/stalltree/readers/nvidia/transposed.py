@@ -2,7 +2,7 @@
 
 import re
 
-from stalltree.readers.job import Job
+from stalltree.readers.context import ReadContext
 from stalltree.readers.nvidia.launches import NAME_COLUMNS, Launches
 from stalltree.readers.nvidia.tables import HEADING, name_and_unit
 from stalltree.readers.stream import InputStream
@@ -12,8 +12,8 @@ from stalltree.v1 import Subject
 _IDS = re.compile(r'\W*ID"?\s*[,;\t|]\s*"?\d', re.IGNORECASE)
 
 
-def read(stream: InputStream, job: Job) -> list[Subject]:
-    launches = Launches(stream, job)
+def read(stream: InputStream, context: ReadContext) -> list[Subject]:
+    launches = Launches(stream, context)
     about: dict[str, list[str]] = {}
     counters: dict[tuple[str, str], list[str]] = {}
     delimiter = ""

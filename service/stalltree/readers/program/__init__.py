@@ -4,7 +4,7 @@
 modules here read the files of a job side by side and make subjects of them.
 """
 
-from stalltree.readers.declaration import (
+from stalltree.readers.signatures import (
     SQLITE_START,
     BytePattern,
     FilesInFolder,

@@ -6,11 +6,11 @@ import numpy as np
 
 from stalltree.readers.program import RUN_KIND
 from stalltree.readers.program.events import LATEST, NONE, WHOLE_GRAPH, Array
+from stalltree.readers.program.timeline.call_sites import CallSites, call_sites_at, idle_call_sites
 from stalltree.readers.program.timeline.device import Device
 from stalltree.readers.program.timeline.gaps import UNEXPLAINED
 from stalltree.readers.program.timeline.host import CAUSES, COMPILING, SYNCS, TRANSFERS
 from stalltree.readers.program.timeline.intervals import Intervals, Span
-from stalltree.readers.program.timeline.places import Places, idle_places, places_at
 from stalltree.readers.program.timeline.timeline import Timeline
 from stalltree.v1 import Subject
 
@@ -67,7 +67,7 @@ def _write_idle(timeline: Timeline, run: Subject) -> None:
     for cause, times in gaps.causes.items():
         run.metrics[f"idle.{cause}"] = total = int(times.sum())
         if cause in CAUSES and cause != TRANSFERS and total > _SMALLEST_PLACED * timeline.steady.length:
-            _write_places(cause, idle_places(cause, gaps, timeline.device, host), run)
+            _write_call_sites(cause, idle_call_sites(cause, gaps, timeline.device, host), run)
     run.metrics["unexplained.queued"] = int(gaps.causes[UNEXPLAINED][timeline.device.is_launched[gaps.enders]].sum())
     run.metrics["loader.inferred"] = host.is_loader_inferred
     waits, chosen = host.waits, host.waits.is_sync & timeline.steps.launched.holds(host.waits.starts)
@@ -77,7 +77,9 @@ def _write_idle(timeline: Timeline, run: Subject) -> None:
     if chosen.any() and f"where.{SYNCS}" not in run.labels:
         # A sync can cost much and leave no gap of its own, by keeping the host from running ahead.
         lengths = (waits.ends - waits.starts)[chosen]
-        _write_places(SYNCS, places_at(waits.middles[chosen], waits.threads[chosen], lengths, timeline.device), run)
+        _write_call_sites(
+            SYNCS, call_sites_at(waits.middles[chosen], waits.threads[chosen], lengths, timeline.device), run
+        )
 
 
 def _write_warm_up(timeline: Timeline, run: Subject) -> None:
@@ -85,7 +87,7 @@ def _write_warm_up(timeline: Timeline, run: Subject) -> None:
     gaps = timeline.gaps
     run.metrics["warm_up.compiling"] = outside = int(gaps.causes[COMPILING].sum()) - steady
     if outside > max(steady, _SMALLEST_PLACED * window.length):
-        _write_places("warm_up", idle_places(COMPILING, gaps, device, timeline.host), run)
+        _write_call_sites("warm_up", idle_call_sites(COMPILING, gaps, device, timeline.host), run)
     compiler = Intervals.of(device.process.ranges[device.process.range_roles.among("compile")])
     run.metrics["steady.compiler"] = compiler.within(timeline.steady)
     if timeline.since is None:
@@ -114,7 +116,9 @@ def _write_transfers(timeline: Timeline, run: Subject) -> None:
             run.metrics[f"transfers.{memory}"] = int(durations[memories.among(memory)].sum())
     own_names = np.where(copies["op"] == NONE, copies["name"], copies["op"])
     names = np.where(device.is_launched[chosen], NONE, own_names)
-    _write_places(TRANSFERS, places_at(device.asked[chosen], device.threads[chosen], durations, device, names), run)
+    _write_call_sites(
+        TRANSFERS, call_sites_at(device.asked[chosen], device.threads[chosen], durations, device, names), run
+    )
 
 
 def _write_launches(timeline: Timeline, run: Subject) -> None:
@@ -143,9 +147,9 @@ def _write_losses(timeline: Timeline, run: Subject) -> None:
     run.metrics["capture.only"] = timeline.is_only_a_capture
 
 
-def _write_places(cause: str, places: Places, run: Subject) -> None:
+def _write_call_sites(cause: str, call_sites: CallSites, run: Subject) -> None:
     """Adds a site for each line, or for each op where the trace has no lines."""
-    ranked = sorted(places.items(), key=lambda entry: (-entry[1], entry[0]))
+    ranked = sorted(call_sites.items(), key=lambda entry: (-entry[1], entry[0]))
     for (line, what), time in ranked[:_MOST_PLACES]:
         site = run.sites.add(name=line or what or _UNNAMED, kind="place", metrics={f"at.{cause}": time})
         if line and what:

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from stalltree.errors import InputError
 from stalltree.figures import figure, listed
-from stalltree.readers.declaration import Source
 from stalltree.readers.program import TRACE_FILES
 from stalltree.readers.program.measured import Measured
 from stalltree.readers.program.measuring import Measurements
+from stalltree.readers.signatures import Source
 
 _RANK_IN_NAME = re.compile(r"rank[-_]?(\d{1,6})(?!\d)", re.IGNORECASE)
 _STARTED_TOGETHER_NS = 30 * 10**9

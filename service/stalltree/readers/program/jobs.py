@@ -7,9 +7,8 @@ from pathlib import Path
 
 from stalltree.errors import InputError
 from stalltree.figures import listed, plural
-from stalltree.readers.declaration import Source
+from stalltree.readers.context import ReadContext
 from stalltree.readers.files_read import FileRead, file_id, record
-from stalltree.readers.job import Job
 from stalltree.readers.program import (
     DATABASE,
     END,
@@ -28,6 +27,7 @@ from stalltree.readers.program.measuring import Request, measure_file
 from stalltree.readers.program.parallel import mapped
 from stalltree.readers.program.subjects import subjects_of
 from stalltree.readers.program.vocabulary import Vocabulary
+from stalltree.readers.signatures import Source
 from stalltree.readers.stream import opened
 from stalltree.v1 import Subject
 
@@ -38,28 +38,28 @@ _HOW_TO_RECORD = (
 )
 
 
-def read(sources: Sequence[Source], job: Job) -> dict[int, list[Subject]]:
+def read(sources: Sequence[Source], context: ReadContext) -> dict[int, list[Subject]]:
     readable = [source for source in sources if not source.fault]
     counted = [source for source in readable if source.reader == DATABASE and _has_counters(source)]
-    files = _measured([source for source in readable if source not in counted], job)
-    profiles = _jobs_of(files, job) if files else {}
+    files = _measured([source for source in readable if source not in counted], context)
+    profiles = _jobs_of(files, context) if files else {}
     for source, rank in lost_ranks([source for source in sources if source.fault], readable, files):
-        _note_lost(source, rank, job)
+        _note_lost(source, rank, context)
     if counted:
         from stalltree.readers.amd import counters
 
-        profiles |= counters.read_together(_apart_from_traces(counted, files, job), job)
+        profiles |= counters.read_together(_apart_from_traces(counted, files, context), context)
     return profiles
 
 
-def _apart_from_traces(counted: Sequence[Source], files: Sequence[TraceFile], job: Job) -> list[Source]:
+def _apart_from_traces(counted: Sequence[Source], files: Sequence[TraceFile], context: ReadContext) -> list[Source]:
     """Makes the databases of counters that share a folder with a trace a profile of their own."""
     numbers: dict[int, int] = {}
     for file in files:
         number = file.source.number
         if number not in numbers and (own := [source for source in counted if source.number == number]):
-            numbers[number] = job.add_profile(job.origins[number - 1].place, Path(own[0].name))
-            job.origins[number - 1] = job.origins[number - 1]._replace(path=Path(file.source.name))
+            numbers[number] = context.add_profile(context.origins[number - 1].place, Path(own[0].name))
+            context.origins[number - 1] = context.origins[number - 1]._replace(path=Path(file.source.name))
     return [source._replace(number=numbers.get(source.number, source.number)) for source in counted]
 
 
@@ -74,31 +74,31 @@ def _has_counters(source: Source) -> bool:
             return has_counters(database)
 
 
-def _vocabulary(job: Job) -> Vocabulary:
-    catalogue = job.catalogue(RUN_KIND)
+def _vocabulary(context: ReadContext) -> Vocabulary:
+    catalogue = context.catalogue(RUN_KIND)
     return Vocabulary(catalogue.tables, catalogue.thresholds)
 
 
-def _measured(sources: Sequence[Source], job: Job) -> list[TraceFile]:
+def _measured(sources: Sequence[Source], context: ReadContext) -> list[TraceFile]:
     if not sources:
         return []
     homes = {source.path.parent for source in sources if source.reader != SIDE_TABLE and ".csv" in source.path.suffixes}
     sides = [source for source in sources if source.reader == SIDE_TABLE and source.path.parent in homes]
-    sources, vocabulary = [source for source in sources if source not in sides], _vocabulary(job)
-    requests = [Request(source, vocabulary, job.take(START) or "", job.take(END) or "") for source in sources]
-    files = list(map(TraceFile, sources, mapped(measure_file, requests, job.take(SCHEDULER))))
+    sources, vocabulary = [source for source in sources if source not in sides], _vocabulary(context)
+    requests = [Request(source, vocabulary, context.take(START) or "", context.take(END) or "") for source in sources]
+    files = list(map(TraceFile, sources, mapped(measure_file, requests, context.take(SCHEDULER))))
     files_read = [each for file in files for each in file.content.files]
     record(files_read)
     used = {file_id(each.path) for each in files_read}
     if unused := [side.path for side in sides if file_id(side.path) not in used]:
-        job.names.rename(unused, "")
+        context.names.rename(unused, "")
         why = "Such a table needs a table of kernels with the same prefix and, for nsys, with one device"
-        job.note("not_read", f"Not read: {plural(len(unused), 'table')} of calls, copies or ranges. {why}.")
+        context.note("not_read", f"Not read: {plural(len(unused), 'table')} of calls, copies or ranges. {why}.")
     return files
 
 
-def _jobs_of(files: Sequence[TraceFile], job: Job) -> dict[int, list[Subject]]:
-    active = _with_devices(files, job)
+def _jobs_of(files: Sequence[TraceFile], context: ReadContext) -> dict[int, list[Subject]]:
+    active = _with_devices(files, context)
     jobs = [sorted(own, key=lambda file: file.rank or 0) for own in jobs_in(active)]
     owners = {file.source: _owner(file, place, len(own)) for own in jobs for place, file in enumerate(own, 1)}
     idle = [file for file in files if not file.content.devices]
@@ -106,17 +106,19 @@ def _jobs_of(files: Sequence[TraceFile], job: Job) -> dict[int, list[Subject]]:
     contents = dict(files)
     for source, owner in owners.items():
         if owner:
-            job.names.rename((each.path for each in contents[source].files), owner)
+            context.names.rename((each.path for each in contents[source].files), owner)
         elif contents[source].is_named_after_host:
-            job.names.rename((each.path for each in contents[source].files), f"*{TRACE_FILES.suffix_of(source.path)}")
+            context.names.rename(
+                (each.path for each in contents[source].files), f"*{TRACE_FILES.suffix_of(source.path)}"
+            )
     for file in files:
-        if owners[file.source] not in job.exclude:
-            _note_damage(file, "The trace" if len(files) == 1 else _in_a_notice(file, owners[file.source]), job)
-    job.excluded.update(owners[file.source] for file in idle if owners[file.source] in job.exclude)
-    if lost := [owners[file.source] for file in idle if owners[file.source] not in job.exclude]:
-        job.note_loss("skipped", f"Left out, for want of any device activity: {listed(lost, 4)}.")
-    vocabulary = _vocabulary(job)
-    return {min(file.source.number for file in own): _subjects(own, owners, vocabulary, job) for own in jobs}
+        if owners[file.source] not in context.exclude:
+            _note_damage(file, "The trace" if len(files) == 1 else _in_a_notice(file, owners[file.source]), context)
+    context.excluded.update(owners[file.source] for file in idle if owners[file.source] in context.exclude)
+    if lost := [owners[file.source] for file in idle if owners[file.source] not in context.exclude]:
+        context.note_loss("skipped", f"Left out, for want of any device activity: {listed(lost, 4)}.")
+    vocabulary = _vocabulary(context)
+    return {min(file.source.number for file in own): _subjects(own, owners, vocabulary, context) for own in jobs}
 
 
 def _owner(file: TraceFile, place: int, files_in_job: int) -> str:
@@ -128,25 +130,25 @@ def _in_a_notice(file: TraceFile, owner: str) -> str:
     return f"The trace of {owner}" if owner else file.source.name
 
 
-def _note_damage(file: TraceFile, name: str, job: Job) -> None:
+def _note_damage(file: TraceFile, name: str, context: ReadContext) -> None:
     faults = ["is cut off or damaged, and only what is whole was read"] if file.content.is_cut_off else []
     if file.content.dropped:
         faults.append(f"has at least {plural(file.content.dropped, 'event')} that could not be read")
     if faults:
-        job.note_loss("corrupt", f"{name} {', and '.join(faults)}.")
+        context.note_loss("corrupt", f"{name} {', and '.join(faults)}.")
 
 
-def _note_lost(source: Source, rank: int | None, job: Job) -> None:
+def _note_lost(source: Source, rank: int | None, context: ReadContext) -> None:
     record([FileRead(source.path)])
-    if (owner := f"rank {rank}") in job.exclude:
-        job.excluded.add(owner)
+    if (owner := f"rank {rank}") in context.exclude:
+        context.excluded.add(owner)
     elif rank is None:
-        job.note_loss("corrupt", f"A file that is named like the others {source.fault}, so a rank may be missing.")
+        context.note_loss("corrupt", f"A file that is named like the others {source.fault}, so a rank may be missing.")
     else:
-        job.note_loss("corrupt", f"The file of {owner} {source.fault}, so {owner} is missing from these times.")
+        context.note_loss("corrupt", f"The file of {owner} {source.fault}, so {owner} is missing from these times.")
 
 
-def _with_devices(files: Sequence[TraceFile], job: Job) -> list[TraceFile]:
+def _with_devices(files: Sequence[TraceFile], context: ReadContext) -> list[TraceFile]:
     empty = [file for file in files if not file.content.devices]
     if len(empty) == len(files):
         source, content = empty[0]
@@ -154,25 +156,27 @@ def _with_devices(files: Sequence[TraceFile], job: Job) -> list[TraceFile]:
             raise InputError(
                 f"{source.name}: the trace is cut off or damaged, and what is whole holds no device activity"
             )
-        if job.options.get(START.keyword) or job.options.get(END.keyword):
+        if context.options.get(START.keyword) or context.options.get(END.keyword):
             raise InputError(f"{source.name}: no device activity was launched between --start and --end")
         raise InputError(f"{source.name}: the trace holds no device activity: no kernel and no copy. {_HOW_TO_RECORD}")
     return [file for file in files if file.content.devices]
 
 
-def _subjects(files: Sequence[TraceFile], owners: dict[Source, str], vocabulary: Vocabulary, job: Job) -> list[Subject]:
+def _subjects(
+    files: Sequence[TraceFile], owners: dict[Source, str], vocabulary: Vocabulary, context: ReadContext
+) -> list[Subject]:
     named = _named_devices(files, owners)
-    devices = _not_excluded([device for device, _ in named], job)
-    refuse_other_times(files, job.exclude)
+    devices = _not_excluded([device for device, _ in named], context)
+    refuse_other_times(files, context.exclude)
     refuse_other_runs(devices, {device.name: source.name for device, source in named})
-    subjects = subjects_of(devices, job.select, vocabulary, in_one_file=len(files) == 1)
+    subjects = subjects_of(devices, context.select, vocabulary, in_one_file=len(files) == 1)
     if evidence := subjects[0].labels.get("lost.evidence"):
-        job.note_loss("corrupt", f"The trace lacks kernel records. {evidence}")
+        context.note_loss("corrupt", f"The trace lacks kernel records. {evidence}")
     if ranks := files[0].content.ranks:
         subjects[0].metrics["ranks.in_job"] = ranks
     is_of_rocprof = subjects[0].labels.get("platform") == "ROCm" and files[0].source.reader in _WITH_DISPATCHES
     if len(files) == 1 and is_of_rocprof:
-        return _with_dispatches(subjects, files[0].source, job)
+        return _with_dispatches(subjects, files[0].source, context)
     return subjects
 
 
@@ -189,21 +193,21 @@ def _named_devices(files: Sequence[TraceFile], owners: dict[Source, str]) -> lis
     return devices
 
 
-def _not_excluded(devices: list[Measured], job: Job) -> list[Measured]:
-    gone = [device.name for device in devices if device.name in job.exclude]
+def _not_excluded(devices: list[Measured], context: ReadContext) -> list[Measured]:
+    gone = [device.name for device in devices if device.name in context.exclude]
     if len(gone) == len(devices):
         raise InputError("--exclude leaves nothing to diagnose")
     if gone:
-        job.excluded.update(gone)
-        job.note("skipped", f"Left out, as asked: {listed(gone)}.")
+        context.excluded.update(gone)
+        context.note("skipped", f"Left out, as asked: {listed(gone)}.")
     return [device for device in devices if device.name not in gone]
 
 
-def _with_dispatches(subjects: list[Subject], source: Source, job: Job) -> list[Subject]:
+def _with_dispatches(subjects: list[Subject], source: Source, context: ReadContext) -> list[Subject]:
     """Adds the kernels of rocprofv3's table or database, which also gives their registers and their sizes."""
     from stalltree.readers.amd import counters
 
-    quiet = replace(job, notices=[])  # What that reader leaves out is in the trace's ops.
+    quiet = replace(context, notices=[])  # What that reader leaves out is in the trace's ops.
     try:
         with opened(source.path, shown=source.name) as stream:
             return joined([subjects, counters.read_for_trace(stream, quiet)], quiet, has_counters=False)

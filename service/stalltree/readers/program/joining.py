@@ -13,7 +13,7 @@ from stalltree.errors import InputError
 from stalltree.figures import figure, listed
 from stalltree.ids import UniqueIds
 from stalltree.knowledge.counters.catalogue import CRITICAL
-from stalltree.readers.job import Job
+from stalltree.readers.context import ReadContext
 from stalltree.readers.kernel_names import function_name
 from stalltree.readers.program import RUN_KIND
 from stalltree.readers.program.same_chip import other_chip
@@ -33,24 +33,24 @@ class _Launches(NamedTuple):
     site: Site
 
 
-def joined(profiles: Sequence[list[Subject]], job: Job, *, has_counters: bool = True) -> list[Subject]:
+def joined(profiles: Sequence[list[Subject]], context: ReadContext, *, has_counters: bool = True) -> list[Subject]:
     """Returns the subjects of all profiles. Where just one is a trace, the others' kernels become part of its ops."""
     subjects = [subject for profile in profiles for subject in profile]
     runs = [subject for subject in subjects if subject.kind == RUN_KIND]
     kernels = [subject for subject in subjects if _is_kernel(subject) and not subject.parent]
-    if len(runs) != 1 or not kernels or any(kernel.id == job.select for kernel in kernels):
+    if len(runs) != 1 or not kernels or any(kernel.id == context.select for kernel in kernels):
         return subjects
     ops = {op.id: op for op in subjects if op.parent == runs[0].id}
     launches = _launches_in(subjects, runs[0])
-    foreign = _on_other_chips(runs[0], kernels, job) if has_counters else {}
+    foreign = _on_other_chips(runs[0], kernels, context) if has_counters else {}
     own = [kernel for kernel in kernels if kernel.id not in foreign]
     if not (places := _places(own, launches)):
         raise InputError(f"{_why_not_joined(own, foreign)}. Analyze them one at a time")
     for reason in dict.fromkeys(foreign.values()):
         left_out = _with_ids([kernel for kernel in kernels if foreign.get(kernel.id) == reason])
-        job.note("skipped", f"Left out, since {reason}: {left_out}.")
+        context.note("skipped", f"Left out, since {reason}: {left_out}.")
     if strays := [kernel for kernel in own if kernel.id not in places]:
-        job.note("skipped", f"Left out, since they stand for no launch in the trace's ops: {_with_ids(strays)}.")
+        context.note("skipped", f"Left out, since they stand for no launch in the trace's ops: {_with_ids(strays)}.")
     if has_counters:
         runs[0].metrics["kernels.profiled"] = len(places)
     ids = UniqueIds()
@@ -63,14 +63,14 @@ def joined(profiles: Sequence[list[Subject]], job: Job, *, has_counters: bool = 
     return [subject for subject in subjects if subject.id not in replaced] + placed + unreported
 
 
-def why_unrelated(profiles: Sequence[list[Subject]], job: Job) -> str:
+def why_unrelated(profiles: Sequence[list[Subject]], context: ReadContext) -> str:
     """Returns a sentence, unless the profiles are a trace and then reports that each stand for other launches of it."""
     trace, *reports = profiles
     if trace[0].kind != RUN_KIND:
         return "None of them is a trace"
     launches, taken = _launches_in(trace, trace[0]), set[int]()
     for report in reports:
-        foreign = _on_other_chips(trace[0], report, job)
+        foreign = _on_other_chips(trace[0], report, context)
         own = [kernel for kernel in report if kernel.id not in foreign]
         claimed = {id(each) for place in _places(own, launches).values() for each in place}
         if not claimed:
@@ -85,9 +85,9 @@ def _launches_in(subjects: Sequence[Subject], run: Subject) -> list[_Launches]:
     return [_Launches(op, site) for op in subjects if op.parent == run.id for site in op.sites if site.kind == "kernel"]
 
 
-def _on_other_chips(run: Subject, kernels: Sequence[Subject], job: Job) -> dict[str, str]:
+def _on_other_chips(run: Subject, kernels: Sequence[Subject], context: ReadContext) -> dict[str, str]:
     """Returns, by the id of each kernel that was profiled on another chip than the run's, a clause that names both."""
-    chips = {kernel.id: other_chip(run, kernel, job) for kernel in kernels}
+    chips = {kernel.id: other_chip(run, kernel, context) for kernel in kernels}
     return {id: f"the trace ran on {pair[0]}, and the counters are of {pair[1]}" for id, pair in chips.items() if pair}
 
 

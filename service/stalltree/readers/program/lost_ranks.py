@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from stalltree.readers.declaration import Source, unpacked_name
 from stalltree.readers.folder_listing import UNKNOWN
 from stalltree.readers.program import TRACE_FILES
 from stalltree.readers.program.grouping import TraceFile, rank_in_name
+from stalltree.readers.signatures import Source, unpacked_name
 
 _ANY_JSON = ".json"
 

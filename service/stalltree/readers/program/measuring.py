@@ -9,7 +9,6 @@ import numpy as np
 
 from stalltree.errors import InputError, did_you_mean
 from stalltree.figures import listed
-from stalltree.readers.declaration import Source
 from stalltree.readers.files_read import FileRead, recording
 from stalltree.readers.program.events import LATEST, NONE, Array, Range, Trace
 from stalltree.readers.program.measured import Measured, measured
@@ -17,6 +16,7 @@ from stalltree.readers.program.timeline.device import Device, Process
 from stalltree.readers.program.timeline.intervals import Span
 from stalltree.readers.program.timeline.timeline import Timeline
 from stalltree.readers.program.vocabulary import Vocabulary
+from stalltree.readers.signatures import Source
 from stalltree.readers.stream import InputStream, opened
 
 _HOST_IN_HEADER = re.compile(rb'"host_?name"\s*:\s*"([\w.-]+)"')

@@ -19,7 +19,7 @@ def mapped(function: Callable[[Item], Result], items: Sequence[Item], scheduler:
     if len(items) == 1:
         return [function(items[0])]
     # Imported here, since one file needs no processes.
-    from stalltree.readers.program.processes import in_processes
+    from stalltree.readers.program.process_pool import in_processes
 
     return in_processes(function, items)
 

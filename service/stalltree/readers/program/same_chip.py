@@ -4,7 +4,7 @@ import re
 
 from stalltree.knowledge.chips.chip import Chip
 from stalltree.knowledge.language.scope import Values
-from stalltree.readers.job import Job
+from stalltree.readers.context import ReadContext
 from stalltree.v1 import Hardware, Subject
 
 # By the first word of a kernel's kind: the platform of the traces that can run it, and what its chips are called.
@@ -14,17 +14,17 @@ _BRANDS = {"nvidia", "geforce", "tesla", "amd", "instinct", "radeon", "graphics"
 _OTHER_MODELS = {"ti", "super", "ada", "laptop"}
 
 
-def other_chip(run: Subject, kernel: Subject, job: Job) -> tuple[str, str] | None:
+def other_chip(run: Subject, kernel: Subject, context: ReadContext) -> tuple[str, str] | None:
     """Returns the names of the trace's chip and of the kernel's, if the two are known to differ."""
     platform, maker = _FAMILIES.get(kernel.kind.partition(".")[0], ("", ""))
     traced, reported = run.labels.get("device", ""), kernel.labels.get("device", "")
     traced_platform = run.labels.get("platform", "")
     if platform and traced_platform not in ("", platform):
-        return traced or f"a {traced_platform} device", reported or _title(kernel, job) or maker
+        return traced or f"a {traced_platform} device", reported or _title(kernel, context) or maker
     if _words(traced) and _words(reported):
         return None if _is_one_model(traced, reported) else (traced, reported)
-    if traced and _is_another_chip(traced, kernel, job):
-        return traced, _title(kernel, job)
+    if traced and _is_another_chip(traced, kernel, context):
+        return traced, _title(kernel, context)
     return None
 
 
@@ -37,7 +37,7 @@ def _is_one_model(one: str, other: str) -> bool:
     return longer[: len(shorter)] == shorter and not _OTHER_MODELS.intersection(longer[len(shorter) :])
 
 
-def _is_another_chip(traced: str, kernel: Subject, job: Job) -> bool:
+def _is_another_chip(traced: str, kernel: Subject, context: ReadContext) -> bool:
     """Compares by the hardware files, where a report gives only an architecture or its figures."""
     if generation := kernel.labels.get("replayed_on"):
         # XLA calls the TPU v5e "TPU v5 Lite", the v5p "TPU v5" and the v7x "TPU7x".
@@ -45,28 +45,28 @@ def _is_another_chip(traced: str, kernel: Subject, job: Job) -> bool:
         own = f"v{named[1]}{'e' if named[2] else ''}" if named else generation
         is_assumed = any(notice.code == "assumed" for notice in kernel.notices)
         return own[:2] != generation[:2] if is_assumed else not generation.startswith(own)
-    reported = _chip_of(kernel, job)
+    reported = _chip_of(kernel, context)
     names = [traced, *(word.upper() for word in _words(traced))]
-    chips = (_identified(kernel.kind, {"device": name, "model": name}, job) for name in names)
+    chips = (_identified(kernel.kind, {"device": name, "model": name}, context) for name in names)
     own_chip = max(filter(None, chips), key=lambda chip: chip.depth, default=None)
     if own_chip and "/" in traced:  # One name for two cards, as in "AMD Instinct MI250X/MI250".
         own_chip = own_chip.base
     return bool(own_chip and reported and not own_chip.is_kin(reported))
 
 
-def _title(kernel: Subject, job: Job) -> str:
+def _title(kernel: Subject, context: ReadContext) -> str:
     if generation := kernel.labels.get("replayed_on"):
         return f"TPU {generation}"
-    return chip.title if (chip := _chip_of(kernel, job)) else ""
+    return chip.title if (chip := _chip_of(kernel, context)) else ""
 
 
-def _chip_of(kernel: Subject, job: Job) -> Chip | None:
-    return _identified(kernel.kind, {**kernel.metrics, **kernel.labels}, job)
+def _chip_of(kernel: Subject, context: ReadContext) -> Chip | None:
+    return _identified(kernel.kind, {**kernel.metrics, **kernel.labels}, context)
 
 
-def _identified(kind: str, facts: Values, job: Job) -> Chip | None:
+def _identified(kind: str, facts: Values, context: ReadContext) -> Chip | None:
     """Returns the chip that the facts prove, or else the architecture of the chip that they suggest."""
-    chip, assumption = job.choose_chip(kind, facts, Hardware())
-    if not chip or assumption == job.choose_chip(kind, {}, Hardware())[1]:
+    chip, assumption = context.choose_chip(kind, facts, Hardware())
+    if not chip or assumption == context.choose_chip(kind, {}, Hardware())[1]:
         return None
     return chip.base if assumption else chip

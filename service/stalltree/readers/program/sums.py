@@ -1,7 +1,7 @@
 """Reads a `_sum` report of `nsys stats`. It has totals and no times of day, so it gives a ranking and no run."""
 
 from stalltree.figures import plural
-from stalltree.readers.job import Job
+from stalltree.readers.context import ReadContext
 from stalltree.readers.program import OP_KIND
 from stalltree.readers.program.formats.nsys_csv import without_range, work_name
 from stalltree.readers.program.formats.rows import Rows
@@ -13,8 +13,8 @@ from stalltree.v1 import Subject
 _COUNTS, _NAMES = ("instances", "num calls", "count", "operations"), ("name", "operation", "range")
 
 
-def read(stream: InputStream, job: Job) -> list[Subject]:
-    catalogue = job.catalogue(OP_KIND)
+def read(stream: InputStream, context: ReadContext) -> list[Subject]:
+    catalogue = context.catalogue(OP_KIND)
     vocabulary, rows = Vocabulary(catalogue.tables, catalogue.thresholds), Rows(stream, r"Total Time \(\w+\)")
     count_column, name_column = (next(filter(rows.has, columns), columns[0]) for columns in (_COUNTS, _NAMES))
     rows.require("total time", count_column, name_column)
@@ -34,9 +34,9 @@ def read(stream: InputStream, job: Job) -> list[Subject]:
             op.sites.add(name=name, kind="kernel", labels=labels, metrics={"total_ns": total, "count": count})
         ops.append(op)
     if untimed:
-        job.note_loss("untimed", f"Left out, for want of a time or a count: {plural(untimed, 'row')}.")
+        context.note_loss("untimed", f"Left out, for want of a time or a count: {plural(untimed, 'row')}.")
     what = "the host's calls or ranges, which can nest" if is_host else "the device's work, counting overlap twice"
-    job.note(
+    context.note(
         "totals_only",
         f"This report only ranks {what}, and shows no idle time. For a step's causes and gains, analyze the "
         ".nsys-rep or its .sqlite.",

@@ -1,6 +1,6 @@
 """Reads Tenstorrent's ops CSV, tt-perf-report's CSV and a run summary."""
 
-from stalltree.readers.declaration import (
+from stalltree.readers.signatures import (
     BETWEEN_CELLS,
     FileInFolder,
     Format,

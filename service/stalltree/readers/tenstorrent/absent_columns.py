@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from stalltree.figures import listed
-from stalltree.readers.job import Job
+from stalltree.readers.context import ReadContext
 from stalltree.readers.tenstorrent import columns
 from stalltree.readers.tenstorrent.devices import DEVICE_IDS
 from stalltree.readers.tenstorrent.sheet import Sheet
@@ -14,7 +14,7 @@ _ALWAYS = (columns.DURATION, columns.GAP, columns.CORES, columns.FIDELITY, colum
 _PER_CORE = ("DEVICE KERNEL DURATION PER CORE AVG [ns]", "DEVICE KERNEL DURATION PER CORE MAX [ns]")
 
 
-def note_absent_columns(job: Job, sheet: Sheet, timeline: Timeline, has_products: bool) -> None:
+def note_absent_columns(context: ReadContext, sheet: Sheet, timeline: Timeline, has_products: bool) -> None:
     """`has_products` tells whether the work of some op rests on its second input."""
     present = {name.upper() for name in (*sheet.places, *sheet.setting_names)}
     wanted = [*_ALWAYS, *([columns.HOST_DURATION] if timeline.host_ops else [])]
@@ -27,15 +27,15 @@ def note_absent_columns(job: Job, sheet: Sheet, timeline: Timeline, has_products
     absent = [name for name in wanted if name.upper() not in present]
     absent += _absent_of_tensors(sheet, has_products)
     if absent:
-        note_absent(job, absent)
+        note_absent(context, absent)
     if not sheet.has(columns.DEVICE) and _may_hold_several_devices(sheet):
-        job.note("missing_facts", f"The file has no column {columns.DEVICE}, so an op counts once for each device.")
+        context.note("missing_facts", f"The file has no column {columns.DEVICE}, so an op counts once for each device.")
 
 
-def note_absent(job: Job, names: list[str]) -> None:
+def note_absent(context: ReadContext, names: list[str]) -> None:
     noun, pronoun = ("column", "it") if len(names) == 1 else ("columns", "them")
     named = listed(names, _MOST_NAMED)
-    job.note("missing_facts", f"The file has no {noun} {named}, so what rests on {pronoun} is left out.")
+    context.note("missing_facts", f"The file has no {noun} {named}, so what rests on {pronoun} is left out.")
 
 
 def _absent_of_tensors(sheet: Sheet, has_products: bool) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 
-from stalltree.readers.job import Job
+from stalltree.readers.context import ReadContext
 from stalltree.readers.repeats import Repeat, groups_of, medians
 from stalltree.readers.stream import InputStream
 from stalltree.readers.table import Table
@@ -24,14 +24,14 @@ from stalltree.v1 import Subject
 _Use = tuple[Op, float | None]  # With the time of the op's first use, if its shapes are not this one's.
 
 
-def read(stream: InputStream, job: Job) -> list[Subject]:
-    catalogue = job.catalogue(OP_KIND)
+def read(stream: InputStream, context: ReadContext) -> list[Subject]:
+    catalogue = context.catalogue(OP_KIND)
 
     @cache
     def role(code: str) -> str:
         return str(catalogue.lookup("roles", code) or "other")
 
-    sheet, timeline, programs = _read_rows(stream, job, role)
+    sheet, timeline, programs = _read_rows(stream, context, role)
     repeats = [_repeat(op, role(op.name), programs) for op in timeline.ops]
     describer = OpDescriber(sheet, catalogue)
     devices = {} if timeline.devices is None else _devices_used(repeats)
@@ -45,10 +45,10 @@ def read(stream: InputStream, job: Job) -> list[Subject]:
         return [subject for subject, _ in found]
 
     ops = subjects("")
-    run = run_subject(job, sheet, timeline, programs, ops, role)
+    run = run_subject(context, sheet, timeline, programs, ops, role)
     facts, labels = chip_facts(sheet) | {"ops": sum(op.count for op in ops)}, chip_labels(sheet)
-    if job.select:
-        ops = subjects(job.select)
+    if context.select:
+        ops = subjects(context.select)
     for op in ops:
         op.parent = run.id
     for subject in (run, *ops):
@@ -57,25 +57,27 @@ def read(stream: InputStream, job: Job) -> list[Subject]:
     return [run, *ops]
 
 
-def _read_rows(stream: InputStream, job: Job, role: Callable[[str], str]) -> tuple[Sheet, Timeline, ProgramCache]:
+def _read_rows(
+    stream: InputStream, context: ReadContext, role: Callable[[str], str]
+) -> tuple[Sheet, Timeline, ProgramCache]:
     """Returns all rows, the ops of the window and the program cache, and notes what the rows lack."""
-    table, wanted = Table(stream, columns.CODE), job.catalogue(OP_KIND).knows
+    table, wanted = Table(stream, columns.CODE), context.catalogue(OP_KIND).knows
     is_report = perf_report.is_report(table.columns)
     if is_report:
         sheet = perf_report.sheet_of_report(stream, table, wanted)
     else:
         sheet = Sheet(stream.name, table.columns, ((stream.line, cells) for cells in table), wanted)
-    programs = ProgramCache(sheet, job.catalogue(OP_KIND).thresholds)
-    window = without_warm_up(sheet, rows_in_window(stream, job, sheet.rows), programs, job)
+    programs = ProgramCache(sheet, context.catalogue(OP_KIND).thresholds)
+    window = without_warm_up(sheet, rows_in_window(stream, context, sheet.rows), programs, context)
     merged = is_report and not lists_each_device(sheet)
     timeline = Timeline(sheet, window, merged, lambda code: role(code) == "collective")
     if not timeline.ops and not timeline.host_ops:
         stream.fail("holds no op with a usable timing or shape", line=0)
-    timeline.note_losses(job)
+    timeline.note_losses(context)
     if is_report:
-        perf_report.note_limits(job, table.columns)
+        perf_report.note_limits(context, table.columns)
     else:
-        note_absent_columns(job, sheet, timeline, any(role(op.name) in PRODUCTS for op in timeline.ops))
+        note_absent_columns(context, sheet, timeline, any(role(op.name) in PRODUCTS for op in timeline.ops))
     return sheet, timeline, programs
 
 

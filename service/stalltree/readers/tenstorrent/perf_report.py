@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from stalltree.readers.job import Job
+from stalltree.readers.context import ReadContext
 from stalltree.readers.numbers import Numbers
 from stalltree.readers.stream import InputStream
 from stalltree.readers.table import Columns, Table
@@ -42,14 +42,14 @@ def is_report(header: Columns) -> bool:
     return header.find(_TIME) is not None and header.find(columns.DURATION) is None
 
 
-def note_limits(job: Job, header: Columns) -> None:
-    job.note(
+def note_limits(context: ReadContext, header: Columns) -> None:
+    context.note(
         "missing_facts",
         "This is tt-perf-report's CSV. It has the work of matmuls and convolutions only, and no traces or host times. "
         "The ops_perf_results CSV that it was made from gives more findings.",
     )
     if absent := [name for name in (*_NEEDED, *_BLOCKS) if header.find(name) is None]:
-        note_absent(job, absent)
+        note_absent(context, absent)
 
 
 def sheet_of_report(stream: InputStream, table: Table, wanted: Callable[[str], bool]) -> Sheet:

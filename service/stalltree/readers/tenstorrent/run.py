@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from stalltree.readers.job import Job
+from stalltree.readers.context import ReadContext
 from stalltree.readers.tenstorrent import RUN_KIND, columns
 from stalltree.readers.tenstorrent.program_cache import ProgramCache
 from stalltree.readers.tenstorrent.sequences import count_sequences
@@ -15,7 +15,12 @@ _OPS_LISTED = 2000
 
 
 def run_subject(
-    job: Job, sheet: Sheet, timeline: Timeline, programs: ProgramCache, parts: list[Subject], role: Callable[[str], str]
+    context: ReadContext,
+    sheet: Sheet,
+    timeline: Timeline,
+    programs: ProgramCache,
+    parts: list[Subject],
+    role: Callable[[str], str],
 ) -> Subject:
     """`parts` are the subjects of the distinct ops, costliest first."""
     run, ops = Subject(kind=RUN_KIND, id="run", name="Whole run", count=1), timeline.ops
@@ -31,7 +36,7 @@ def run_subject(
     durations = [op.duration or 0.0 for op in ops]
     if not any(durations):
         return run
-    catalogue = job.catalogue(RUN_KIND)
+    catalogue = context.catalogue(RUN_KIND)
     run.duration_ns = sum(durations)
     run.metrics.update(count_sequences(catalogue, [role(op.name) for op in ops], durations))
     if sheet.has(columns.COMPILING):

@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import Any
 
 from stalltree.figures import listed
-from stalltree.readers.job import Job
+from stalltree.readers.context import ReadContext
 from stalltree.readers.json_documents import Document
 from stalltree.readers.stream import InputStream
 from stalltree.readers.tenstorrent import RUN_KIND
@@ -21,17 +21,17 @@ _FIGURES = {
 }
 
 
-def read(stream: InputStream, documents: list[Document], job: Job) -> list[Subject]:
+def read(stream: InputStream, documents: list[Document], context: ReadContext) -> list[Subject]:
     report = documents[0].value
     if others := [f"line {line}" for line, value in documents[1:] if _member(value, "op_timeline")]:
-        job.note_loss("skipped", f"Only the first summary is read. Give the others as files: {listed(others)}.")
+        context.note_loss("skipped", f"Only the first summary is read. Give the others as files: {listed(others)}.")
     run = Subject(kind=RUN_KIND, id="run", name=_text(report.get("report_name")) or "Whole run", count=1)
     for name, (section, key, scale) in _FIGURES.items():
         value = _member(report, section, key)
         if (figure := _as_number(value)) is not None:
             run.metrics[name] = figure * scale
         elif value is not None:
-            job.note("missing_facts", f"{section}.{key} is not a number from 0 up, and is left out.")
+            context.note("missing_facts", f"{section}.{key} is not a number from 0 up, and is left out.")
     if chip := _text(_member(report, "device_info", "chip")):
         run.labels["device"] = chip
     if not isinstance(timeline := report["op_timeline"], list) or not timeline:

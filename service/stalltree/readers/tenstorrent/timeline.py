@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from stalltree.figures import figure, listed, plural
-from stalltree.readers.job import Job
+from stalltree.readers.context import ReadContext
 from stalltree.readers.tenstorrent import columns
 from stalltree.readers.tenstorrent.devices import rows_by_op
 from stalltree.readers.tenstorrent.sheet import Row, Sheet
@@ -43,32 +43,34 @@ class Timeline:
         self.ops = [_op(rows, is_collective(rows[0].name)) for rows in sound if rows]
         self._place_gaps()
 
-    def note_losses(self, job: Job) -> None:
+    def note_losses(self, context: ReadContext) -> None:
         """Notes the time that the ops lack, and where their sum can be more than passed."""
         if dropped := len(self._by_op) - len(self.ops):
-            job.note_loss(
+            context.note_loss(
                 "implausible", f"Dropped {plural(dropped, 'op')} with corrupt timings, and the gaps after them."
             )
         if partial := sum(0 < sum(bool(row.duration) for row in rows) < len(rows) for rows in self._by_op):
-            job.note_loss("untimed", f"For {plural(partial, 'op')}, only some of the devices have a usable time.")
+            context.note_loss("untimed", f"For {plural(partial, 'op')}, only some of the devices have a usable time.")
         untimed = [op.name for op in self.ops if not op.duration]
         if untimed and len(untimed) < len(self.ops):
             names = listed(list(dict.fromkeys(untimed)), 4)
-            job.note_loss("untimed", f"No device time is recorded for {plural(len(untimed), 'op')}: {names}.")
+            context.note_loss("untimed", f"No device time is recorded for {plural(len(untimed), 'op')}: {names}.")
         if negative := [gap for rows in self._by_op if (gap := min(row.gap or 0.0 for row in rows)) < 0]:
             count, total = plural(len(negative), "negative gap"), figure(sum(negative), "ns")
-            job.note(
+            context.note(
                 "implausible",
                 f"The file has {count} between ops, of {total} in all. "
                 "Each is counted as no gap, and the kernel times are kept. If those ops overlapped, the run is shorter "
                 "by as much; otherwise the profiler gave its timestamps to the wrong ops.",
             )
         if self._has_sub_devices():
-            job.note(
+            context.note(
                 "low_confidence", "Ops ran on several sub-devices and may overlap, so their sum can pass the wall time."
             )
         if self._has_submeshes():
-            job.note("low_confidence", "No device ran every op. Ops may overlap, so their sum can pass the wall time.")
+            context.note(
+                "low_confidence", "No device ran every op. Ops may overlap, so their sum can pass the wall time."
+            )
 
     @property
     def may_overlap(self) -> bool:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from itertools import takewhile
 
 from stalltree.figures import figure
-from stalltree.readers.job import Job
+from stalltree.readers.context import ReadContext
 from stalltree.readers.tenstorrent import RUN_KIND
 from stalltree.readers.tenstorrent.program_cache import ProgramCache
 from stalltree.readers.tenstorrent.sheet import Row, Sheet
@@ -12,7 +12,7 @@ from stalltree.readers.tenstorrent.sheet import Row, Sheet
 _Program = tuple[str, tuple[str, ...]]  # An op's name and settings.
 
 
-def without_warm_up(sheet: Sheet, window: list[Row], cache: ProgramCache, job: Job) -> list[Row]:
+def without_warm_up(sheet: Sheet, window: list[Row], cache: ProgramCache, context: ReadContext) -> list[Row]:
     """Returns the rows that a traced run is judged by. A run without a trace keeps all of its rows."""
     by_trace: dict[float | None, list[Row]] = defaultdict(list)
     for row in (row for row in window if row.on_device):
@@ -23,9 +23,9 @@ def without_warm_up(sheet: Sheet, window: list[Row], cache: ProgramCache, job: J
         return window
     # Other ops before the first replay set the model up, unless they are a real part of the run, as a prefill is.
     others = [row for row in window if row.place < traces[0][0].place and row not in left_out]
-    if _kernel_time(others) <= job.catalogue(RUN_KIND).thresholds["set_up.most"] * sum(map(_kernel_time, traces)):
+    if _kernel_time(others) <= context.catalogue(RUN_KIND).thresholds["set_up.most"] * sum(map(_kernel_time, traces)):
         left_out.update(others)
-    job.note(
+    context.note(
         "window",
         "This run has a ttnn trace, and is judged by its replays. Left out as the warm-up before the capture: "
         f"{len(left_out):,} of {len(window):,} rows, with {figure(_kernel_time(list(left_out)), 'ns')} of kernel time.",

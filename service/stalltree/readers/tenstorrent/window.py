@@ -4,30 +4,30 @@ from collections import Counter
 
 from stalltree.errors import did_you_mean
 from stalltree.figures import listed, plural
-from stalltree.readers.job import Job
+from stalltree.readers.context import ReadContext
 from stalltree.readers.stream import InputStream
 from stalltree.readers.tenstorrent import END, START
 from stalltree.readers.tenstorrent.sheet import SIGNPOST, Row
 
 
-def rows_in_window(stream: InputStream, job: Job, rows: list[Row]) -> list[Row]:
+def rows_in_window(stream: InputStream, context: ReadContext, rows: list[Row]) -> list[Row]:
     """Returns the host and device rows that `--start` and `--end` ask for, or else all of them."""
     posts = [(place, row.name) for place, row in enumerate(rows) if row.type == SIGNPOST]
-    first_post, last_post = job.take(START), job.take(END)
+    first_post, last_post = context.take(START), context.take(END)
     start = _signpost(stream, posts, first_post, -1) if first_post else -1
     end = _signpost(stream, posts, last_post, start) if last_post else len(rows)
     window = [row for row in rows[start + 1 : end] if row.type != SIGNPOST]
     if strays := [f"line {row.line}" for row in window if not row.on_device and not row.on_host]:
-        job.note_loss("skipped", f"Left out, for want of an OP CODE or a known OP TYPE: {listed(strays)}.")
+        context.note_loss("skipped", f"Left out, for want of an OP CODE or a known OP TYPE: {listed(strays)}.")
         window = [row for row in window if row.on_device or row.on_host]
     uses = Counter(name for _, name in posts)
     known = listed([f"{name} (x{count})" if count > 1 else name for name, count in uses.items()], 4)
     if not window and posts and (first_post or last_post):
         stream.fail(f"no op lies in that window. The signposts are {known}", line=0)
     if first_post or last_post:
-        job.note("window", f"Read {len(window):,} of {plural(len(rows) - len(posts), 'row')}, as asked.")
+        context.note("window", f"Read {len(window):,} of {plural(len(rows) - len(posts), 'row')}, as asked.")
     elif posts:
-        job.note("window", f"The whole file was read. Choose a part with --start and --end; signposts: {known}.")
+        context.note("window", f"The whole file was read. Choose a part with --start and --end; signposts: {known}.")
     return window
 
 

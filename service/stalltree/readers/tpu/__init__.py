@@ -1,6 +1,6 @@
 """Reads the TPU compiler's final bundles."""
 
-from stalltree.readers.declaration import Format, TextLine, WholeFolder
+from stalltree.readers.signatures import Format, TextLine, WholeFolder
 
 KIND = "tpu.kernel"
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from stalltree.figures import listed
-from stalltree.readers.job import Job
+from stalltree.readers.context import ReadContext
 from stalltree.readers.tpu.files import Program
 from stalltree.readers.tpu.hlo import Signature, signature_of
 from stalltree.readers.tpu.listing import TOP_LEVEL
@@ -28,14 +28,14 @@ class Module:
     uncalled: list[Program] = field(default_factory=list)
 
 
-def modules_of(programs: Sequence[Program], delay_slots: int, job: Job) -> list[Module]:
+def modules_of(programs: Sequence[Program], delay_slots: int, context: ReadContext) -> list[Module]:
     """Groups the programs, and notes every call without a listing and every listing without a call."""
     modules = [Module(Program(TOP_LEVEL))]  # For the kernels above any top-level program.
     callers: dict[str, list[int]] = defaultdict(list)  # Modules are given by their numbers.
     kernels: list[tuple[Program, int]] = []  # Each with the module above it.
     for program in programs:
         if program.name == TOP_LEVEL:
-            modules.append(_module(program, delay_slots, job))
+            modules.append(_module(program, delay_slots, context))
             for name in modules[-1].calls:
                 callers[name].append(len(modules) - 1)
         else:
@@ -50,15 +50,15 @@ def modules_of(programs: Sequence[Program], delay_slots: int, job: Job) -> list[
                 left.append((kernel, above))
         kernels = left
     for kernel, above in kernels:
-        _add_uncalled(kernel, modules[above], job)
-    _note_missing(modules, job)
+        _add_uncalled(kernel, modules[above], context)
+    _note_missing(modules, context)
     if unsure := {each.name for each in programs if each.timestamp is None and len(callers[each.name]) > 1}:
         names = listed(sorted(unsure))
-        job.note("assumed", f"Without file names, namesakes are told apart by their operands and order: {names}.")
+        context.note("assumed", f"Without file names, namesakes are told apart by their operands and order: {names}.")
     return modules
 
 
-def _module(top: Program, delay_slots: int, job: Job) -> Module:
+def _module(top: Program, delay_slots: int, context: ReadContext) -> Module:
     module, bundles = Module(top), top.listing.bundles if top.listing else []
     loops = find_loops(bundles, delay_slots)
     guessed = [loop for loop in loops if loop.is_guessed]
@@ -72,7 +72,7 @@ def _module(top: Program, delay_slots: int, job: Job) -> Module:
                 if signature := signature_of(callee[1]):
                     module.signatures.add(signature)
     for notice in guessed_trips(loops):
-        job.note(notice.code, notice.message)
+        context.note(notice.code, notice.message)
     return module
 
 
@@ -91,22 +91,24 @@ def _lacks(module: Module, kernel: Program, by_operands: bool) -> bool:
     return kernel.name not in module.called and (has_its_operands or not by_operands)
 
 
-def _add_uncalled(kernel: Program, module: Module, job: Job) -> None:
+def _add_uncalled(kernel: Program, module: Module, context: ReadContext) -> None:
     others = (*module.called.values(), *module.uncalled)
     if kernel.timestamp is None and any(other.listing == kernel.listing for other in others):
-        job.note("skipped", f"The listing of {kernel.name} is given more than once, and counts once.")
+        context.note("skipped", f"The listing of {kernel.name} is given more than once, and counts once.")
     else:
         module.uncalled.append(kernel)
 
 
-def _note_missing(modules: Sequence[Module], job: Job) -> None:
+def _note_missing(modules: Sequence[Module], context: ReadContext) -> None:
     absent: Counter[str] = Counter()
     for module in modules:
         absent.update(name for name in module.calls if name not in module.called or not module.called[name].listing)
         absent.update(kernel.name for kernel in module.uncalled if not kernel.listing)
     if absent:
         names = [name if count == 1 else f"{name} (x{count:,})" for name, count in sorted(absent.items())]
-        job.note_loss("skipped", f"Left out of the time, since the dump has no listing: {listed(names)}.")
+        context.note_loss("skipped", f"Left out of the time, since the dump has no listing: {listed(names)}.")
     uncalled = [kernel.name for module in modules for kernel in module.uncalled if kernel.listing]
     if len(uncalled) > 1 or (uncalled and any(module.top.listing for module in modules)):
-        job.note("assumed", f"No top-level program in the dump calls these, so each counts once: {listed(uncalled)}.")
+        context.note(
+            "assumed", f"No top-level program in the dump calls these, so each counts once: {listed(uncalled)}."
+        )

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from stalltree.figures import MODELLED, shorten
-from stalltree.readers.code import LONGEST_TEXT, costliest
+from stalltree.readers.costliest_instructions import LONGEST_TEXT, costliest
 from stalltree.readers.tpu.listing import Bundle, Op
 from stalltree.v1 import Code, Instruction
 

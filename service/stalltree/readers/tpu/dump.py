@@ -8,7 +8,7 @@ from pathlib import Path
 from stalltree.errors import InputError
 from stalltree.figures import figure
 from stalltree.knowledge.chips.chip import Chip
-from stalltree.readers.job import Job
+from stalltree.readers.context import ReadContext
 from stalltree.readers.repeats import MOST_REPEATS
 from stalltree.readers.stream import InputStream
 from stalltree.readers.tpu import KIND
@@ -29,19 +29,19 @@ _UNENDED = (
 )
 
 
-def read(stream: InputStream, job: Job) -> list[Subject]:
-    dump = Dump(job)
+def read(stream: InputStream, context: ReadContext) -> list[Subject]:
+    dump = Dump(context)
     dump.read_text(stream)
-    return _subjects(stream.name, dump.programs(), job)
+    return _subjects(stream.name, dump.programs(), context)
 
 
-def read_folder(folder: Path, job: Job) -> list[Subject]:
-    dump = Dump(job)
+def read_folder(folder: Path, context: ReadContext) -> list[Subject]:
+    dump = Dump(context)
     dump.read_folder(folder)
-    return _subjects(str(folder), dump.programs(), job)
+    return _subjects(str(folder), dump.programs(), context)
 
 
-def _subjects(name: str, programs: list[Program], job: Job) -> list[Subject]:
+def _subjects(name: str, programs: list[Program], context: ReadContext) -> list[Subject]:
     found = {program.name for program in programs if program.listing}
     if found <= {TOP_LEVEL}:
         what = "only the top-level program; the kernels are beside it, so name the folder" if found else "no bundle"
@@ -50,15 +50,15 @@ def _subjects(name: str, programs: list[Program], job: Job) -> list[Subject]:
         if program.listing:
             _check_length(name, program, program.listing)
     facts, labels = _evidence(programs)
-    chip, assumption = job.choose_chip(KIND, facts | labels, job.hardware)
+    chip, assumption = context.choose_chip(KIND, facts | labels, context.hardware)
     if chip is None:
         raise InputError(f"{name}: name the TPU with --hardware")
-    machine = Machine(chip, job.catalogue(KIND))
-    modules = modules_of(programs, int(machine.figure("delay_slots")), job)
-    subjects = [subject for module in modules for subject in _kernels_of(module, machine, job)]
-    _note_own_copies(modules, machine, job)
+    machine = Machine(chip, context.catalogue(KIND))
+    modules = modules_of(programs, int(machine.figure("delay_slots")), context)
+    subjects = [subject for module in modules for subject in _kernels_of(module, machine, context)]
+    _note_own_copies(modules, machine, context)
     for number, subject in enumerate(subjects):
-        subject.id, subject.hardware = str(number), _name_in_library(chip, job.hardware)
+        subject.id, subject.hardware = str(number), _name_in_library(chip, context.hardware)
         subject.metrics.update(facts)
         subject.labels.update(labels | {"replayed_on": str(chip.values.get("hw.generation", chip.name))})
         if assumption:
@@ -67,28 +67,28 @@ def _subjects(name: str, programs: list[Program], job: Job) -> list[Subject]:
     return subjects
 
 
-def _note_own_copies(modules: list[Module], machine: Machine, job: Job) -> None:
+def _note_own_copies(modules: list[Module], machine: Machine, context: ReadContext) -> None:
     """Notes what the top-level programs move to and from HBM themselves, which is in no kernel's time."""
     moved = 0.0
     for bundles in (module.top.listing.bundles for module in modules if module.top.listing):
         weights = weights_of(find_loops(bundles, int(machine.figure("delay_slots"))), len(bundles))
         moved += transfer_facts(bundles, weights, [1.0] * len(bundles), machine)["dma.bytes"]
     if moved:
-        job.note(
+        context.note(
             "window",
             f"The top-level program itself copies {figure(moved, 'bytes')} to or from HBM. Those copies may run beside "
             "the kernels, and are left out of the time.",
         )
 
 
-def _kernels_of(module: Module, machine: Machine, job: Job) -> list[Subject]:
+def _kernels_of(module: Module, machine: Machine, context: ReadContext) -> list[Subject]:
     """Returns a module's kernels in the order of their calls, and then those that it does not call."""
     kernels = [(module.called[name], place) for place, name in enumerate(module.calls, 1) if name in module.called]
     subjects = []
     for kernel, place in kernels + [(kernel, 0) for kernel in module.uncalled]:
         if listing := kernel.listing:
-            lines = Lines(listing, (module.top.hlo, kernel.analysis, module.top.analysis), job.catalogue(KIND))
-            subject = kernel_subject(kernel.name, listing, lines, machine, _compiler_cycles(kernel, listing, job))
+            lines = Lines(listing, (module.top.hlo, kernel.analysis, module.top.analysis), context.catalogue(KIND))
+            subject = kernel_subject(kernel.name, listing, lines, machine, _compiler_cycles(kernel, listing, context))
             if place:
                 subject.metrics["call_order"] = place
                 subject.count = int(min(module.calls[kernel.name], MOST_REPEATS))
@@ -116,14 +116,14 @@ def _check_length(name: str, program: Program, listing: Listing) -> None:
         )
 
 
-def _compiler_cycles(kernel: Program, listing: Listing, job: Job) -> int | None:
+def _compiler_cycles(kernel: Program, listing: Listing, context: ReadContext) -> int | None:
     """Returns the number of cycles that the compiler modelled, if the dump has their whole table."""
     if kernel.cycles is None:
         return None
-    if holds_all_of(kernel.cycles, listing, kernel.final, job.catalogue(KIND)):
+    if holds_all_of(kernel.cycles, listing, kernel.final, context.catalogue(KIND)):
         return kernel.cycles.rows
     fault = "does not hold the ops of its listing: it is cut off, or belongs to another"
-    job.note("implausible", f"The pre-delay utilisation table of {kernel.name} {fault}. Its cycles are not used.")
+    context.note("implausible", f"The pre-delay utilisation table of {kernel.name} {fault}. Its cycles are not used.")
     return None
 
 

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from stalltree.errors import InputError
-from stalltree.readers.job import Job
-from stalltree.readers.pasted import without_borders
+from stalltree.readers.context import ReadContext
 from stalltree.readers.stream import InputStream, opened
 from stalltree.readers.tpu.hlo import Hlo, parse_hlo
 from stalltree.readers.tpu.listing import TOP_LEVEL, Listing, listings
 from stalltree.readers.tpu.utilisation import Table, parse_table
+from stalltree.readers.web_paste import without_borders
 
 _LISTING = "final_bundles"
 _CYCLES = "pre-delay_hlo-static-per-bundle-utilization"
@@ -50,8 +50,8 @@ class Program:
 
 
 class Dump:
-    def __init__(self, job: Job) -> None:
-        self._job = job
+    def __init__(self, context: ReadContext) -> None:
+        self._context = context
         self._named: dict[tuple[int, str], Program] = {}
         self._nameless: list[Program] = []
 
@@ -83,7 +83,7 @@ class Dump:
             except InputError as error:
                 if name.content == _LISTING:
                     raise
-                self._job.note("skipped", f"Not used: {str(error).replace(str(path), path.name)}.")
+                self._context.note("skipped", f"Not used: {str(error).replace(str(path), path.name)}.")
 
     def _read(self, name: _Name, stream: InputStream, lines: Iterator[str]) -> None:
         if name.program.startswith("<"):  # Such as <late-initialization>, which is the same in every module.
@@ -109,7 +109,7 @@ class Dump:
         if program.listing and program.listing != found[0]:
             stream.fail(f"{program.name} has two listings that differ, under one timestamp", line=0)
         if program.listing:
-            self._job.note("skipped", f"The listing of {program.name} is given more than once, and counts once.")
+            self._context.note("skipped", f"The listing of {program.name} is given more than once, and counts once.")
         program.listing = found[0]
         self._nameless += [Program(each.name, listing=each) for each in found[1:]]
 

@@ -1,6 +1,6 @@
 """Reads workloads that are known only by their shapes: MLIR and lists of cases."""
 
-from stalltree.readers.declaration import FirstBytes, Format, JsonRecords, Option, TextLine
+from stalltree.readers.signatures import FirstBytes, Format, JsonRecords, Option, TextLine
 
 KIND = "workload.op"
 ASSUME = Option("assume", "--head-dim, --kv-heads and --dtype are for a list of cases")

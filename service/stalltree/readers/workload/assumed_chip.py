@@ -3,18 +3,18 @@
 from collections.abc import Iterable
 from functools import cache
 
-from stalltree.readers.job import Job
+from stalltree.readers.context import ReadContext
 from stalltree.readers.workload import KIND
 from stalltree.v1 import Subject
 
 
-def mark_assumed_chip(subjects: Iterable[Subject], job: Job) -> None:
-    if job.hardware.ByteSize():
+def mark_assumed_chip(subjects: Iterable[Subject], context: ReadContext) -> None:
+    if context.hardware.ByteSize():
         return
 
     @cache
     def assumed_for(device: str) -> str:
-        chip, assumption = job.choose_chip(KIND, {"device": device} if device else {}, job.hardware)
+        chip, assumption = context.choose_chip(KIND, {"device": device} if device else {}, context.hardware)
         return chip.title if chip and assumption else ""
 
     for subject in subjects:

@@ -8,7 +8,7 @@ from stalltree.errors import InputError, did_you_mean
 from stalltree.figures import listed, shorten
 from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.misspellings import near_miss
-from stalltree.readers.job import Job
+from stalltree.readers.context import ReadContext
 from stalltree.readers.json_documents import Document
 from stalltree.readers.stream import InputStream
 from stalltree.readers.workload import ASSUME, KIND
@@ -21,14 +21,14 @@ _SIZES = (*_FIELDS, "batch", "head_dim", "kv_heads")
 _KEYS = frozenset([*_SIZES, "dtype", "kernel", "layout"])
 
 
-def read(stream: InputStream, cases: list[Document], job: Job) -> list[Subject]:
-    catalogue, given = job.catalogue(KIND), job.take(ASSUME) or {}
+def read(stream: InputStream, cases: list[Document], context: ReadContext) -> list[Subject]:
+    catalogue, given = context.catalogue(KIND), context.take(ASSUME) or {}
     _check_options(given, catalogue)
     _check_keys(stream, cases, catalogue)
     subjects = [_case(stream, line, case, given, catalogue) for line, case in cases]
     for number, subject in enumerate(subjects, 1):
         subject.id = str(number)
-    mark_assumed_chip(subjects, job)
+    mark_assumed_chip(subjects, context)
     return subjects
 
 

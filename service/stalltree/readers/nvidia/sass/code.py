@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from stalltree.figures import MEASURED, MODELLED, shorten
-from stalltree.readers.code import LONGEST_TEXT, costliest
+from stalltree.readers.costliest_instructions import LONGEST_TEXT, costliest
 from stalltree.readers.nvidia.sass import sites
 from stalltree.readers.nvidia.sass.listing import UNREADABLE
 from stalltree.readers.nvidia.sass.program import Program

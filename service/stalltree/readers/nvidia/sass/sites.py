@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from stalltree.figures import shorten
-from stalltree.readers.code import LONGEST_TEXT
+from stalltree.readers.costliest_instructions import LONGEST_TEXT
 from stalltree.readers.nvidia.sass.lines import UserLine
 from stalltree.readers.nvidia.sass.listing import UNREADABLE, Frame
 from stalltree.readers.nvidia.sass.loops import Loop

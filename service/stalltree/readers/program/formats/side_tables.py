@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
-from stalltree.readers.declaration import unpacked_name
 from stalltree.readers.program import REPORT_OPTIONS
 from stalltree.readers.program.events import Trace
 from stalltree.readers.program.formats.rows import Rows
 from stalltree.readers.program.vocabulary import Vocabulary
+from stalltree.readers.signatures import unpacked_name
 from stalltree.readers.stream import InputStream, opened
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple, NoReturn
 
 from stalltree.figures import figure, shorten
-from stalltree.readers.job import Job
+from stalltree.readers.context import ReadContext
 from stalltree.readers.stream import InputStream
 from stalltree.v1 import Subject
 
@@ -21,12 +21,12 @@ class Omission(NamedTuple):
     largest_bytes: float  # Of its tensors. It is 0 if no size is known.
 
 
-def note_omissions(omissions: list[Omission], subjects: list[Subject], job: Job) -> None:
+def note_omissions(omissions: list[Omission], subjects: list[Subject], context: ReadContext) -> None:
     """Names the ops in a notice, and tells each subject that it is only part of the program."""
     if not omissions:
         return
     scope = "Times, shares and gains are of the ops understood, and not of the whole program."
-    job.note_loss("skipped", f"Not costed: {_named(omissions)}. {scope}")
+    context.note_loss("skipped", f"Not costed: {_named(omissions)}. {scope}")
     facts = {"uncosted.ops": float(_total(omissions))}
     if largest := _largest(omissions):
         facts["uncosted.largest"] = largest
@@ -44,7 +44,7 @@ def refuse(stream: InputStream, omissions: list[Omission]) -> NoReturn:
     stream.fail(f"MLIR with no op that Stalltree knows, up to this last line. It reads {known}{held}")
 
 
-def refuse_bytecode(stream: InputStream, job: Job) -> NoReturn:
+def refuse_bytecode(stream: InputStream, context: ReadContext) -> NoReturn:
     stream.fail("MLIR bytecode is not read. Print it as text with its compiler's tool, such as `iree-opt FILE`", line=0)
 
 

@@ -4,7 +4,7 @@ import copy
 import re
 
 from stalltree.figures import listed
-from stalltree.readers.job import Job
+from stalltree.readers.context import ReadContext
 from stalltree.readers.repeats import MOST_REPEATS, Group, Repeat, groups_of
 from stalltree.readers.stream import InputStream
 from stalltree.readers.workload import KIND
@@ -22,36 +22,40 @@ _PARTITIONS = re.compile(r"\bmhlo\.num_partitions\s*=\s*(\d{1,9})")
 _DOUBTS_SHOWN = 3
 
 
-def read(stream: InputStream, job: Job) -> list[Subject]:
+def read(stream: InputStream, context: ReadContext) -> list[Subject]:
     """Returns a subject for each distinct op, in the file's order, with the mean of the times given for it."""
-    listing, catalogue = read_listing(stream), job.catalogue(KIND)
+    listing, catalogue = read_listing(stream), context.catalogue(KIND)
     roles = Roles(catalogue)
     try:
-        live, commented_out = _executions(listing, roles, job)
+        live, commented_out = _executions(listing, roles, context)
     except NestingError as error:
         stream.fail(f"regions are nested deeper than the limit of {MOST_NESTING} levels", error.args[0])
     tally = Tally(listing.remarks, roles, catalogue)
     tally.count(live, commented_out)
     if not tally.work:
         refuse(stream, tally.omissions)
-    groups = groups_of(map(_repeat, _that_runs(tally.work, job)))
+    groups = groups_of(map(_repeat, _that_runs(tally.work, context)))
     subjects = [_summed_up(group, str(number)) for number, group in enumerate(groups, 1)]
-    note_omissions(tally.omissions, subjects, job)
-    mark_assumed_chip(subjects, job)
+    note_omissions(tally.omissions, subjects, context)
+    mark_assumed_chip(subjects, context)
     return subjects
 
 
-def _executions(listing: Listing, roles: Roles, job: Job) -> tuple[list[Execution], list[Execution]]:
+def _executions(listing: Listing, roles: Roles, context: ReadContext) -> tuple[list[Execution], list[Execution]]:
     """Returns the executions of the code and of the code in comments, and notes what makes the whole file doubtful."""
     aliases = Aliases()
     program = parse(listing.code, aliases)
     if program.is_cut_off:
-        job.note_loss("truncated", "The file ends inside a region or a bracket, so ops and calls may be missing.")
+        context.note_loss("truncated", "The file ends inside a region or a bracket, so ops and calls may be missing.")
     if listing.dumps > 1:
-        job.note("low_confidence", f"The file holds {listing.dumps:,} IR dumps, and each is counted. Keep only one.")
+        context.note(
+            "low_confidence", f"The file holds {listing.dumps:,} IR dumps, and each is counted. Keep only one."
+        )
     partitions = [int(found[1]) for op in program.body.ops if (found := _PARTITIONS.search(op.source))]
     if (chips := max(partitions, default=1)) > 1:
-        job.note("low_confidence", f"The program is split over {chips:,} chips, and each op is costed as if on one.")
+        context.note(
+            "low_confidence", f"The program is split over {chips:,} chips, and each op is costed as if on one."
+        )
     # Code in comments may use the aliases of the live code, but not change them.
     own_aliases = copy.deepcopy(aliases) if listing.commented_out else aliases
     commented_out = []
@@ -60,7 +64,7 @@ def _executions(listing: Listing, roles: Roles, job: Job) -> tuple[list[Executio
     return executions_of(program.body, roles, listing.separators), commented_out
 
 
-def _that_runs(work: list[Work], job: Job) -> list[Work]:
+def _that_runs(work: list[Work], context: ReadContext) -> list[Work]:
     """Leaves out the ops that never run, unless the file has no others."""
     running = [each for each in work if each.times.total]
     if not running:
@@ -69,7 +73,7 @@ def _that_runs(work: list[Work], job: Job) -> list[Work]:
     for_nothing = {each.line: each for each in work}.keys() - {each.line for each in running}
     if unused := [f"{each.subject.name} on line {each.line}" for each in work if each.line in for_nothing]:
         where = "a private function that nothing calls, or a loop of no trips"
-        job.note("skipped", f"Not counted, being in {where}: {listed(list(dict.fromkeys(unused)), 3)}.")
+        context.note("skipped", f"Not counted, being in {where}: {listed(list(dict.fromkeys(unused)), 3)}.")
     return running
 
 

@@ -17,7 +17,7 @@ from stalltree.knowledge.packs.model import Pack
 from stalltree.v1 import Hardware, Notice, Subject
 
 
-class Evaluator:
+class RuleRunner:
     """A pack made ready for matching."""
 
     def __init__(self, pack: Pack, chooser: ChipChooser) -> None:

@@ -9,16 +9,16 @@ from stalltree.figures import valid_text
 from stalltree.knowledge.chips.option import hardware_of
 from stalltree.knowledge.language.scope import Scope
 from stalltree.knowledge.library import Library
+from stalltree.readers.context import ReadContext
 from stalltree.readers.files_read import FileRead, record
-from stalltree.readers.job import Job
-from stalltree.readers.reading import read_all
+from stalltree.readers.inputs import read_all
 from stalltree.v1 import DiagnoseRequest, Hardware
 
 File = str | os.PathLike[str]
 Names = str | Iterable[str]
 
 
-class Reader(ABC):
+class Backend(ABC):
     def read(
         self,
         *paths: File,
@@ -35,7 +35,7 @@ class Reader(ABC):
         library = self._library_for_reading()
         if hardware:
             record([FileRead(Path(hardware))])
-        job = Job(
+        context = ReadContext(
             catalogue=lambda kind: library.pack(kind).catalogue,
             choose_chip=lambda kind, facts, given: library.chip_chooser(kind).choose(Scope(facts), given),
             hardware=hardware_of(os.fspath(hardware), library.chips) if hardware else Hardware(),
@@ -49,7 +49,7 @@ class Reader(ABC):
                 "scheduler": scheduler,
             },
         )
-        return read_all([os.fspath(path) for path in paths], job)
+        return read_all([os.fspath(path) for path in paths], context)
 
     @abstractmethod
     def _library_for_reading(self) -> Library: ...

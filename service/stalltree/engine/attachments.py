@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 
 from stalltree.engine.evaluation import Evaluation
-from stalltree.engine.wording import words_on_site
+from stalltree.engine.messages import words_on_site
 from stalltree.figures import shorten
 from stalltree.knowledge.packs.model import Branch
 from stalltree.v1 import Code, Diagnosis, Finding, Lane, Node, Subject
@@ -13,7 +13,7 @@ from stalltree.v1 import Code, Diagnosis, Finding, Lane, Node, Subject
 _FULL = 1.001
 
 
-def add_exhibits(subject: Subject, evaluation: Evaluation, diagnosis: Diagnosis) -> None:
+def add_attachments(subject: Subject, evaluation: Evaluation, diagnosis: Diagnosis) -> None:
     if subject.code:
         diagnosis.code.extend(code_named_by([*diagnosis.findings, *_nodes(diagnosis.tree)], subject.code))
     for timeline in subject.timelines:

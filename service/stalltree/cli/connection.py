@@ -11,10 +11,10 @@ from stalltree.errors import InputError
 if TYPE_CHECKING:
     from stalltree.rpc.client import Client
 
-Backend: TypeAlias = "Local | Client"
+LocalOrClient: TypeAlias = "Local | Client"
 
 
-def backend_of(arguments: Namespace) -> Backend:
+def backend_of(arguments: Namespace) -> LocalOrClient:
     if not arguments.server:
         return Local(rules=arguments.rules, hwconfigs=arguments.hwconfigs)
     if arguments.rules or arguments.hwconfigs:

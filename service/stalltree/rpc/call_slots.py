@@ -11,7 +11,7 @@ import grpc
 from stalltree.rpc.call import Call, Refusal
 
 
-class Places:
+class CallSlots:
     def __init__(self, number: int) -> None:
         self._number, self._lock = number, threading.Lock()
         self._calls: dict[Call, None] = {}  # The oldest first.

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from stalltree.figures import shorten
-from stalltree.readers.job import Job
+from stalltree.readers.context import ReadContext
 from stalltree.readers.kernel_names import function_name
 from stalltree.readers.nvidia import KIND
 from stalltree.readers.nvidia.log import COLLECT
@@ -42,14 +42,14 @@ class _Candidates:
         return self._by_count[min(neighbours, key=lambda count: abs(count - executed))]
 
 
-def attach_source_page(subjects: list[Subject], path: str | Path, job: Job) -> None:
+def attach_source_page(subjects: list[Subject], path: str | Path, context: ReadContext) -> None:
     with opened(path) as stream:
-        pages = pages_by_function(stream, job.catalogue(KIND))
+        pages = pages_by_function(stream, context.catalogue(KIND))
         if not pages:
             stream.fail(f"no line has a sample. {COLLECT}", line=0)
         owned = list(_with_their_pages(subjects, pages))
         if "" in pages:
-            owned.append((_likeliest(subjects, stream.name, job.select), _Candidates({"": pages[""]})))
+            owned.append((_likeliest(subjects, stream.name, context.select), _Candidates({"": pages[""]})))
         # Many launches can share one page, and tracing its instructions is the costly part.
         described: dict[tuple[object, ...], Subject] = {}
         for subject, candidates in owned:

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from stalltree.engine.engine import Engine
 from stalltree.engine.evaluation import Evaluation
 from stalltree.engine.findings import finding_of, why_no_gain
+from stalltree.engine.messages import message
 from stalltree.engine.plain import holds
-from stalltree.engine.wording import message
 from stalltree.knowledge.faults import Fault
 from stalltree.knowledge.language.operations import Value
 from stalltree.knowledge.packs.document import Record
 from stalltree.knowledge.packs.model import Pack, Remark, Suggestion
-from stalltree.knowledge.packs.shapes import number
+from stalltree.knowledge.packs.schema_types import number
 from stalltree.v1 import Finding, Hardware, Site, Subject
 
 _SPEEDUP_TOLERANCE = 0.01
@@ -35,7 +35,7 @@ def run_cases(engine: Engine) -> CaseResults:
             for case in rule.tests:
                 count += 1
                 subject, stated = case_subject(pack, case)
-                evaluation = engine.evaluator(kind).evaluate(subject, Hardware(name=case.get("hardware")), stated)
+                evaluation = engine.runner(kind).evaluate(subject, Hardware(name=case.get("hardware")), stated)
                 fired.update(evaluation.fired)
                 failures += [Fault(case.at, rule.id, text) for text in _differences(rule, case, evaluation)]
     return CaseResults(count, sorted(set(failures)), sorted(rules - fired))

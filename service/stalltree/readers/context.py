@@ -9,8 +9,8 @@ from stalltree.figures import valid_text
 from stalltree.knowledge.chips.chip import Chip
 from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.knowledge.language.scope import Values
-from stalltree.readers.declaration import Option
 from stalltree.readers.input_names import InputNames
+from stalltree.readers.signatures import Option
 from stalltree.v1 import Hardware, Notice
 
 
@@ -20,7 +20,7 @@ class Origin(NamedTuple):
 
 
 @dataclass
-class Job:
+class ReadContext:
     # Returns the catalogue of a kind.
     catalogue: Callable[[str], Catalogue]
     # Returns the chip for a kind, its facts and the hardware asked for, with a sentence on what was assumed.

@@ -10,7 +10,7 @@ _AT_ONCE = 4
 Ticket = Future[None]
 
 
-class Turns:
+class FairScheduler:
     """Connections take turns, and so do the calls of one connection. A ticket is done when its turn has come."""
 
     def __init__(self) -> None:

@@ -11,10 +11,10 @@ from stalltree.readers.program.timeline.host import ALLOCATING, COMPILING, HOST_
 from stalltree.readers.program.timeline.intervals import Intervals, enclosing, names_of
 
 # The nanoseconds at each (line, what ran there). Either can be empty.
-Places = Counter[tuple[str, str]]
+CallSites = Counter[tuple[str, str]]
 
 
-def idle_places(cause: str, gaps: Gaps, device: Device, host: Host) -> Places:
+def idle_call_sites(cause: str, gaps: Gaps, device: Device, host: Host) -> CallSites:
     """Returns where the host was while this cause kept the device idle."""
     has_time = gaps.causes[cause] > 0
     starts, handed, enders = gaps.starts[has_time], gaps.handed[has_time], gaps.enders[has_time]
@@ -31,7 +31,7 @@ def idle_places(cause: str, gaps: Gaps, device: Device, host: Host) -> Places:
         last = np.maximum(np.searchsorted(waits.ends, handed, side="right") - 1, 0)
         times, threads = waits.middles[last], waits.threads[last]
     if cause not in (COMPILING, LOADING) or (cause == LOADING and host.is_loader_inferred):
-        return places_at(times, threads, gaps.causes[cause][has_time], device)
+        return call_sites_at(times, threads, gaps.causes[cause][has_time], device)
     # These ranges say best what happened, on whichever thread they lie.
     compiling = process.ranges[process.range_roles.among("compile", "load")]
     ranges = compiling if cause == COMPILING else host.loader_ranges.copy()
@@ -39,7 +39,7 @@ def idle_places(cause: str, gaps: Gaps, device: Device, host: Host) -> Places:
     names = names_of(ranges, enclosing(ranges, times, np.full(len(times), NONE), outermost=cause == COMPILING))
     # At its start, the innermost frame is the one that entered the range.
     entered = host.activities[cause].starts[np.searchsorted(host.activities[cause].ends, times)]
-    return places_at(entered + 1, threads, gaps.causes[cause][has_time], device, names)
+    return call_sites_at(entered + 1, threads, gaps.causes[cause][has_time], device, names)
 
 
 def _middles(activity: Intervals, starts: Array, ends: Array) -> Array:
@@ -48,7 +48,9 @@ def _middles(activity: Intervals, starts: Array, ends: Array) -> Array:
     return np.where(middles < ends, middles, activity.first_from(starts))
 
 
-def places_at(times: Array, threads: Array, weights: Array, device: Device, names: Array | None = None) -> Places:
+def call_sites_at(
+    times: Array, threads: Array, weights: Array, device: Device, names: Array | None = None
+) -> CallSites:
     """Sums the weights by the user's line and by what ran: the outermost op, else the call, else a range."""
     process = device.process
     names = np.full(len(times), NONE) if names is None else names
@@ -57,10 +59,10 @@ def places_at(times: Array, threads: Array, weights: Array, device: Device, name
         unnamed = names == NONE
         names[unnamed] = names_of(ranges, enclosing(ranges, times[unnamed], threads[unnamed], outermost=outermost))
     lines = names_of(process.frames, enclosing(process.frames, times, threads))
-    places: Places = Counter()
+    call_sites: CallSites = Counter()
     for (line, name), time in _sums_by(weights, lines, names):
-        places[_text(line, process.names), _text(name, process.names)] += round(time)
-    return places
+        call_sites[_text(line, process.names), _text(name, process.names)] += round(time)
+    return call_sites
 
 
 def _sums_by(weights: Array, first: Array, second: Array) -> list[tuple[tuple[int, int], float]]:
