@@ -16,7 +16,6 @@ RANGE = "doc: x, source: x, low: 70, likely: 80, high: 100"
         ("set: {loader.hidden: -0.5}", "cannot be -0.5$"),
         ("set: {address.length: -2}", "must be 0 or more"),
         ("set: {blocks.growth: 0}", "must be more than 0"),
-        (KIND + "aliases: {team.part: fix.achieved}\nset: {team.part: 80}", "write 0.8$"),
         (KIND + f"assumptions: {{team.part: {{unit: fraction, {RANGE}}}}}", "write 0.8$"),
         (KIND + f"assumptions: {{fix.achieved: {{replace: true, {RANGE}}}}}", "write 0.8$"),
         (

@@ -39,7 +39,7 @@ def test_facts_read_back_to_the_same_answer(sample, cli, write):
 def test_json_has_the_contracts_names(cli):
     answer = json.loads(cli("analyze", EXAMPLES / "tenstorrent-ops.csv", "--format", "json", "--top", 1).out)
     assert answer.keys() == {"rules_revision", "engine", "notices", "summary", "diagnoses", "inputs"}
-    assert answer["summary"].keys() == {"verdict", "tree", "run_tree", "findings", "plan", "dot", "inputs"}
+    assert answer["summary"].keys() == {"verdict", "tree", "findings", "plan", "dot", "inputs"}
     assert len(answer["diagnoses"]) == 18
     op = answer["diagnoses"][1]
     assert op.keys() >= {"subject", "hardware", "verdict", "tree", "findings", "notices", "dot"}

@@ -16,7 +16,7 @@ def test_the_example():
     finding = diagnosis.findings[0]
     assert (diagnosis.hardware, diagnosis.subject.duration_ns) == ("ampere_rtx", 1_420_832)
     assert (finding.cause, finding.speedup) == ("bank_conflicts", approx(1.42, abs=0.05))
-    assert finding.evidence["shared.excess"] == approx(31 / 33)
+    assert {figure.fact: figure.value for figure in finding.figures}["shared.excess"] == approx(31 / 33)
     assert sum(child.value for child in diagnosis.tree.children) == approx(1)
     assert figures(diagnosis)["dram.bytes"] == approx(534e6, rel=0.01)
     assert nodes(diagnosis.tree)["latency"].basis == "modelled"

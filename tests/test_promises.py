@@ -48,21 +48,23 @@ def first_finding(pack, write):
     return here.diagnose(here.read(TRANSPOSE)).diagnoses[0].findings[0]
 
 
-OWN_RULE = "suggestions: [{id: %s, cause: fp64, when: 'true', say: x, speedup: %s, replace: %s}]"
-EARLIER_PACKS = {
-    "reads a gain": ("disable: nvidia.bank_conflicts\n" + OWN_RULE % ("team.a", "gain.no_conflicts", "no"), 1.453),
-    "replaces a rule and reads its gain": (OWN_RULE % ("nvidia.bank_conflicts", "gain.no_conflicts", "yes"), 1.453),
-    "replaces a gain": ("derive: {gain.no_conflicts: {value: 2 * efficiency, replace: true}}", 1.8),
-    "sets a renamed threshold": ("set: {hidden: 0.75}\n" + OWN_RULE % ("team.a", "1 / (1 - hidden)", "no"), 4),
-    "replaces a renamed value": ("derive: {shortest: {value: 0.8, replace: true}}", 1.25),
-    "replaces the kind": ("kind: {doc: x, hardware: nvidia, whole: false, conditions: clock, replace: true}", 1.453),
-    "names a counter set": ("facts: {team.stall: {doc: x, unit: ratio, set: stalls, counters: mine}}", 1.453),
+OWN_RULE = "suggestions: [{id: team.a, cause: fp64, when: 'true', say: x, speedup: %s}]"
+DELETED_NAMES = {
+    OWN_RULE % "gain.no_conflicts": "unknown fact 'gain.no_conflicts'",
+    OWN_RULE % "outside.busy": "unknown fact 'outside.busy'",
+    OWN_RULE % "shortest": "unknown fact 'shortest'",
+    "set: {hidden: 0.75}": "unknown threshold 'hidden'",
+    "aliases: {team.part: hiding.part}": "unknown key 'aliases'",
+    "kind: {doc: x, whole: false}": "unknown key 'whole'",
+    "kind: {doc: x, conditions: clock}": "unknown key 'conditions'",
+    "facts: {team.stall: {doc: x, unit: ratio, set: stalls}}": "unknown key 'set'",
 }
 
 
-@pytest.mark.parametrize(("pack", "speedup"), EARLIER_PACKS.values(), ids=EARLIER_PACKS)
-def test_a_pack_of_the_first_release_keeps_its_meaning(pack, speedup, write):
-    assert first_finding(pack, write).speedup == pytest.approx(speedup, abs=0.001)
+@pytest.mark.parametrize(("pack", "fault"), DELETED_NAMES.items(), ids=DELETED_NAMES.values())
+def test_a_deleted_name_is_a_fault_with_its_file_and_line(pack, fault, write):
+    with pytest.raises(stalltree.InputError, match=rf"a\.yaml:2:\d+: .*{fault}"):
+        first_finding(pack, write)
 
 
 def test_a_stake_of_a_packs_own_still_ranks(write):
@@ -80,7 +82,7 @@ import sys, grpc
 from stalltree.v1 import service_pb2 as messages, service_pb2_grpc
 facts = messages.DiagnoseRequest.FromString(sys.stdin.buffer.read())
 stub = service_pb2_grpc.DiagnosisServiceStub(grpc.insecure_channel(sys.argv[1]))
-print(hasattr(stub, "ListPacks"), stub.Diagnose(facts).diagnoses[0].findings[0].cause)
+print(stub.Diagnose(facts).diagnoses[0].findings[0].cause)
 replies = stub.DiagnoseStream(iter([messages.DiagnoseStreamRequest(batch=facts)]))
 print(*(reply.WhichOneof("result") for reply in replies))
 print(stub.Diff(messages.DiffRequest(before=facts, after=facts)).speedup)
@@ -96,7 +98,7 @@ def test_stubs_generated_from_the_released_protos_make_every_call(server, write)
     write("stalltree/__init__.py", "")  # So that it hides the installed package.
     command = [sys.executable, write("client.py", RELEASED_CLIENT), server.address]
     said = subprocess.check_output(command, input=HERE.read(TRANSPOSE).SerializeToString())
-    assert said.decode().splitlines() == ["False bank_conflicts", "diagnosis end", "1.0", "true", "True"]
+    assert said.decode().splitlines() == ["bank_conflicts", "diagnosis end", "1.0", "true", "True"]
 
 
 def test_a_client_of_the_released_protos_gets_its_answers(server):
@@ -107,12 +109,7 @@ def test_a_client_of_the_released_protos_gets_its_answers(server):
     with grpc.insecure_channel(server.address) as channel:
         answer = response.FromString(channel.unary_unary(f"/{SERVICE}/Diagnose")(sent.SerializeToString(), timeout=60))
     whole, *ops = answer.diagnoses
-    assert (whole.whole, any(op.whole for op in ops)) == (True, False)
-    shares = {node.id: node.value for node in answer.summary.tree.children}
-    assert shares == pytest.approx({op.subject.id: op.time_ns / whole.time_ns for op in ops})
-    first = answer.summary.findings[0]
-    assert (first.node, first.speedup) == (
-        ops[0].subject.id,
-        analyze(EXAMPLES / "tenstorrent-ops.csv").summary.findings[0].speedup,
-    )
+    assert (whole.run, any(op.run for op in ops)) == (True, False)
+    assert answer.summary.tree.subject_id == whole.subject.id
+    assert answer.summary.findings[0].speedup == analyze(EXAMPLES / "tenstorrent-ops.csv").summary.findings[0].speedup
     assert answer.summary.dot.startswith("digraph")

@@ -74,10 +74,7 @@ def test_a_run_and_its_ops_rank_on_one_scale(answer):
     summary = answer(run("r", 1000, busy=0.6, waiting=0.4), op("a", 600, "r", waste=0.5)).summary
     assert savings(summary.findings) == [("toy.gaps", 0.4), ("toy.waste", 0.3)]
     assert savings(summary.plan) == [("toy.gaps", 0.4), ("toy.waste", 0.7)]
-    assert [(f.node, f.cause_node, f.subject_name) for f in summary.findings] == [
-        ("summary", "r/waits", ""),
-        ("a", "a/work", "a"),
-    ]
+    assert [(f.node, f.subject_name) for f in summary.findings] == [("r/waits", ""), ("a/work", "a")]
 
 
 def test_the_plan_does_not_add_fixes_that_remove_the_same_work(answer):
@@ -113,16 +110,16 @@ def test_parts_that_take_longer_than_their_parent_cannot_save_more_than_its_time
 
 def test_ops_stand_in_their_place_in_the_runs_tree(answer):
     summary = answer(run("r", 1000, busy=0.8, waiting=0.2), op("a", 400, "r"), op("b", 200, "r")).summary
-    work = nodes(summary.run_tree)["r/work"]
+    work = nodes(summary.tree)["r/work"]
     assert [(node.label, node.value) for node in work.children] == [("a", 0.5), ("b", 0.25), ("Not diagnosed", 0.25)]
-    assert [(node.id, node.value) for node in summary.tree.children] == [("a", approx(2 / 3)), ("b", approx(1 / 3))]
-    assert "a/work" in nodes(summary.run_tree).keys() & nodes(summary.tree).keys()
+    assert "a/work" in nodes(work)
+    assert summary.verdict.endswith("2 ops in 600 ns; the costliest is a, with 66.7% of that.")
 
 
 @pytest.mark.parametrize("order", [1, -1], ids=["run first", "run last"])
 def test_where_no_subject_names_a_parent_a_run_holds_the_others(order, answer):
     summary = answer(*[run("r", 1000, busy=1), op("a", 1000, waste=0.5)][::order]).summary
-    assert (savings(summary.findings), summary.run_tree.subject_id) == ([("toy.waste", 0.5)], "r")
+    assert (savings(summary.findings), summary.tree.subject_id) == ([("toy.waste", 0.5)], "r")
 
 
 def test_ids_are_made_unique_and_a_part_keeps_the_parent_before_it(answer):
@@ -135,13 +132,13 @@ def test_ids_are_made_unique_and_a_part_keeps_the_parent_before_it(answer):
         ("0#2", "r#2"),
         ("4", ""),
     ]
-    assert [node.subject_id for node in answer(*subjects).summary.run_tree.children] == ["r", "r#2", "4"]
+    assert [node.subject_id for node in answer(*subjects).summary.tree.children] == ["r", "r#2", "4"]
 
 
 def test_a_kernel_under_an_op_is_counted_once(answer):
     summary = answer(op("op", 1000, waste=0.5), op("kernel", 800, "op", waste=0.5, excess=0.25), op("b", 1000)).summary
     assert (summary.tree.value, savings(summary.findings)) == (2000, [("toy.waste", 0.25), ("toy.excess", 0.1)])
-    assert summary.findings[1].node == "op"
+    assert summary.findings[1].node == "kernel/work"
 
 
 def test_bad_parents(answer):
@@ -200,8 +197,8 @@ def test_the_picture_is_one_tree_with_its_advice_in_order(paths):
     ranks = sorted((float(text.get("y")), text.text[0]) for text in texts if re.match(r"\d\. ", text.text or ""))
     assert len(ranks) > 1
     assert [rank for _, rank in ranks] == sorted(rank for _, rank in ranks)
-    tree = nodes(result.summary.run_tree if result.summary.HasField("run_tree") else result.summary.tree)
-    assert [finding.rule for finding in result.summary.findings if finding.cause_node not in tree] == []
+    tree = nodes(result.summary.tree)
+    assert [finding.rule for finding in result.summary.findings if finding.node not in tree] == []
     for node in tree.values():
         assert sum(child.value for child in node.children if child.part) in (0, approx(1)), node.id
 
@@ -209,9 +206,9 @@ def test_the_picture_is_one_tree_with_its_advice_in_order(paths):
 def test_a_tenstorrent_run_counts_all_its_ops_and_is_their_parent():
     result = analyze(EXAMPLES / "tenstorrent-ops.csv")
     whole, *ops = result.diagnoses
-    assert (whole.whole, whole.subject.parent, {each.subject.parent for each in ops}) == (True, "", {"run"})
+    assert (whole.run, whole.subject.parent, {each.subject.parent for each in ops}) == (True, "", {"run"})
     assert "29 ops (17 distinct)" in result.summary.verdict
-    assert nodes(result.summary.run_tree)["run/matmul"].children[0].subject_id == ops[0].subject.id
+    assert nodes(result.summary.tree)["run/matmul"].children[0].subject_id == ops[0].subject.id
 
 
 def test_what_is_minor_in_every_op_does_not_lead_the_whole(answer):

@@ -28,10 +28,10 @@ def conflicts_in(answer):
 def test_a_kernels_finding_is_worth_its_share_of_the_step(trace):
     alone = analyze(TRANSPOSE).diagnoses[0].findings[0]
     answer = analyze(trace(transposing(ops=("one", "other"))), TRANSPOSE)
-    finding, tree = conflicts_in(answer), nodes(answer.summary.run_tree)
+    finding, tree = conflicts_in(answer), nodes(answer.summary.tree)
     assert finding.stake == pytest.approx(alone.stake / 2, rel=0.01)
     assert sorted(finding.subject_ids) == ["2:0", "2:0#2"]
-    assert finding.cause_node in nodes(tree["1:run/compute"])
+    assert finding.node in nodes(tree["1:run/compute"])
     assert (tree["2:0"].value, rules(answer.diagnoses[0])) == (1, [])
 
 
@@ -111,7 +111,7 @@ def test_without_steps_a_diff_counts_all_of_an_ops_calls(trace, cli):
 def test_exclude_leaves_out_an_op_with_its_kernel_and_keeps_the_time(trace):
     answer = analyze(trace(transposing()), TRANSPOSE, exclude="mine")
     assert [diagnosis.subject.name for diagnosis in answer.diagnoses] == ["GPU 0", "aten::mm"]
-    assert nodes(answer.summary.run_tree)["1:run/compute/rest"].value == pytest.approx(0.5)
+    assert nodes(answer.summary.tree)["1:run/compute/rest"].value == pytest.approx(0.5)
     assert "mine, taking 8.4 ms" in said(answer, "skipped")
 
 

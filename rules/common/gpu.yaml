@@ -60,10 +60,6 @@ derive:
     unit: fraction
     value: max(busiest / reachable, launch.floor)
 
-aliases:
-  hidden: hiding.part
-  shortest: launch.floor
-
 thresholds:
   short_ns: {doc: "A shorter launch is mostly start-up, so its counters are noisy.", unit: ns, value: 10000}
 

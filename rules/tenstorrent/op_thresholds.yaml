@@ -65,7 +65,3 @@ assumptions:
     likely: 0.2
     high: 0.9
     source: An estimate, with no measured case. There may be no more work to batch.
-
-aliases:
-  hidden: hiding.part
-  shortest: launch.floor

@@ -54,7 +54,7 @@ class Analysis:
 
     @property
     def is_run(self) -> bool:
-        return self.diagnosis.whole
+        return self.diagnosis.run
 
     @property
     def kind(self) -> str:
@@ -85,13 +85,13 @@ class Analysis:
 
     def forget_tree(self) -> None:
         """Keeps only what a summary reads of a subject that it does not draw."""
-        kept = ("subject", "findings", "plan", "time_ns", "time_basis", "time_is", "whole", "notices", "hardware_title")
+        kept = ("subject", "findings", "plan", "time_ns", "time_basis", "time_is", "run", "notices", "hardware_title")
         self.diagnosis = Diagnosis(**{name: getattr(self.diagnosis, name) for name in kept})
 
 
 def cost_order(diagnosis: Diagnosis) -> tuple[bool, float]:
     """Returns a sort key that puts runs first, and then the costliest subjects."""
-    return not diagnosis.whole, -diagnosis.time_ns
+    return not diagnosis.run, -diagnosis.time_ns
 
 
 def lacks_facts(analyses: Iterable[Analysis]) -> bool:

@@ -1,13 +1,12 @@
 """Computes derived values, and computes again those that a change has made stale."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
-from functools import partial
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from stalltree.knowledge.language.compiler import Evaluate
 from stalltree.knowledge.language.operations import Value
 from stalltree.knowledge.language.scope import Scope
-from stalltree.knowledge.packs.model import Fix, Pack
+from stalltree.knowledge.packs.model import Pack
 
 
 class State(NamedTuple):
@@ -35,15 +34,11 @@ class Derivation:
 
 
 class Derivations:
-    def __init__(self, pack: Pack, speedup_of: Callable[[Fix, Scope], Value]) -> None:
+    def __init__(self, pack: Pack) -> None:
         self._pack = pack
         in_use = pack.with_inputs(pack.names_in_use)
         self.everything = Derivation(
-            {
-                name: partial(speedup_of, derived.fix) if derived.fix else derived.value.evaluate
-                for name, derived in pack.derived.items()
-                if name in in_use
-            }
+            {name: each.value.evaluate for name, each in pack.derived.items() if name in in_use}
         )
 
     def resting_on(self, changed: Collection[str]) -> frozenset[str]:

@@ -65,10 +65,10 @@ def _diagnosis(subject: Subject, evaluation: Evaluation) -> Diagnosis:
         hardware_title=evaluation.chip.title if evaluation.chip else "",
         findings=findings_of(evaluation, tree),
         notices=evaluation.notices,
-        whole=kind.is_run,
+        run=kind.is_run,
         time_is=_known_words(evaluation, kind.time_is) or None,
         roofline=_roofline(evaluation),
-        conditions=figures_of(evaluation, kind.must_match),
+        must_match=figures_of(evaluation, kind.must_match),
     )
     tree.write(diagnosis.tree)
     if (time := evaluation.number(kind.time)) is not None and time > 0:

@@ -38,7 +38,6 @@ def finding_of(evaluation: Evaluation, rule: Suggestion) -> Finding:
     cited += [condition.expression for condition in rule.when]
     names = dict.fromkeys(name for expression in cited for name in expression.names if name in pack.labels)
     finding.figures.extend(figures_of(evaluation, names))
-    finding.evidence.update({name: value for name in names if (value := scope.number(name)) is not None})
     finding.sites.extend(largest_sites(scope, (*rule.sites, *pack.kind.sites)))
     for region in regions_holding(scope, rule.sites)[:1]:
         finding.message = f"{finding.message} {words_on_site(evaluation, pack.kind.regions.say, region)}".strip()

@@ -62,7 +62,7 @@ class _Wiring(NamedTuple):
 class GainModel:
     def __init__(self, pack: Pack) -> None:
         self._pack, self._limits = pack, pack.kind.limits
-        self.derivations = Derivations(pack, self._speedup)
+        self.derivations = Derivations(pack)
         self._wirings: dict[Fix, _Wiring] = {}
 
     def gain(self, fix: Fix, scope: Scope) -> Gain | NoEstimate:
@@ -100,10 +100,6 @@ class GainModel:
                 changes[name] = elapsed / gain.speedup
         stated = (state.stated - self._wiring(gain.fix).stale).union(changes)
         return State(self.derivations.everything.run(state.scope, changes, stated), stated)
-
-    def _speedup(self, fix: Fix, scope: Scope) -> float | None:
-        gain = self.gain(fix, scope)
-        return gain.speedup if isinstance(gain, Gain) else None
 
     def _outcome(self, fix: Fix, scope: Scope) -> Outcome | NoEstimate:
         if fix.speedup:

@@ -29,7 +29,7 @@ def summary_dot(summary: Summary, diagnoses: Sequence[Diagnosis], notices: Seque
     notices = outline.merged_notices(notices, diagnoses)
     heading = labels.heading(summary.verdict, (summary.why_first, _plan_line(summary.plan), words.caution(notices)))
     picture = Picture(heading, _footer(summary.findings, notices))
-    picture.tree(overview(summary, top), outline.major(summary.findings), labels.NARROW)
+    picture.tree(overview(summary, diagnoses, top), outline.major(summary.findings), labels.NARROW)
     return picture.text()
 
 

@@ -37,7 +37,7 @@ def diagnoses_markdown(response: DiagnoseResponse, top: int) -> Iterator[str]:
         yield from _paragraphs(response.summary.why_first, words.caution(notices))
         yield from _findings(response.summary.findings)
         yield from _plan(response.summary.plan, response.summary.findings)
-        yield from _folded_tree(overview(response.summary, top))
+        yield from _folded_tree(overview(response.summary, diagnoses, top))
         yield from ("| ID | Time | Count | Name | Headline |", "|---|--:|--:|---|---|")
         for diagnosis in diagnoses[: max(top, _ROWS)]:
             subject, time = diagnosis.subject, time_text(diagnosis.time_ns, diagnosis.time_basis)

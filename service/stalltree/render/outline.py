@@ -24,11 +24,6 @@ def folded_findings(findings: Sequence[Finding], most: int = MAX_FINDINGS) -> st
     return f"Worth less: {'; '.join(titles[:4])}{more}." if titles else ""
 
 
-def node_of(finding: Finding) -> str:
-    """Returns the id of the node that a finding is drawn from."""
-    return finding.cause_node or finding.node
-
-
 def path_to(node: Node, id: str) -> list[str]:
     """Returns the ids from this node down to that one, or an empty list."""
     if node.id == id:
@@ -39,7 +34,7 @@ def path_to(node: Node, id: str) -> list[str]:
 
 def way_to_first(tree: Node, findings: Sequence[Finding]) -> list[str]:
     """Returns the ids on the path that a picture or a list marks."""
-    return path_to(tree, node_of(findings[0])) if findings else []
+    return path_to(tree, findings[0].node) if findings else []
 
 
 def walk(node: Node, parent: Node | None = None, level: int = 0) -> Iterator[tuple[int, Node, Node | None]]:
@@ -51,7 +46,7 @@ def walk(node: Node, parent: Node | None = None, level: int = 0) -> Iterator[tup
 
 def anchors(tree: Node, findings: Iterable[Finding]) -> set[str]:
     """Returns the nodes that must stay for these findings to hang from."""
-    return {id for finding in findings for id in path_to(tree, node_of(finding))}
+    return {id for finding in findings for id in path_to(tree, finding.node)}
 
 
 def children(node: Node, keep: Collection[str] = (), most: int = _MAX_SHARES) -> list[Node]:
@@ -99,9 +94,17 @@ def evidence_of(finding: Finding) -> list[Figure]:
     return [item for item in figures if not item.HasField("text") or item.text not in finding.message]
 
 
+def members(diagnoses: Sequence[Diagnosis]) -> list[Diagnosis]:
+    """Returns the kernels or ops that the whole consists of, costliest first, or the top runs if it has none."""
+    by_id = {each.subject.id: each for each in diagnoses}
+    tops = [each for each in diagnoses if each.subject.parent not in by_id]
+    outermost = [each for each in diagnoses if each.subject.parent not in by_id or by_id[each.subject.parent].run]
+    return [each for each in outermost if not each.run] or tops
+
+
 def in_full(diagnoses: Sequence[Diagnosis], top: int) -> Sequence[Diagnosis]:
     """Returns the `top` costliest subjects, after the run if there is one."""
-    return diagnoses[: top + 1 if diagnoses[0].whole else top]
+    return diagnoses[: top + 1 if diagnoses[0].run else top]
 
 
 def merged_notices(general: Iterable[Notice], diagnoses: Sequence[Diagnosis]) -> list[Notice]:

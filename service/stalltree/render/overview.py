@@ -1,8 +1,10 @@
 """Cuts a summary's tree down to what fits a screen: the largest shares, and the way to each finding."""
 
+from collections.abc import Sequence
+
 from stalltree.figures import brief_name, shorten
 from stalltree.render import outline
-from stalltree.v1 import Node, Summary
+from stalltree.v1 import Diagnosis, Node, Summary
 
 _DEFAULT_TOP, _MAX_TOP = 3, 50
 _SUBJECTS_LISTED = 6
@@ -15,18 +17,19 @@ def subjects_opened(top: int | None) -> int:
     return min(top or _DEFAULT_TOP, _MAX_TOP)
 
 
-def overview(summary: Summary, top: int | None) -> Node:
+def overview(summary: Summary, diagnoses: Sequence[Diagnosis], top: int | None) -> Node:
     """Returns one tree. The `top` costliest subjects show their largest shares even without a finding."""
-    return _Cutter(summary, subjects_opened(top)).cut()
+    members = [each.subject.id for each in outline.members(diagnoses)]
+    return _Cutter(summary, members, subjects_opened(top)).cut()
 
 
 class _Cutter:
-    def __init__(self, summary: Summary, top: int) -> None:
-        self._root = summary.run_tree if summary.HasField("run_tree") else summary.tree
-        self._members = {node.id for node in summary.tree.children}
-        self._opened = {node.id for node in summary.tree.children[:top]}
+    def __init__(self, summary: Summary, members: Sequence[str], top: int) -> None:
+        self._root = summary.tree
+        self._members = set(members)
+        self._opened = set(members[:top])
         findings = outline.major(summary.findings)
-        self._causes = {outline.node_of(finding) for finding in findings}
+        self._causes = {finding.node for finding in findings}
         self._keep = outline.anchors(self._root, findings).union(
             *(outline.path_to(self._root, id) for id in self._opened)
         )

@@ -88,7 +88,7 @@ class Picture:
                 draw(child, node, depth + 1)
 
         draw(root, None, 0)
-        parents = [placed.get(outline.node_of(finding), placed[root.id]) for finding in findings]
+        parents = [placed.get(finding.node, placed[root.id]) for finding in findings]
         last = max([box.depth for box in placed.values()] + [parent.depth + 1 for parent in parents])
         advice = [
             self.advice(f"{rank}.", finding, parent.name, span=last - parent.depth, marked=rank == 1)

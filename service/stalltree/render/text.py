@@ -68,7 +68,7 @@ def write_diagnoses(page: Page, response: DiagnoseResponse, top: int | None) -> 
     _notices(page, notices, _NOTICES_SHOWN if several else 20)
     page.wrapped(words.inputs_line(response), style=DIM)
     if several:
-        noun = noun_of(*(each.subject.kind for each in diagnoses if not each.whole))
+        noun = noun_of(*(each.subject.kind for each in diagnoses if not each.run))
         page.line(f"Next: --select ID for one {noun} in full, or -o report.html for all.", DIM)
 
 
@@ -80,11 +80,10 @@ def _summary(page: Page, response: DiagnoseResponse, top: int | None, caution: s
     _findings(page, summary.findings, detailed=False)
     _plan(page, summary.plan, summary.findings)
     page.gap()
-    members = {node.id for node in summary.tree.children}
-    times = {each.subject.id: words.time_taken(each) for each in response.diagnoses if each.subject.id in members}
-    for level, node, parent in outline.walk(overview(summary, top or 1)):
+    times = {each.subject.id: words.time_taken(each) for each in outline.members(response.diagnoses)}
+    for level, node, parent in outline.walk(overview(summary, response.diagnoses, top or 1)):
         # To fit a screen, a subject's own figures are left to the findings above, which quote them.
-        is_figure = node.id.rpartition("/")[0] in members and not (node.part or node.children)
+        is_figure = node.id.rpartition("/")[0] in times and not (node.part or node.children)
         if not is_figure:
             _node(page, node, parent, level, times.get(node.id, ""))
 

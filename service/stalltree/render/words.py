@@ -188,7 +188,7 @@ def findings_by_fate(comparison: Comparison) -> list[tuple[str, Sequence[Finding
 def subject_line(diagnosis: Diagnosis) -> str:
     """Returns words such as "kernel with ID 0, 1.42 ms, on" and the chip's title."""
     subject, chip = diagnosis.subject, diagnosis.hardware_title or diagnosis.hardware
-    what = "run" if diagnosis.whole else f"{noun_of(subject.kind)} with ID {shorten(subject.id, 40)}"
+    what = "run" if diagnosis.run else f"{noun_of(subject.kind)} with ID {shorten(subject.id, 40)}"
     return ", ".join(filter(None, (what, time_taken(diagnosis), chip and f"on {chip}")))
 
 

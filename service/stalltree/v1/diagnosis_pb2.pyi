@@ -28,7 +28,7 @@ class SubjectRef(_message.Message):
     def __init__(self, kind: _Optional[str] = ..., id: _Optional[str] = ..., name: _Optional[str] = ..., count: _Optional[int] = ..., duration_ns: _Optional[float] = ..., parent: _Optional[str] = ..., time_ns: _Optional[float] = ..., time_basis: _Optional[str] = ...) -> None: ...
 
 class Diagnosis(_message.Message):
-    __slots__ = ("subject", "hardware", "verdict", "tree", "findings", "notices", "dot", "time_ns", "time_basis", "whole", "roofline", "conditions", "plan", "hardware_title", "timelines", "code", "time_is")
+    __slots__ = ("subject", "hardware", "verdict", "tree", "findings", "notices", "dot", "time_ns", "time_basis", "run", "roofline", "must_match", "plan", "hardware_title", "timelines", "code", "time_is")
     SUBJECT_FIELD_NUMBER: _ClassVar[int]
     HARDWARE_FIELD_NUMBER: _ClassVar[int]
     VERDICT_FIELD_NUMBER: _ClassVar[int]
@@ -38,9 +38,9 @@ class Diagnosis(_message.Message):
     DOT_FIELD_NUMBER: _ClassVar[int]
     TIME_NS_FIELD_NUMBER: _ClassVar[int]
     TIME_BASIS_FIELD_NUMBER: _ClassVar[int]
-    WHOLE_FIELD_NUMBER: _ClassVar[int]
+    RUN_FIELD_NUMBER: _ClassVar[int]
     ROOFLINE_FIELD_NUMBER: _ClassVar[int]
-    CONDITIONS_FIELD_NUMBER: _ClassVar[int]
+    MUST_MATCH_FIELD_NUMBER: _ClassVar[int]
     PLAN_FIELD_NUMBER: _ClassVar[int]
     HARDWARE_TITLE_FIELD_NUMBER: _ClassVar[int]
     TIMELINES_FIELD_NUMBER: _ClassVar[int]
@@ -55,24 +55,23 @@ class Diagnosis(_message.Message):
     dot: str
     time_ns: float
     time_basis: str
-    whole: bool
+    run: bool
     roofline: Roofline
-    conditions: _containers.RepeatedCompositeFieldContainer[Figure]
+    must_match: _containers.RepeatedCompositeFieldContainer[Figure]
     plan: _containers.RepeatedCompositeFieldContainer[PlanStep]
     hardware_title: str
     timelines: _containers.RepeatedCompositeFieldContainer[_facts_pb2.Timeline]
     code: _containers.RepeatedCompositeFieldContainer[_facts_pb2.Code]
     time_is: str
-    def __init__(self, subject: _Optional[_Union[SubjectRef, _Mapping]] = ..., hardware: _Optional[str] = ..., verdict: _Optional[str] = ..., tree: _Optional[_Union[Node, _Mapping]] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., notices: _Optional[_Iterable[_Union[_facts_pb2.Notice, _Mapping]]] = ..., dot: _Optional[str] = ..., time_ns: _Optional[float] = ..., time_basis: _Optional[str] = ..., whole: _Optional[bool] = ..., roofline: _Optional[_Union[Roofline, _Mapping]] = ..., conditions: _Optional[_Iterable[_Union[Figure, _Mapping]]] = ..., plan: _Optional[_Iterable[_Union[PlanStep, _Mapping]]] = ..., hardware_title: _Optional[str] = ..., timelines: _Optional[_Iterable[_Union[_facts_pb2.Timeline, _Mapping]]] = ..., code: _Optional[_Iterable[_Union[_facts_pb2.Code, _Mapping]]] = ..., time_is: _Optional[str] = ...) -> None: ...
+    def __init__(self, subject: _Optional[_Union[SubjectRef, _Mapping]] = ..., hardware: _Optional[str] = ..., verdict: _Optional[str] = ..., tree: _Optional[_Union[Node, _Mapping]] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., notices: _Optional[_Iterable[_Union[_facts_pb2.Notice, _Mapping]]] = ..., dot: _Optional[str] = ..., time_ns: _Optional[float] = ..., time_basis: _Optional[str] = ..., run: _Optional[bool] = ..., roofline: _Optional[_Union[Roofline, _Mapping]] = ..., must_match: _Optional[_Iterable[_Union[Figure, _Mapping]]] = ..., plan: _Optional[_Iterable[_Union[PlanStep, _Mapping]]] = ..., hardware_title: _Optional[str] = ..., timelines: _Optional[_Iterable[_Union[_facts_pb2.Timeline, _Mapping]]] = ..., code: _Optional[_Iterable[_Union[_facts_pb2.Code, _Mapping]]] = ..., time_is: _Optional[str] = ...) -> None: ...
 
 class Summary(_message.Message):
-    __slots__ = ("verdict", "tree", "findings", "dot", "plan", "run_tree", "why_first", "step_ns", "inputs")
+    __slots__ = ("verdict", "tree", "findings", "dot", "plan", "why_first", "step_ns", "inputs")
     VERDICT_FIELD_NUMBER: _ClassVar[int]
     TREE_FIELD_NUMBER: _ClassVar[int]
     FINDINGS_FIELD_NUMBER: _ClassVar[int]
     DOT_FIELD_NUMBER: _ClassVar[int]
     PLAN_FIELD_NUMBER: _ClassVar[int]
-    RUN_TREE_FIELD_NUMBER: _ClassVar[int]
     WHY_FIRST_FIELD_NUMBER: _ClassVar[int]
     STEP_NS_FIELD_NUMBER: _ClassVar[int]
     INPUTS_FIELD_NUMBER: _ClassVar[int]
@@ -81,14 +80,13 @@ class Summary(_message.Message):
     findings: _containers.RepeatedCompositeFieldContainer[Finding]
     dot: str
     plan: _containers.RepeatedCompositeFieldContainer[PlanStep]
-    run_tree: Node
     why_first: str
     step_ns: float
     inputs: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, verdict: _Optional[str] = ..., tree: _Optional[_Union[Node, _Mapping]] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., dot: _Optional[str] = ..., plan: _Optional[_Iterable[_Union[PlanStep, _Mapping]]] = ..., run_tree: _Optional[_Union[Node, _Mapping]] = ..., why_first: _Optional[str] = ..., step_ns: _Optional[float] = ..., inputs: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, verdict: _Optional[str] = ..., tree: _Optional[_Union[Node, _Mapping]] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., dot: _Optional[str] = ..., plan: _Optional[_Iterable[_Union[PlanStep, _Mapping]]] = ..., why_first: _Optional[str] = ..., step_ns: _Optional[float] = ..., inputs: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class PlanStep(_message.Message):
-    __slots__ = ("rule", "speedup", "speedup_low", "speedup_high", "then", "then_busy", "title", "cause", "subject_ids", "subject_name", "message")
+    __slots__ = ("rule", "speedup", "speedup_low", "speedup_high", "then", "then_busy", "title", "cause", "subject_ids", "subject_name", "message", "seen", "action", "edit")
     RULE_FIELD_NUMBER: _ClassVar[int]
     SPEEDUP_FIELD_NUMBER: _ClassVar[int]
     SPEEDUP_LOW_FIELD_NUMBER: _ClassVar[int]
@@ -100,6 +98,9 @@ class PlanStep(_message.Message):
     SUBJECT_IDS_FIELD_NUMBER: _ClassVar[int]
     SUBJECT_NAME_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    SEEN_FIELD_NUMBER: _ClassVar[int]
+    ACTION_FIELD_NUMBER: _ClassVar[int]
+    EDIT_FIELD_NUMBER: _ClassVar[int]
     rule: str
     speedup: float
     speedup_low: float
@@ -111,7 +112,10 @@ class PlanStep(_message.Message):
     subject_ids: _containers.RepeatedScalarFieldContainer[str]
     subject_name: str
     message: str
-    def __init__(self, rule: _Optional[str] = ..., speedup: _Optional[float] = ..., speedup_low: _Optional[float] = ..., speedup_high: _Optional[float] = ..., then: _Optional[str] = ..., then_busy: _Optional[float] = ..., title: _Optional[str] = ..., cause: _Optional[str] = ..., subject_ids: _Optional[_Iterable[str]] = ..., subject_name: _Optional[str] = ..., message: _Optional[str] = ...) -> None: ...
+    seen: str
+    action: str
+    edit: str
+    def __init__(self, rule: _Optional[str] = ..., speedup: _Optional[float] = ..., speedup_low: _Optional[float] = ..., speedup_high: _Optional[float] = ..., then: _Optional[str] = ..., then_busy: _Optional[float] = ..., title: _Optional[str] = ..., cause: _Optional[str] = ..., subject_ids: _Optional[_Iterable[str]] = ..., subject_name: _Optional[str] = ..., message: _Optional[str] = ..., seen: _Optional[str] = ..., action: _Optional[str] = ..., edit: _Optional[str] = ...) -> None: ...
 
 class Assumption(_message.Message):
     __slots__ = ("name", "doc", "unit", "low", "likely", "high", "source", "general")
@@ -216,20 +220,12 @@ class Cell(_message.Message):
     def __init__(self, x: _Optional[int] = ..., y: _Optional[int] = ..., value: _Optional[float] = ..., flagged: _Optional[bool] = ...) -> None: ...
 
 class Finding(_message.Message):
-    __slots__ = ("rule", "cause", "node", "message", "speedup", "evidence", "title", "stake", "minor", "healthy", "figures", "sites", "subject_ids", "saving_ns", "speedup_low", "speedup_high", "then", "then_busy", "basis", "assumptions", "cause_node", "subject_name", "per", "saving_per_ns", "settings", "caveat")
-    class EvidenceEntry(_message.Message):
-        __slots__ = ("key", "value")
-        KEY_FIELD_NUMBER: _ClassVar[int]
-        VALUE_FIELD_NUMBER: _ClassVar[int]
-        key: str
-        value: float
-        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    __slots__ = ("rule", "cause", "node", "message", "speedup", "title", "stake", "minor", "healthy", "figures", "sites", "subject_ids", "saving_ns", "speedup_low", "speedup_high", "then", "then_busy", "basis", "assumptions", "subject_name", "per", "saving_per_ns", "settings", "caveat", "seen", "action", "edit")
     RULE_FIELD_NUMBER: _ClassVar[int]
     CAUSE_FIELD_NUMBER: _ClassVar[int]
     NODE_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
     SPEEDUP_FIELD_NUMBER: _ClassVar[int]
-    EVIDENCE_FIELD_NUMBER: _ClassVar[int]
     TITLE_FIELD_NUMBER: _ClassVar[int]
     STAKE_FIELD_NUMBER: _ClassVar[int]
     MINOR_FIELD_NUMBER: _ClassVar[int]
@@ -244,18 +240,19 @@ class Finding(_message.Message):
     THEN_BUSY_FIELD_NUMBER: _ClassVar[int]
     BASIS_FIELD_NUMBER: _ClassVar[int]
     ASSUMPTIONS_FIELD_NUMBER: _ClassVar[int]
-    CAUSE_NODE_FIELD_NUMBER: _ClassVar[int]
     SUBJECT_NAME_FIELD_NUMBER: _ClassVar[int]
     PER_FIELD_NUMBER: _ClassVar[int]
     SAVING_PER_NS_FIELD_NUMBER: _ClassVar[int]
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
     CAVEAT_FIELD_NUMBER: _ClassVar[int]
+    SEEN_FIELD_NUMBER: _ClassVar[int]
+    ACTION_FIELD_NUMBER: _ClassVar[int]
+    EDIT_FIELD_NUMBER: _ClassVar[int]
     rule: str
     cause: str
     node: str
     message: str
     speedup: float
-    evidence: _containers.ScalarMap[str, float]
     title: str
     stake: float
     minor: bool
@@ -270,13 +267,15 @@ class Finding(_message.Message):
     then_busy: float
     basis: str
     assumptions: _containers.RepeatedCompositeFieldContainer[Assumption]
-    cause_node: str
     subject_name: str
     per: str
     saving_per_ns: float
     settings: _containers.RepeatedCompositeFieldContainer[Setting]
     caveat: bool
-    def __init__(self, rule: _Optional[str] = ..., cause: _Optional[str] = ..., node: _Optional[str] = ..., message: _Optional[str] = ..., speedup: _Optional[float] = ..., evidence: _Optional[_Mapping[str, float]] = ..., title: _Optional[str] = ..., stake: _Optional[float] = ..., minor: _Optional[bool] = ..., healthy: _Optional[bool] = ..., figures: _Optional[_Iterable[_Union[Figure, _Mapping]]] = ..., sites: _Optional[_Iterable[_Union[SiteShare, _Mapping]]] = ..., subject_ids: _Optional[_Iterable[str]] = ..., saving_ns: _Optional[float] = ..., speedup_low: _Optional[float] = ..., speedup_high: _Optional[float] = ..., then: _Optional[str] = ..., then_busy: _Optional[float] = ..., basis: _Optional[str] = ..., assumptions: _Optional[_Iterable[_Union[Assumption, _Mapping]]] = ..., cause_node: _Optional[str] = ..., subject_name: _Optional[str] = ..., per: _Optional[str] = ..., saving_per_ns: _Optional[float] = ..., settings: _Optional[_Iterable[_Union[Setting, _Mapping]]] = ..., caveat: _Optional[bool] = ...) -> None: ...
+    seen: str
+    action: str
+    edit: str
+    def __init__(self, rule: _Optional[str] = ..., cause: _Optional[str] = ..., node: _Optional[str] = ..., message: _Optional[str] = ..., speedup: _Optional[float] = ..., title: _Optional[str] = ..., stake: _Optional[float] = ..., minor: _Optional[bool] = ..., healthy: _Optional[bool] = ..., figures: _Optional[_Iterable[_Union[Figure, _Mapping]]] = ..., sites: _Optional[_Iterable[_Union[SiteShare, _Mapping]]] = ..., subject_ids: _Optional[_Iterable[str]] = ..., saving_ns: _Optional[float] = ..., speedup_low: _Optional[float] = ..., speedup_high: _Optional[float] = ..., then: _Optional[str] = ..., then_busy: _Optional[float] = ..., basis: _Optional[str] = ..., assumptions: _Optional[_Iterable[_Union[Assumption, _Mapping]]] = ..., subject_name: _Optional[str] = ..., per: _Optional[str] = ..., saving_per_ns: _Optional[float] = ..., settings: _Optional[_Iterable[_Union[Setting, _Mapping]]] = ..., caveat: _Optional[bool] = ..., seen: _Optional[str] = ..., action: _Optional[str] = ..., edit: _Optional[str] = ...) -> None: ...
 
 class Setting(_message.Message):
     __slots__ = ("name", "now", "to")

@@ -29,8 +29,8 @@ def other_conditions(pairs: Sequence[Pair]) -> Iterator[str]:
         for which, own, opposite in (("first", pair.before, pair.after), ("second", pair.after, pair.before)):
             if lacks_facts([own]) and own.gate.absent_facts - opposite.gate.absent_facts:
                 yield f"Only the {which} run lacks some figures, so the findings that need them are not compared."
-        now = {condition.fact: condition for condition in new.conditions}
-        for was in old.conditions if old.time_ns >= _MATTERS * longest else ():
+        now = {condition.fact: condition for condition in new.must_match}
+        for was in old.must_match if old.time_ns >= _MATTERS * longest else ():
             other = now.get(was.fact, was)
             if was.fact not in reported and (
                 was.text != other.text or abs(was.value - other.value) > NOISE * abs(was.value)

@@ -10,7 +10,6 @@ from stalltree.engine.summary.hierarchy import Hierarchy
 from stalltree.figures import weakest
 from stalltree.v1 import Finding
 
-ROOT = "summary"
 # A finding or a step of the plan is minor below this share of the whole.
 MINOR_STAKE = 0.01
 SPEEDUPS = ("speedup", "speedup_low", "speedup_high")
@@ -32,20 +31,18 @@ def rolled_up(hierarchy: Hierarchy) -> list[Finding]:
         share = hierarchy.weight(analysis) / hierarchy.total_weight
         for finding in analysis.diagnosis.findings:
             by_rule[finding.rule].append(_Occurrence(analysis, finding, share))
-    members = set(hierarchy.members)
-    findings = ranked(_as_one(occurrences, hierarchy, members) for occurrences in by_rule.values())
+    findings = ranked(_as_one(occurrences, hierarchy) for occurrences in by_rule.values())
     # What is too small to show in every subject can add up to more than a finding that is shown, yet must not lead.
     return sorted(findings, key=lambda finding: finding.minor)
 
 
-def _as_one(occurrences: list[_Occurrence], hierarchy: Hierarchy, members: set[Analysis]) -> Finding:
+def _as_one(occurrences: list[_Occurrence], hierarchy: Hierarchy) -> Finding:
     """Returns the finding in the words of the subject where the most is at stake."""
     occurrences = [each for each in occurrences if not each.finding.minor] or occurrences
     occurrences = sorted(_counted_once(occurrences, hierarchy), key=lambda each: -each.stake)
     first = occurrences[0]
     rolled = Finding(subject_ids=[each.analysis.id for each in occurrences])
     rolled.MergeFrom(first.finding)
-    rolled.node = next((a.id for a in (first.analysis, *hierarchy.ancestors(first.analysis)) if a in members), ROOT)
     rolled.subject_name = hierarchy.name_in_whole(first.analysis)
     rolled.stake = sum(each.stake for each in occurrences)
     # A caveat on a subject without a time, such as one that failed, is not known to be small.

@@ -8,8 +8,8 @@ from stalltree.engine.summary.hierarchy import Hierarchy
 from stalltree.engine.summary.plan import plan_for_whole
 from stalltree.engine.summary.rollup import rolled_up
 from stalltree.engine.summary.trees import Joiner, counted
-from stalltree.figures import brief_name, figure, gain, noun_of, time_text
-from stalltree.v1 import Finding, Node, Summary
+from stalltree.figures import brief_name, figure, gain, noun_of, time_text, weakest
+from stalltree.v1 import Finding, Summary
 
 _LEAST_PRINTED = 1.005  # A smaller speedup would be printed as 1.00x.
 _STEP = "step"  # The `per` under which a kind compares its steps.
@@ -18,18 +18,15 @@ _STEP = "step"  # The `per` under which a kind compares its steps.
 def summarize(hierarchy: Hierarchy, unfolded: set[Analysis]) -> Summary:
     """Returns the summary. Of the subjects' own trees, only the `unfolded` ones are read."""
     joiner, members = Joiner(hierarchy, unfolded), hierarchy.members
-    tree, findings = joiner.side_by_side(members), rolled_up(hierarchy)
+    tree, findings = joiner.joined(), rolled_up(hierarchy)
     for finding in findings:
-        first = hierarchy.by_id[finding.subject_ids[0]]
-        own = next(own for own in first.diagnosis.findings if own.rule == finding.rule)
-        finding.cause_node = joiner.cause_node(first, own.node)
+        finding.node = joiner.joined_id(hierarchy.by_id[finding.subject_ids[0]], finding.node)
     of_whole = hierarchy.tops[0].summary if len(hierarchy.tops) == 1 else ""
-    of_whole = of_whole or f"{counted(members)}{_costliest(tree, members)}."
+    of_whole = of_whole or f"{counted(members)}{_costliest(members)}."
     step = hierarchy.tops[0].period(_STEP) if len(hierarchy.tops) == 1 else None
     return Summary(
-        verdict=f"{_headline(findings, tree, hierarchy)} {of_whole}",
+        verdict=f"{_headline(findings, hierarchy)} {of_whole}",
         tree=tree,
-        run_tree=None if members == hierarchy.tops else joiner.from_the_top(),
         findings=findings,
         why_first=_why_first(findings, members[0]) or None,
         plan=plan_for_whole(hierarchy),
@@ -37,21 +34,20 @@ def summarize(hierarchy: Hierarchy, unfolded: set[Analysis]) -> Summary:
     )
 
 
-def _headline(findings: Sequence[Finding], tree: Node, hierarchy: Hierarchy) -> str:
+def _headline(findings: Sequence[Finding], hierarchy: Hierarchy) -> str:
     """Returns the first finding in a sentence. One without an estimate says where it is, and how long that takes."""
     if not findings or findings[0].minor:
         return nothing_found(lacks_facts=lacks_facts(hierarchy.by_cost), is_doubtful=True)
     first, ids = findings[0], set(findings[0].subject_ids)
-    covered = [node for node in tree.children if node.subject_id in ids and node.part]
-    if first.HasField("speedup") or len(covered) in (0, sum(node.part for node in tree.children)):
+    timed = [analysis for analysis in hierarchy.members if analysis.is_timed]
+    covered = [analysis for analysis in timed if analysis.id in ids]
+    if first.HasField("speedup") or len(covered) in (0, len(timed)):
         return headline(findings)
-    if len(covered) == 1:
-        where = f"{brief_name(covered[0].label, 60)}, which takes"
-    else:
-        where = f"{counted([hierarchy.by_id[node.subject_id] for node in covered])}, which take"
-    return (
-        f"{first.title}: this holds for {where} {figure(sum(node.value for node in covered), 'fraction')} of the time."
+    where = (
+        f"{brief_name(covered[0].name, 60)}, which takes" if len(covered) == 1 else f"{counted(covered)}, which take"
     )
+    share = figure(_time_ns(covered) / _time_ns(timed), "fraction")
+    return f"{first.title}: this holds for {where} {share} of the time."
 
 
 def _why_first(findings: Sequence[Finding], costliest: Analysis) -> str:
@@ -68,12 +64,17 @@ def _why_first(findings: Sequence[Finding], costliest: Analysis) -> str:
     return f"{leads}. The findings here rank by what they are worth to the whole."
 
 
-def _costliest(tree: Node, members: Sequence[Analysis]) -> str:
-    if not tree.value:
+def _costliest(members: Sequence[Analysis]) -> str:
+    timed = [analysis for analysis in members if analysis.is_timed]
+    if not timed:
         return ", with no times"
-    time = time_text(tree.value, tree.basis)
-    meanings = {analysis.diagnosis.time_is for analysis in members if analysis.is_timed}
+    time = time_text(_time_ns(timed), weakest(analysis.diagnosis.time_basis for analysis in timed))
+    meanings = {analysis.diagnosis.time_is for analysis in timed}
     if meaning := max(meanings):
         time += f", which is {meaning}" if len(meanings) == 1 else f", which for some of them is {meaning}"
-    first = tree.children[0]
-    return f" in {time}; the costliest is {brief_name(first.label, 60)}, with {figure(first.value, 'fraction')} of that"
+    share = figure(_time_ns(timed[:1]) / _time_ns(timed), "fraction")
+    return f" in {time}; the costliest is {brief_name(timed[0].name, 60)}, with {share} of that"
+
+
+def _time_ns(analyses: Sequence[Analysis]) -> float:
+    return sum(analysis.diagnosis.time_ns for analysis in analyses)

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from stalltree.engine.analysis import Analysis
 from stalltree.engine.summary.hierarchy import Hierarchy
-from stalltree.engine.summary.rollup import ROOT
 from stalltree.figures import noun_of, plural, weakest
 from stalltree.v1 import Node
 
+_ROOT = "summary"
 _UNITS_OF_TIME = ("ns", "cycles")
 _ROUNDING = 1e-6
 
@@ -41,7 +41,7 @@ class Joiner:
     def __init__(self, hierarchy: Hierarchy, unfolded: set[Analysis]) -> None:
         self._hierarchy, self._unfolded = hierarchy, unfolded
 
-    def side_by_side(self, analyses: Sequence[Analysis], id: str = ROOT) -> Node:
+    def _side_by_side(self, analyses: Sequence[Analysis], id: str = _ROOT) -> Node:
         """Returns a node for the summed time of these subjects, with each one's share of it."""
         node = Node(id=id, label=f"Time of {counted(analyses)}")
         if timed := [analysis.diagnosis for analysis in analyses if analysis.diagnosis.time_ns]:
@@ -50,16 +50,16 @@ class Joiner:
         node.children.extend(self._shares(analyses, node.value))
         return node
 
-    def from_the_top(self) -> Node:
-        """Returns the tree of the one subject that holds all others, or those of several side by side."""
+    def joined(self) -> Node:
+        """Returns the tree of the run that holds all other subjects, or else the top subjects side by side."""
         tops = self._hierarchy.tops
-        if len(tops) > 1:
-            return self.side_by_side(tops)
+        if tops == self._hierarchy.members or len(tops) > 1:
+            return self._side_by_side(tops)
         root = self._own_tree(tops[0])
         root.subject_id = tops[0].id
         return root
 
-    def cause_node(self, analysis: Analysis, node: str) -> str:
+    def joined_id(self, analysis: Analysis, node: str) -> str:
         """Returns the id that a node of this subject's tree has in the joined tree."""
         if analysis not in self._unfolded:
             return analysis.id
@@ -110,7 +110,7 @@ class Joiner:
             if place:
                 self._divide(*places[place], parts)
             else:
-                root.children.append(self.side_by_side(parts, f"{analysis.id}/(parts)"))
+                root.children.append(self._side_by_side(parts, f"{analysis.id}/(parts)"))
 
     def _divide(self, node: Node, time_ns: float, parts: Sequence[Analysis]) -> None:
         """Replaces a node's own shares, which only name the same time, with the subjects themselves."""

@@ -6,8 +6,7 @@ from stalltree.knowledge.chips.chip import TITLE, Chips
 from stalltree.knowledge.counters.catalogue import Catalogue, Fact
 from stalltree.knowledge.faults import Faults
 from stalltree.knowledge.packs.constants import build_assumptions, build_thresholds, check_thresholds
-from stalltree.knowledge.packs.derived import build_derived
-from stalltree.knowledge.packs.facts import build_facts, build_tables
+from stalltree.knowledge.packs.facts import build_derived, build_facts, build_tables
 from stalltree.knowledge.packs.fixes import FixBuilder, check_fixes
 from stalltree.knowledge.packs.kinds import build_kind
 from stalltree.knowledge.packs.layers import Layers
@@ -28,7 +27,7 @@ def build_pack(layers: Layers, chips: Chips, faults: Faults) -> Pack:
     kind = build_kind(layers.kind, section("kind")[layers.kind], names, chips)
 
     fixes, builder = FixBuilder(layers, names), RuleBuilder(layers, names, chips, causes)
-    derived = build_derived(layers, names, fixes.declared, kind.limits)
+    derived = build_derived(layers, names)
     branches = {id: builder.branch(id, fields) for id, fields in section("branches").items()}
     suggestions = [builder.suggestion(id, f, fixes.fix_of(id, f)) for id, f in section("suggestions").items()]
     notices = [builder.notice(id, fields) for id, fields in section("notices").items()]
@@ -64,7 +63,7 @@ def _names(
 ) -> Names:
     section = layers.section
     hardware = {TITLE, *(f"hw.{key}" for chip in chips.values() for key in chip.own)}
-    units = dict.fromkeys([*hardware, *section("aliases")], "")
+    units = dict.fromkeys(hardware, "")
     units |= {f"{name}.{key}": "" for name, table in tables.items() for key in table}
     for declared in ("derive", "thresholds", "assumptions"):
         units |= {name: fields.text("unit") for name, fields in section(declared).items()}

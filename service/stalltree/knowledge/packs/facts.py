@@ -1,12 +1,15 @@
-"""Builds the facts, labels and tables of a pack."""
+"""Builds the facts, labels, tables and derived values of a pack."""
 
 import math
 from collections.abc import Mapping
 
 from stalltree.knowledge.counters.catalogue import Fact
 from stalltree.knowledge.faults import Faults
+from stalltree.knowledge.language.expression import parse
 from stalltree.knowledge.packs.document import Record
 from stalltree.knowledge.packs.layers import Layers
+from stalltree.knowledge.packs.model import Derived
+from stalltree.knowledge.packs.names import Names
 from stalltree.knowledge.packs.schema_types import number
 
 
@@ -24,6 +27,16 @@ def build_tables(layers: Layers) -> dict[str, dict[str, float | str]]:
         name: {key.lower(): _table_value(text) for key, text in fields.get("values", {}).items()}
         for name, fields in layers.section("tables").items()
     }
+
+
+def build_derived(layers: Layers, names: Names) -> dict[str, Derived]:
+    return {name: _derived(name, fields, names) for name, fields in layers.section("derive").items()}
+
+
+def _derived(name: str, fields: Record, names: Names) -> Derived:
+    value = names.derivation(fields["value"], name) if "value" in fields else parse("unknown")
+    basis = fields.text("basis") or "measured"
+    return Derived(name, fields.at, fields.text("doc"), label_of(name, fields), fields.text("unit"), basis, value)
 
 
 def label_of(name: str, fields: Record) -> str:

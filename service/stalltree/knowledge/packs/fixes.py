@@ -1,7 +1,6 @@
 """Builds what a suggestion's fix changes."""
 
 import re
-from functools import cached_property
 
 from stalltree.figures import listed
 from stalltree.knowledge.faults import Faults
@@ -16,17 +15,9 @@ _NOW = re.compile(r"(?<![\w.\"'])now(?![\w.\"'])")
 
 class FixBuilder:
     def __init__(self, layers: Layers, names: Names) -> None:
-        self._layers, self._names = layers, names
+        self._names = names
         self._groups = {
             name: names.values(fields.get("names", ()), name) for name, fields in layers.section("groups").items()
-        }
-
-    @cached_property
-    def declared(self) -> dict[str, Fix]:
-        """Returns the fix of each suggestion that has or had an `after`."""
-        return {
-            rule: Fix(self._after(rule, fields), sites=tuple(map(str, fields.get("sites", ()))))
-            for rule, fields in self._layers.effects.items()
         }
 
     def fix_of(self, rule: str, fields: Record) -> Fix | None:
@@ -36,9 +27,7 @@ class FixBuilder:
             return Fix({}, self._names.expression(fields["speedup"], rule))
         if "after" not in fields:
             return None
-        if rule in self._layers.restated_speedups:
-            return Fix({}, self._names.expression(self._layers.restated_speedups[rule], rule))
-        return self.declared[rule]
+        return Fix(self._after(rule, fields), sites=tuple(map(str, fields.get("sites", ()))))
 
     def _after(self, rule: str, fields: Record) -> dict[str, Expression]:
         after = {}

@@ -11,14 +11,12 @@ from stalltree.knowledge.packs.document import Record, Text
 
 # Sections in one namespace cannot share a name.
 _NAMESPACES = {
-    **dict.fromkeys(("facts", "labels", "thresholds", "assumptions", "tables", "derive", "aliases"), "values"),
+    **dict.fromkeys(("facts", "labels", "thresholds", "assumptions", "tables", "derive"), "values"),
     **dict.fromkeys(("branches", "suggestions", "notices"), "rules"),
     **{section: section for section in ("kind", "causes", "counter_sets", "groups")},
 }
 _RESERVED = ("hw", "site", "sites", "true", "false", "unknown")
 _SETTABLE = ("thresholds", "assumptions")
-# A kind that replaces another keeps these unless it gives its own, since the other's suggestions rest on them.
-_KEPT_BY_A_KIND = ("units", "gains", "under")
 
 
 class Declaration(NamedTuple):
@@ -43,10 +41,6 @@ class Layers:
         self.settings: dict[str, Setting] = {}
         # The names that were declared as assumptions, whatever has replaced them since.
         self.assumed: set[str] = set()
-        # By suggestion: its last `after`. An alias of its speedup outlives disabling and replacing it.
-        self.effects: dict[str, Record] = {}
-        # By suggestion: the alias of its speedup, where a pack has replaced that with a formula.
-        self.restated_speedups: dict[str, Text] = {}
         # Entries of `set` and `disable` in files about all kinds: those that this kind knows, and those it does not.
         self.matched: set[str] = set()
         self.unmatched: list[Text] = []
@@ -68,7 +62,7 @@ class Layers:
         if not _is_valid(name) or (namespace == "values" and name.split(".")[0] in _RESERVED):
             self._faults.add(name.at, "a name is words joined by dots, and none may be a reserved word", name)
         elif name in space and new.section == "causes" and space[name].name.at.file != name.at.file:
-            # A pack may have named a cause before it was built in. Both mean the same, so the later title stands.
+            # Causes are a shared vocabulary: two files that name the same cause mean the same thing.
             self._store(new._replace(fields=Record.of(space[name].fields | new.fields, new.fields.at)))
         elif name in space and not new.fields.get("replace"):
             how = "change it under `set`" if new.section in _SETTABLE else "add `replace: true` to replace it"
@@ -84,42 +78,18 @@ class Layers:
         if old.section == "assumptions" and "unit" in old.fields:
             # The rules that read the value still take it in this unit, so the unit's bounds still hold.
             new = new._replace(fields=Record.of(new.fields | {"unit": old.fields["unit"]}, new.fields.at))
-        elif old.section == "kind":
-            kept = {key: old.fields[key] for key in _KEPT_BY_A_KIND if key in old.fields}
-            new = new._replace(fields=Record.of(kept | new.fields, new.fields.at))
-        elif old.section == "aliases" and old.fields.get("of") in self.effects:
-            self.restated_speedups[old.fields["of"]] = new.name
-        elif old.section == "aliases":
-            new = new._replace(name=Text.of(self._meaning(new.name), new.name.at))
-            if (meant := self._spaces["values"].get(new.name)) and meant.section == "assumptions":
-                self._replace(meant, new)
-                return
         self._store(new)
 
     def _store(self, new: Declaration) -> None:
         self._spaces[_NAMESPACES[new.section]][str(new.name)] = new
         if new.section == "assumptions":
             self.assumed.add(str(new.name))
-        if new.section == "suggestions" and "after" in new.fields:
-            self.effects[str(new.name)] = new.fields
-
-    def _meaning(self, name: str) -> str:
-        """Returns the name that an alias stands for, and any other name as it is."""
-        declared = self._spaces["values"].get(name)
-        return str(declared.fields.get("of", name) if declared and declared.section == "aliases" else name)
-
-    def _settable(self) -> set[str]:
-        """Returns the thresholds and assumptions, and their aliases."""
-        values = self._spaces["values"]
-        meanings = {name: values.get(self._meaning(name)) for name in values}
-        return {name for name, meaning in meanings.items() if meaning and meaning.section in _SETTABLE}
 
     def _adjust(self, record: Record) -> None:
-        if "set" in record:
-            settable = self._settable()
-            for name, value in record["set"].items():
-                if self._exists(name, settable, record, "threshold"):
-                    self.settings[self._meaning(name)] = Setting(value, name.at)
+        for name, value in record.get("set", {}).items():
+            settable = {known for section in _SETTABLE for known in self.section(section)}
+            if self._exists(name, settable, record, "threshold"):
+                self.settings[str(name)] = Setting(value, name.at)
         for name in record.get("disable", []):
             if self._exists(name, self._spaces["rules"], record, "rule"):
                 self.disabled.add(str(name))

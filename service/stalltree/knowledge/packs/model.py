@@ -81,8 +81,6 @@ class Derived(NamedTuple):
     unit: str
     basis: str
     value: Expression
-    # Set where the value is the speedup of a fix. `value` then only names the inputs.
-    fix: Fix | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)

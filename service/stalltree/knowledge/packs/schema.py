@@ -116,7 +116,6 @@ _KIND = Fields(
         "replace": _REPLACE,
     },
     ("doc",),
-    formerly={"whole": "run", "conditions": "must_match"},
 )
 
 _FACT = Fields(
@@ -134,7 +133,6 @@ _FACT = Fields(
         "replace": _REPLACE,
     },
     ("doc", "unit"),
-    formerly={"set": "counter_set"},
 )
 
 _LEGEND = Fields(
@@ -258,7 +256,6 @@ _ASSUMPTION = Fields(
     ("doc", "low", "likely", "high", "source"),
 )
 _GROUP = Fields({"names": (_TEXTS, "Names of values."), "replace": _REPLACE}, ("names",), short="names")
-_ALIAS = Fields({"of": (_TEXT, "The name of a value, or a suggestion's id for its speedup.")}, ("of",), short="of")
 _TABLE = Fields({"doc": _DOC, "values": (MapOf(_TEXT), "Numbers or text by key."), "replace": _REPLACE}, ("values",))
 _DERIVED = Fields(
     {
@@ -285,7 +282,6 @@ RULE_FILE = Fields(
         "thresholds": (MapOf(_THRESHOLD), "Named numbers."),
         "assumptions": (MapOf(_ASSUMPTION), "What counters cannot tell, each with a range and its source."),
         "groups": (MapOf(_GROUP), "Values that `after` can change in one line."),
-        "aliases": (MapOf(_ALIAS), "Other names for values, and for the speedups of suggestions."),
         "tables": (MapOf(_TABLE), "Lookups, used as table[key]."),
         "derive": (MapOf(_DERIVED), "Values computed from others."),
         "branches": (ListOf(_BRANCH), "Nodes of the tree."),

@@ -105,15 +105,11 @@ class MapOf:
 
 @dataclass
 class Fields:
-    """Fixed keys, each with a shape and a description. A bare value stands for the key `short`.
-
-    `formerly` maps a key's earlier spelling to its present one. Both are read.
-    """
+    """Fixed keys, each with a shape and a description. A bare value stands for the key `short`."""
 
     keys: dict[str, tuple[Shape, str]]
     required: tuple[str, ...] = ()
     short: str = field(default="", kw_only=True)
-    formerly: dict[str, str] = field(default_factory=dict, kw_only=True)
 
     def read(self, value: YamlValue, faults: Faults, rule: str) -> Record | None:
         result = Record()
@@ -124,10 +120,9 @@ class Fields:
             return None
         if "id" in self.keys and isinstance(given.get("id"), Text):
             rule = given["id"]
-        for spelling, item in given.items():
-            key: str = self.formerly.get(spelling) or spelling
+        for key, item in given.items():
             if key not in self.keys:
-                faults.add(spelling.at, f"unknown key '{key}'{did_you_mean(key, self.keys)}", rule)
+                faults.add(key.at, f"unknown key '{key}'{did_you_mean(key, self.keys)}", rule)
             elif (read := self.keys[key][0].read(item, faults, rule)) is not None:
                 result[key] = read
         for key in self.required:
@@ -137,7 +132,6 @@ class Fields:
 
     def schema(self) -> dict[str, Any]:
         properties = {key: {**shape.schema(), "description": doc} for key, (shape, doc) in self.keys.items()}
-        properties |= {old: {**properties[new], "description": f"Now `{new}`."} for old, new in self.formerly.items()}
         full = {
             "type": "object",
             "properties": properties,

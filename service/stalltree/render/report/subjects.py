@@ -57,9 +57,11 @@ class Subjects:
         self._diagnoses = {diagnosis.subject.id: diagnosis for diagnosis in answer.diagnoses}
         tops = [each for each in answer.diagnoses if each.subject.parent not in self._diagnoses]
         # The overview stands for a run that holds all else.
-        self.whole = tops[0] if len(tops) == 1 and tops[0].whole else None
-        self.noun = noun_of(*(each.subject.kind for each in answer.diagnoses if not each.whole))
-        self.shares = {node.id: node.value for node in answer.summary.tree.children}
+        self.whole = tops[0] if len(tops) == 1 and tops[0].run else None
+        self.noun = noun_of(*(each.subject.kind for each in answer.diagnoses if not each.run))
+        times = {each.subject.id: each.time_ns for each in outline.members(answer.diagnoses) if each.time_ns}
+        total = sum(times.values())
+        self.shares = {id: time / total for id, time in times.items()}
         opened = {diagnosis.subject.id for diagnosis in answer.diagnoses[: self.in_full]}
         opened.update(id for finding in answer.summary.findings for id in finding.subject_ids[:1] if not finding.minor)
         self.by_id = {
@@ -74,7 +76,9 @@ class Subjects:
     @property
     def tree(self) -> TreeView:
         anchors = {id: subject.link.anchor for id, subject in self.by_id.items()}
-        return TreeView(overview(self._summary, self._top), self.major, labels.NARROW, anchors, {})
+        return TreeView(
+            overview(self._summary, list(self._diagnoses.values()), self._top), self.major, labels.NARROW, anchors, {}
+        )
 
     def step_anchor(self, step: PlanStep) -> str:
         return self.by_id[step.subject_ids[0]].anchor_for(step.rule)

@@ -32,7 +32,7 @@ class TreeView:
         # By a node's id: the findings that hang from it, with their ranks.
         self.advice: dict[str, list[tuple[int, Cause]]] = defaultdict(list)
         for rank, cause in enumerate(causes, 1):
-            id = outline.node_of(cause.finding)
+            id = cause.finding.node
             self.advice[id if id in ids else root.id].append((rank, cause))
         self.marked = outline.way_to_first(root, [cause.finding for cause in causes])
         self.links = {node.id: subjects.get(node.subject_id, "") or self._place_of(node) for node in self.nodes}
