@@ -45,7 +45,7 @@ def test_json_has_the_contracts_names(cli):
     assert op.keys() >= {"subject", "hardware", "verdict", "tree", "findings", "notices", "dot"}
     assert op["subject"].keys() == {"kind", "id", "name", "count", "duration_ns", "parent"}
     assert op["tree"].keys() >= {"id", "label", "value", "unit", "basis", "sites", "children"}
-    assert op["findings"][0].keys() >= {"rule", "cause", "node", "message", "speedup", "evidence"}
+    assert op["findings"][0].keys() >= {"rule", "cause", "node", "message", "speedup", "figures"}
     assert op["findings"][0].keys() >= {"speedup_low", "speedup_high", "then"}
     assert op["plan"][0].keys() >= {"rule", "speedup"}
 

@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from helpers import TRANSPOSE, analyze
+from stalltree.engine.conditions import PlainMatcher
 from stalltree.engine.engine import Engine
-from stalltree.engine.plain import PlainMatcher
 from stalltree.knowledge.faults import RulesError
 from stalltree.knowledge.library import Library
 from stalltree.knowledge.snapshot import KnowledgeFile, Snapshot, snapshot

@@ -138,7 +138,7 @@ def test_ids_are_made_unique_and_a_part_keeps_the_parent_before_it(answer):
 def test_a_kernel_under_an_op_is_counted_once(answer):
     summary = answer(op("op", 1000, waste=0.5), op("kernel", 800, "op", waste=0.5, excess=0.25), op("b", 1000)).summary
     assert (summary.tree.value, savings(summary.findings)) == (2000, [("toy.waste", 0.25), ("toy.excess", 0.1)])
-    assert summary.findings[1].node == "kernel/work"
+    assert summary.findings[1].node == "kernel"
 
 
 def test_bad_parents(answer):

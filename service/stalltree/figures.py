@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from stalltree.kernel_names import without_parameters
+
 # How a figure is known, strongest first.
 BASES = MEASURED, MODELLED, ASSUMED = "measured", "modelled", "assumed"
 
@@ -19,7 +21,6 @@ UNITS = ("fraction", "count", "ratio", "text", "flag", *_SCALES, *_SUFFIXES)
 # Python holds a byte of a file's name that is not UTF-8 as a surrogate, which no message can carry.
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-_FUNCTION = re.compile(r"([^(]*[\w>])\([^()]*\)$")
 
 
 def figure(value: float | str | None, unit: str = "") -> str:
@@ -105,6 +106,4 @@ def shorten(text: str, width: int) -> str:
 
 def brief_name(name: str, width: int) -> str:
     """Returns a name that fits. One that is too long loses its list of arguments first."""
-    if len(name) > width and (function := _FUNCTION.match(name)):
-        name = function[1]
-    return shorten(name, width)
+    return name if len(name) <= width else shorten(without_parameters(name), width)

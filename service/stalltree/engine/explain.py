@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
+from stalltree.engine.conditions import holds
 from stalltree.engine.engine import Engine, reference
 from stalltree.engine.evaluation import Evaluation
 from stalltree.engine.findings import why_no_gain
 from stalltree.engine.gains import Gain
-from stalltree.engine.plain import holds
 from stalltree.errors import InputError, did_you_mean
 from stalltree.figures import MODELLED, figure, listed
 from stalltree.ids import UniqueIds

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from stalltree.engine.conditions import holds
 from stalltree.engine.derivation import Derivation, Derivations, State
-from stalltree.engine.plain import holds
 from stalltree.engine.sites import regions_holding
 from stalltree.engine.time_formula import Terms, loads_of, share_of, terms_of
 from stalltree.figures import listed

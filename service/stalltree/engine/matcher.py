@@ -1,6 +1,6 @@
 """Chooses the matcher: durable-rules wherever it can be imported."""
 
-from stalltree.engine.plain import PlainMatcher
+from stalltree.engine.conditions import PlainMatcher
 
 try:
     from stalltree.engine.durable import DurableMatcher as Matcher

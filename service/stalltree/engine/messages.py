@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from stalltree.engine.conditions import holds
 from stalltree.engine.evaluation import Evaluation
-from stalltree.engine.plain import holds
 from stalltree.knowledge.language.scope import Values
 from stalltree.knowledge.packs.model import Sentence
 

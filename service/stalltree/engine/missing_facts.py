@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from stalltree.engine.conditions import holds
 from stalltree.engine.evaluation import Evaluation
-from stalltree.engine.plain import holds
 from stalltree.figures import listed
 from stalltree.knowledge.language.expression import Expression
 from stalltree.knowledge.packs.model import Branch, Rule, Suggestion

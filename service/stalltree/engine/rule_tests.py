@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from stalltree.engine.conditions import holds
 from stalltree.engine.engine import Engine
 from stalltree.engine.evaluation import Evaluation
 from stalltree.engine.findings import finding_of, why_no_gain
 from stalltree.engine.messages import message
-from stalltree.engine.plain import holds
 from stalltree.knowledge.faults import Fault
 from stalltree.knowledge.language.operations import Value
 from stalltree.knowledge.packs.document import Record

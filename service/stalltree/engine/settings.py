@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from stalltree.engine.plain import holds
+from stalltree.engine.conditions import holds
 from stalltree.knowledge.language.expression import Expression
 from stalltree.knowledge.language.scope import Scope
 from stalltree.knowledge.packs.model import Adjustment

@@ -41,7 +41,7 @@ def _as_one(profiles: dict[int, list[Subject]], context: ReadContext) -> list[Su
         _make_ids_unique(profile)
     if len(profiles) == 1:
         return next(iter(profiles.values()))
-    from stalltree.readers.program.joining import joined
+    from stalltree.readers.join import joined
 
     labels = UniqueIds()  # The engine tells the profiles apart by this label.
     files = {number: labels.claim(context.names.of(context.origins[number - 1].path)) for number in sorted(profiles)}

@@ -2,8 +2,8 @@
 
 import re
 
+from stalltree.kernel_names import is_mangled, stem
 from stalltree.knowledge.counters.catalogue import Catalogue
-from stalltree.readers.kernel_names import is_mangled, stem
 
 ORIGIN = "code.origin"
 

@@ -150,7 +150,7 @@ class Profiles:
         origins = enumerate(self._context.origins, 1)
         paths = {number: each.path for number, each in origins if each.place == place and number in self._subjects}
         if len(paths) > 1:
-            from stalltree.readers.program.joining import why_unrelated
+            from stalltree.readers.join import why_unrelated
 
             if reason := why_unrelated([self._subjects[number] for number in paths], self._context):
                 found = [profiles[number] if path.is_dir() else Profile([path]) for number, path in paths.items()]

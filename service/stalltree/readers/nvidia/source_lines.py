@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from stalltree.figures import shorten
+from stalltree.kernel_names import function_name
 from stalltree.readers.context import ReadContext
-from stalltree.readers.kernel_names import function_name
 from stalltree.readers.nvidia import KIND
 from stalltree.readers.nvidia.log import COLLECT
 from stalltree.readers.nvidia.sass.listing import EXECUTED

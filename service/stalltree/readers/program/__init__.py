@@ -14,7 +14,7 @@ from stalltree.readers.signatures import (
     Option,
 )
 
-RUN_KIND, OP_KIND = "program.run", "program.op"
+OP_KIND = "program.op"
 
 START = Option("start", "--start is for a trace with named ranges")
 END = Option("end", "--end is for a trace with named ranges")

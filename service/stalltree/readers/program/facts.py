@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from stalltree.readers.program import RUN_KIND
+from stalltree.readers import RUN_KIND
 from stalltree.readers.program.events import LATEST, NONE, WHOLE_GRAPH, Array
 from stalltree.readers.program.timeline.call_sites import CallSites, call_sites_at, idle_call_sites
 from stalltree.readers.program.timeline.device import Device

@@ -7,20 +7,20 @@ from pathlib import Path
 
 from stalltree.errors import InputError
 from stalltree.figures import listed, plural
+from stalltree.readers import RUN_KIND
 from stalltree.readers.context import ReadContext
 from stalltree.readers.files_read import FileRead, file_id, record
+from stalltree.readers.join import joined
 from stalltree.readers.program import (
     DATABASE,
     END,
     ROCPROF_KERNELS,
-    RUN_KIND,
     SCHEDULER,
     SIDE_TABLE,
     START,
     TRACE_FILES,
 )
 from stalltree.readers.program.grouping import TraceFile, jobs_in, refuse_other_runs, refuse_other_times
-from stalltree.readers.program.joining import joined
 from stalltree.readers.program.lost_ranks import lost_ranks
 from stalltree.readers.program.measured import Measured
 from stalltree.readers.program.measuring import Request, measure_file

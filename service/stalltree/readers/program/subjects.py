@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from stalltree.readers.kernel_names import function_name
+from stalltree.kernel_names import function_name
 from stalltree.readers.program.lanes import timelines_of
 from stalltree.readers.program.lost_records import write_losses
 from stalltree.readers.program.measured import Measured

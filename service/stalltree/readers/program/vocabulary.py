@@ -5,7 +5,7 @@ import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from stalltree.readers.kernel_names import stem
+from stalltree.kernel_names import stem
 
 _FRAME = re.compile(r"\$?(.+\.py)[(:](\d+)")
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from stalltree.readers.kernel_names import stem
+from stalltree.kernel_names import stem
 from stalltree.readers.program.events import NONE, Array, Range, Trace
 from stalltree.readers.program.timeline.intervals import enclosing
 from stalltree.readers.program.vocabulary import Vocabulary

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stalltree.readers.kernel_names import stem
+from stalltree.kernel_names import stem
 from stalltree.readers.program.events import NONE, Array
 from stalltree.readers.program.timeline.device import COPIES, Device
 from stalltree.readers.program.timeline.intervals import enclosing, names_of

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stalltree.readers.kernel_names import function_name
+from stalltree.kernel_names import function_name
 from stalltree.readers.program.events import Array
 from stalltree.readers.program.timeline.device import Device
 from stalltree.readers.program.timeline.intervals import Span

@@ -4,6 +4,7 @@ import re
 
 _ANONYMOUS = re.compile(r"<?unnamed>::|\(anonymous namespace\)::")
 _RETURN_TYPE = re.compile(r"^(void|std::enable_if<.*?>::type) ")
+_PARAMETERS = re.compile(r"([^(]*[\w>])\([^()]*\)$")
 _MANGLED = re.compile(r"_Z[\dLNT]")
 
 
@@ -16,6 +17,10 @@ def stem(name: str) -> str:
 def function_name(name: str) -> str:
     """Returns the stem without its namespaces, which profilers print differently."""
     return stem(name).rpartition("::")[2]
+
+
+def without_parameters(name: str) -> str:
+    return match[1] if (match := _PARAMETERS.match(name)) else name
 
 
 def is_mangled(name: str) -> bool:

@@ -12,11 +12,11 @@ from typing import NamedTuple
 from stalltree.errors import InputError
 from stalltree.figures import figure, listed
 from stalltree.ids import UniqueIds
+from stalltree.kernel_names import function_name
 from stalltree.knowledge.counters.catalogue import CRITICAL
+from stalltree.readers import RUN_KIND
 from stalltree.readers.context import ReadContext
-from stalltree.readers.kernel_names import function_name
-from stalltree.readers.program import RUN_KIND
-from stalltree.readers.program.same_chip import other_chip
+from stalltree.readers.same_chip import other_chip
 from stalltree.v1 import Site, Subject
 
 # A profiler locks the clocks and flushes the caches, which explains a smaller difference in time.
