@@ -15,7 +15,7 @@ BLUE, ORANGE, GREEN = "#0072b2", "#d55e00", "#007a5a"
 BROWN, LINK = "#8a3c00", "#00548a"
 INK, MUTED, LINE, TRACK = "#1a1a1a", "#555e68", "#9aa4ae", "#e3e7eb"
 
-_FINDING_CHARS, _HEADING_CHARS, _SITE_CHARS = 52, 130, 60
+_FINDING_CHARS, _HEADING_CHARS, _SITE_CHARS, _CODE_CHARS = 52, 130, 60, 60
 _FINDING_POINTS = 280
 _SPACER = '<TR><TD COLSPAN="3" WIDTH="{}" HEIGHT="1" CELLPADDING="0"></TD></TR>'
 _GAP = '<TR><TD COLSPAN="3" HEIGHT="6"></TD></TR>'
@@ -147,8 +147,23 @@ def finding_label(mark: str, finding: Finding, *, linked: bool) -> str:
         return _table(rows)
     if limit := words.next_limit(finding):
         rows.append(_row(_text(f"next limit: {limit}", chars, 10, BROWN)))
-    rows.append(_row(_text(shorten(words.message_of(finding), 700), chars)))
+    seen, action, edit = words.located_advice(finding)
+    rows += [_row(_text(shorten(text, 700), chars)) for text in (seen, action and f"Do: {action}") if text]
+    if edit:
+        rows.append(_code(edit))
     return _table(rows + [_row(_small(words.site_text(site, 240), 60)) for site in finding.sites[:2]], _FINDING_POINTS)
+
+
+def _code(code: str) -> str:
+    """Returns a row of code. A line too long for the box continues after a mark, since a picture cannot scroll."""
+    lines = []
+    for line in shorten(code.expandtabs(4), 1500).split("\n"):
+        indent = " " * min(len(line) - len(line.lstrip()), _CODE_CHARS // 2)
+        first, *rest = [line] if len(line) <= _CODE_CHARS else _wrapped(line, _CODE_CHARS - len(indent) - 2)
+        lines += [indent + first if rest else line, *(f"{indent}\xbb {piece}" for piece in rest)]
+    body = "".join(f'{_escaped(line) or " "}<BR ALIGN="LEFT"/>' for line in lines)
+    font = f'<FONT FACE="Courier" POINT-SIZE="9" COLOR="{INK}">{body}</FONT>'
+    return f'<TR><TD ALIGN="LEFT" COLSPAN="3" BGCOLOR="white" CELLPADDING="4">{font}</TD></TR>'
 
 
 def change_label(label: str, before: float, after: float, longest: float, remark: str = "") -> str:

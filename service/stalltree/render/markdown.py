@@ -20,8 +20,22 @@ def _text(text: str) -> str:
 
 def _code(text: str, width: int = 200) -> str:
     text = printable(shorten(text, width))
-    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    fence = _fence(text, 1)
     return f"{fence} {text} {fence}" if fence[1:] else f"`{text or ' '}`"
+
+
+def _fence(code: str, shortest: int) -> str:
+    """Returns more backticks than the code has in a row, so that the code cannot end its own block."""
+    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", code))])
+
+
+def _action_and_edit(advice: words.Advice, indent: str) -> Iterator[str]:
+    if advice.action:
+        yield f"{indent}- **Do:** {_text(advice.action)}"
+        indent += "  "
+    if advice.edit:
+        fence = _fence(advice.edit, 3)
+        yield from (line and indent + line for line in (fence, *advice.edit.split("\n"), fence))
 
 
 def _cell(text: str, width: int) -> str:
@@ -83,13 +97,15 @@ def _plan(plan: Sequence[PlanStep], findings: Sequence[Finding]) -> Iterator[str
         for number, step in enumerate(plan, 1):
             yield f"| {number}. {_text(step.title)} | {words.speedup_range(step)} | {_text(words.limit_after(step))} |"
         yield ""
-        yield from _paragraphs(*words.later_steps(plan))
+        for advice in words.later_steps(plan):
+            yield from (_text(advice.seen), *_action_and_edit(advice, ""), "")
 
 
 def _findings(findings: Sequence[Finding]) -> Iterator[str]:
     for rank, finding in enumerate(outline.major(findings), 1):
-        worth = _text(words.worth_and_limit(finding))
-        yield f"{rank}. **{_text(finding.title)}**{worth and f': {worth}'}. {_text(words.message_of(finding))}"
+        worth, advice = _text(words.worth_and_limit(finding)), words.located_advice(finding)
+        yield f"{rank}. **{_text(finding.title)}**{worth and f': {worth}'}. {_text(advice.seen)}"
+        yield from _action_and_edit(advice, "   ")
         if settings := words.settings_text(finding):
             yield f"   - {_text(settings)}"
         if assumed := words.assumed(finding):

@@ -41,6 +41,10 @@ class Page:
         for line in wrapper.wrap(printable(text)):
             self.line(line, style)
 
+    def code(self, code: str, indent: int) -> None:
+        """Adds printable code. Its lines are never wrapped, so that they can be copied."""
+        self._lines += textwrap.indent(code, " " * indent).splitlines()
+
     def table(self, rows: Sequence[Sequence[str]]) -> None:
         """The first row is the header."""
         rows = [[printable(cell) for cell in row] for row in rows]
@@ -107,7 +111,7 @@ def _findings(page: Page, findings: Sequence[Finding], *, detailed: bool) -> Non
     for rank, finding in enumerate(outline.major(findings), 1):
         title = f"{rank}. {finding.title}  {words.worth_and_limit(finding) if detailed else words.worth(finding)}"
         page.wrapped(title, style=GREEN if finding.healthy else YELLOW, hang=3)
-        _message(page, words.message_of(finding))
+        _advice(page, words.located_advice(finding), 3)
         if detailed:
             page.wrapped(words.settings_text(finding), 3)
         for site in finding.sites[:2]:
@@ -117,12 +121,14 @@ def _findings(page: Page, findings: Sequence[Finding], *, detailed: bool) -> Non
     page.wrapped(outline.folded_findings(findings), style=DIM)
 
 
-def _message(page: Page, message: str) -> None:
-    """A command in backticks that ends a message gets one line of its own, so that it can be copied."""
-    text, _, command = message.removesuffix("`").rpartition(" `") if message.endswith("`") else ("", "", "")
-    page.wrapped(text or message, 3)
-    if text:
-        page.line(f"     {command}")
+def _advice(page: Page, advice: words.Advice, indent: int) -> None:
+    """A command in backticks that ends a message gets a line of its own, as an edit does."""
+    seen, action, edit = advice
+    if not action and not edit and seen.endswith("`") and " `" in seen:
+        seen, _, edit = printable(seen[:-1]).rpartition(" `")
+    page.wrapped(seen, indent, hang=3 - indent)
+    page.wrapped(action and f"Do: {action}", 3, hang=4)
+    page.code(edit, 9 if action else 5)
 
 
 def _plan(page: Page, plan: Sequence[PlanStep], findings: Sequence[Finding]) -> None:
@@ -134,7 +140,7 @@ def _plan(page: Page, plan: Sequence[PlanStep], findings: Sequence[Finding]) -> 
         ]
         page.table([("Plan", "Speedup so far", "Next limit"), *steps])
         for advice in words.later_steps(plan):
-            page.wrapped(advice, hang=3)
+            _advice(page, advice, 0)
 
 
 def _node(page: Page, node: Node, parent: Node | None, level: int, time: str = "") -> None:

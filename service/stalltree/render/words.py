@@ -3,8 +3,20 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
-from stalltree.figures import MEASURED, brief_name, figure, gain, noun_of, plural, shorten, time_text, with_basis
+from stalltree.figures import (
+    MEASURED,
+    brief_name,
+    figure,
+    gain,
+    noun_of,
+    plural,
+    printable,
+    shorten,
+    time_text,
+    with_basis,
+)
 from stalltree.v1 import (
     Assumption,
     Comparison,
@@ -33,6 +45,26 @@ _WARNINGS = (
     "profiler_error",
     "failed_launch",
 )
+
+
+class Advice(NamedTuple):
+    """What a finding or a plan step says. A rule without fixed parts has its whole message in `seen`."""
+
+    seen: str
+    action: str = ""
+    edit: str = ""  # Printable, apart from its line breaks and tabs.
+
+
+def advice_of(fix: Finding | PlanStep, lead: str = "") -> Advice:
+    if not fix.seen and not fix.action:
+        return Advice(lead + fix.message)
+    edit = re.sub(r"[^\n\t]+", lambda text: printable(text[0]), fix.edit.strip("\n"))
+    return Advice((lead + fix.seen).strip(), fix.action, edit)
+
+
+def located_advice(finding: Finding) -> Advice:
+    """Returns a finding's advice. In a summary, the advice starts with the subjects that the finding is about."""
+    return advice_of(finding, finding.subject_name and f"{some_subjects(finding.subject_name, finding.subject_ids)}: ")
 
 
 def value_of(node: Node) -> str:
@@ -78,14 +110,14 @@ def before_the_plan(findings: Iterable[Finding]) -> str:
     return f'First see to "{caveat.title}", which can change these steps.' if caveat else ""
 
 
-def later_advice(step: PlanStep) -> str:
-    """Returns the advice of a step that no finding explains."""
-    return f"By the model, after the steps before it: {step.message}"
+def later_advice(step: PlanStep, lead: str = "") -> Advice:
+    """Returns the advice of a step whose rule fires only after the earlier steps, and so has no finding."""
+    return advice_of(step, f"{lead}By the model, after the steps before it: ")
 
 
-def later_steps(plan: Sequence[PlanStep]) -> list[str]:
-    """Returns that advice by the steps' numbers, to follow a table of the plan."""
-    return [f"Step {number}. {later_advice(step)}" for number, step in enumerate(plan, 1) if step.message]
+def later_steps(plan: Sequence[PlanStep]) -> list[Advice]:
+    """Returns the advice of each step that has no finding, numbered as in the plan's table."""
+    return [later_advice(step, f"Step {number}. ") for number, step in enumerate(plan, 1) if step.message]
 
 
 def expected(finding: Finding) -> str:
@@ -134,13 +166,6 @@ def _setting(setting: Setting) -> str:
     name, amount = setting.name, setting.to[1:]
     changes = {"*": f"{name} to {amount} times its value", "+": f"{name} to {amount} more"}
     return changes.get(setting.to[:1], f"{name} to {setting.to}")
-
-
-def message_of(finding: Finding) -> str:
-    """Returns a finding's message. In a summary, it starts with the subjects that the finding is about."""
-    if not finding.subject_name:
-        return finding.message
-    return f"{some_subjects(finding.subject_name, finding.subject_ids)}: {finding.message}"
 
 
 def some_subjects(first_name: str, ids: Sequence[str]) -> str:

@@ -111,6 +111,7 @@ def _step(rule: str, hierarchy: Hierarchy, chosen: _Chosen, better: _Chosen, pre
     step.then, step.subject_name = last.then, hierarchy.name_in_whole(subjects[0])
     if isinstance(named, PlanStep):
         step.message = named.message
+        step.MergeFrom(PlanStep(seen=named.seen or None, action=named.action or None, edit=named.edit or None))
     if last.HasField("then_busy"):
         step.then_busy = last.then_busy
     for field in SPEEDUPS:

@@ -35,7 +35,7 @@ class Mention(NamedTuple):
 
     of: Link
     share: float
-    advice: str = ""
+    advice: words.Advice | None = None
 
 
 @dataclass
@@ -82,7 +82,7 @@ class Lines(dict[str, Line]):
         anchor = f"{below.anchor}/{anchor_of('cause', finding.rule)}"
         for site in finding.sites:
             if site.name not in self._lanes:
-                mention = Mention(Link(anchor, finding.title), site.share, finding.message)
+                mention = Mention(Link(anchor, finding.title), site.share, words.advice_of(finding))
                 self._line(site.name, site.text).findings.append(mention)
         return Cause(finding, anchor, self._trail, self)
 
