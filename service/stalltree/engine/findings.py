@@ -6,7 +6,7 @@ from stalltree import v1
 from stalltree.engine.evaluation import Evaluation
 from stalltree.engine.evidence import figures_of
 from stalltree.engine.gains import ACHIEVED, OVERLAP, Gain, NoEstimate
-from stalltree.engine.messages import in_words, sentences_to_say, words_on_site
+from stalltree.engine.messages import words_on_site, write_advice
 from stalltree.engine.settings import settings_of
 from stalltree.engine.sites import largest_sites, regions_holding
 from stalltree.engine.tree import Tree
@@ -26,8 +26,10 @@ def findings_of(evaluation: Evaluation, tree: Tree) -> list[Finding]:
 
 def finding_of(evaluation: Evaluation, rule: Suggestion) -> Finding:
     scope, pack = evaluation.scope, evaluation.pack
-    sentences = sentences_to_say(evaluation, rule.say)
-    finding = Finding(rule=rule.id, cause=rule.cause, title=rule.title, message=in_words(evaluation, sentences))
+    finding = Finding(rule=rule.id, cause=rule.cause, title=rule.title)
+    regions = regions_holding(scope, rule.sites)
+    where = words_on_site(evaluation, pack.kind.regions.say, regions[0]) if regions else ""
+    sentences = write_advice(evaluation, rule, finding, where)
     finding.settings.extend(settings_of(rule.settings, scope))
     finding.healthy, finding.caveat = pack.causes[rule.cause].healthy, rule.caveat
     if estimate := evaluation.match.gains.get(rule.id):
@@ -39,8 +41,6 @@ def finding_of(evaluation: Evaluation, rule: Suggestion) -> Finding:
     names = dict.fromkeys(name for expression in cited for name in expression.names if name in pack.labels)
     finding.figures.extend(figures_of(evaluation, names))
     finding.sites.extend(largest_sites(scope, (*rule.sites, *pack.kind.sites)))
-    for region in regions_holding(scope, rule.sites)[:1]:
-        finding.message = f"{finding.message} {words_on_site(evaluation, pack.kind.regions.say, region)}".strip()
     return finding
 
 

@@ -1,11 +1,12 @@
 """Describes the facts, rules and hardware in force."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from stalltree.engine.engine import Engine
 from stalltree.engine.findings import described
+from stalltree.engine.messages import joined
 from stalltree.knowledge.chips.chip import Chip, Chips, Entry
-from stalltree.knowledge.packs.model import Fix, Pack, Remark, Rule
+from stalltree.knowledge.packs.model import Fix, Pack, Rule, Sentence
 from stalltree.v1 import FactInfo, HardwareFigure, HardwareInfo, KindInfo, ListKnowledgeResponse, RuleInfo, UnitInfo
 
 
@@ -60,7 +61,8 @@ def _facts(pack: Pack) -> Iterator[FactInfo]:
 
 def _rules(pack: Pack) -> Iterator[RuleInfo]:
     for rule in pack.suggestions:
-        info = _remark(rule, "suggestion", rule.cause)
+        info = _rule(rule, "suggestion")
+        info.cause, info.say = rule.cause, joined(_text(rule.say), _text(rule.do), _text(rule.edit, "\n"))
         info.title, info.formula = rule.title, _formula(rule.fix) if rule.fix else ""
         info.explained_by.extend(sorted(rule.explained_by))
         info.tried_after.extend(sorted(rule.tried_after))
@@ -68,7 +70,9 @@ def _rules(pack: Pack) -> Iterator[RuleInfo]:
             info.settings.add(name=setting.name, now=setting.now.text if setting.now else "", to=setting.to.text)
         yield info
     for notice in pack.notices:
-        yield _remark(notice, "notice", notice.code)
+        info = _rule(notice, "notice")
+        info.cause, info.say = notice.code, _text(notice.say)
+        yield info
     for branch in pack.branches:
         info = _rule(branch, "branch")
         info.title, info.formula = branch.label.text, branch.value.text if branch.value else ""
@@ -79,10 +83,8 @@ def _rule(rule: Rule, role: str) -> RuleInfo:
     return RuleInfo(id=rule.id, role=role, when=[test.expression.text for test in rule.when], origin=rule.at.place)
 
 
-def _remark(rule: Remark, role: str, cause: str) -> RuleInfo:
-    info = _rule(rule, role)
-    info.cause, info.say = cause, " ".join(sentence.template.text for sentence in rule.say)
-    return info
+def _text(sentences: Iterable[Sentence], separator: str = " ") -> str:
+    return separator.join(sentence.template.text for sentence in sentences)
 
 
 def _formula(fix: Fix) -> str:

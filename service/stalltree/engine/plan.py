@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from stalltree.engine.evaluation import Evaluation, Match
 from stalltree.engine.gains import Gain, Range
-from stalltree.engine.messages import message
+from stalltree.engine.messages import write_advice
 from stalltree.engine.rule_runner import RuleRunner
 from stalltree.v1 import PlanStep
 
@@ -38,7 +38,7 @@ def plan_of(runner: RuleRunner, evaluation: Evaluation) -> Plan:
             then_busy=model.busy_after(gain),
         )
         if id not in evaluation.fired:
-            so_far.message = message(replace(evaluation, match=match), rules[id].say)
+            write_advice(replace(evaluation, match=match), rules[id], so_far)
         steps.append(so_far)
         if gain.outcome.terms.removes_work:
             removing_work.add(id)

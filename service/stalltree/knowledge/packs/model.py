@@ -122,6 +122,10 @@ class NoticeRule(Remark):
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
 class Suggestion(Remark):
+    """Advice. Where it is written in parts, `say` holds what was seen, and `do` is not empty."""
+
+    do: tuple[Sentence, ...]
+    edit: tuple[Sentence, ...]
     cause: str
     title: str
     fix: Fix | None

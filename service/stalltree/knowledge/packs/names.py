@@ -1,7 +1,8 @@
 """Parses the expressions and templates of a pack, and checks every name in them."""
 
 import ast
-from collections.abc import Collection, Iterable, Mapping
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -9,12 +10,13 @@ from stalltree.errors import did_you_mean
 from stalltree.knowledge.faults import Faults, Position
 from stalltree.knowledge.language.compiler import ExpressionError, dotted
 from stalltree.knowledge.language.expression import Expression, parse
-from stalltree.knowledge.language.template import Template, parse_template
+from stalltree.knowledge.language.template import Template, parse_code, parse_template
 from stalltree.knowledge.packs.constants import LARGEST_FRACTION
 from stalltree.knowledge.packs.document import Record, Text
 from stalltree.knowledge.packs.model import Condition, Sentence, Threshold
 
 _MAX_HINTS = 50
+_PROSE_PLACEHOLDER = re.compile(r"(?<!\$)\{([\w.]+)(?::[^{}\s]+)?\}")
 
 
 @dataclass
@@ -58,9 +60,19 @@ class Names:
             if "say" in fields
         )
 
-    def template(self, text: Text, rule: str, *, site: bool = False) -> Template:
+    def edit(self, fields: Record, rule: str) -> Sentence:
+        code = fields["code"]
+        for match in _PROSE_PLACEHOLDER.finditer(code):
+            if match[1] in self.units:
+                advice = f"write ${match[0]} for its value, or put a space after the brace if it is code"
+                self.faults.add(code.at, f"in `edit`, {match[0]} is no placeholder: {advice}", rule)
+        return Sentence(self.template(code, rule, parser=parse_code), self.conditions(fields, rule))
+
+    def template(
+        self, text: Text, rule: str, *, site: bool = False, parser: Callable[[str], Template] = parse_template
+    ) -> Template:
         try:
-            template = parse_template(str(text))
+            template = parser(str(text))
         except ExpressionError as error:
             self.faults.add(text.at, str(error), rule)
             return parse_template("")

@@ -40,8 +40,11 @@ class RuleBuilder:
     def suggestion(self, id: str, fields: Record, fix: Fix | None) -> Suggestion:
         names = self._names
         cause = names.one_among(fields.get("cause"), self._causes, "cause", id)
+        self._check_parts(id, fields)
         return Suggestion(
             **self._remark(id, fields),
+            do=names.sentences(fields.get("do", ()), id),
+            edit=tuple(names.edit(each, id) for each in fields.get("edit", ()) if "code" in each),
             cause=cause,
             title=str(fields.get("title", self._causes[cause].title if cause else "")),
             fix=fix,
@@ -60,6 +63,14 @@ class RuleBuilder:
     def notice(self, id: str, fields: Record) -> NoticeRule:
         unless = frozenset(map(str, fields.get("unless", ())))
         return NoticeRule(**self._remark(id, fields), code=fields.text("code"), unless=unless)
+
+    def _check_parts(self, id: str, fields: Record) -> None:
+        parts = [key for key in ("seen", "do", "edit") if key in fields]
+        if "say" in fields and parts:
+            self._names.faults.add(fields.at, f"give `seen` and `do`, or `say`, but not `say` with `{parts[0]}`", id)
+        elif "say" not in fields and (missing := [f"`{key}`" for key in ("seen", "do") if not fields.get(key)]):
+            meaning = "`seen` says what was seen, with its figure, and `do` says what to change"
+            self._names.faults.add(fields.at, f"needs {' and '.join(missing)}: {meaning}", id)
 
     def _adjustment(self, id: str, fields: Record) -> Adjustment:
         names = self._names
@@ -85,5 +96,5 @@ class RuleBuilder:
             names.one_among(case.get("hardware"), self._chips, "hardware", id)
             for site in case.get("sites", ()):
                 names.among(site, names.site_facts, "site fact", id)
-        say = names.sentences(fields.get("say", ()), id)
+        say = names.sentences(fields.get("say") or fields.get("seen", ()), id)
         return self._rule(id, fields) | {"say": say, "tests": fields.get("tests", [])}

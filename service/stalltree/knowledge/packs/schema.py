@@ -18,7 +18,12 @@ _SITES = _TEXTS, "Facts by which to list the largest sites. The first that any s
 _COUNTERS = _TEXTS, "The profiler's names for it, preferred first."
 
 _SENTENCE = Fields({"say": (_TEXT, "Text with {fact} placeholders."), "when": _WHEN}, ("say",), short="say")
-_SAY = ListOf(_SENTENCE), "The message, or its sentences. A later one is left out if a figure in it is unknown."
+_SAY = ListOf(_SENTENCE), "The message, or its sentences. A sentence with an unknown figure is left out."
+_CODE = Fields(
+    {"code": (_TEXT, "Code with ${fact} placeholders. Whitespace and other braces are kept."), "when": _WHEN},
+    ("code",),
+    short="code",
+)
 
 _CASE = Fields(
     {
@@ -192,7 +197,10 @@ _SUGGESTION = Fields(
         "title": (_TEXT, "The change in a few words. The default is the cause's title."),
         "under": _UNDER,
         "when": _WHEN,
-        "say": _SAY,
+        "seen": (ListOf(_SENTENCE), "What was seen, with its figure: a text, or a list of sentences."),
+        "do": (ListOf(_SENTENCE), "What to change, by the name that a user would type: a text, or sentences."),
+        "edit": (ListOf(_CODE), "The change as code. Of a list, each entry that applies and is known is shown."),
+        "say": (ListOf(_SENTENCE), "The whole message, in place of `seen` and `do`."),
         "after": (MapOf(_TEXT), "What values or groups of them are after the fix. `now` is the present value."),
         "settings": (ListOf(_SETTING), "What to set, for programs. One whose new value is unknown is left out."),
         "explained_by": (_TEXTS, "Causes. It does not fire while a fix for one of them is worthwhile."),
@@ -207,7 +215,7 @@ _SUGGESTION = Fields(
         "tests": _TESTS,
         "replace": _REPLACE,
     },
-    ("id", "cause", "when", "say"),
+    ("id", "cause", "when"),
 )
 
 _NOTICE = Fields(
