@@ -6,13 +6,12 @@ import sys
 import tracemalloc
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from helpers import HERE, launches
 from stalltree import InputError
-from stalltree.decoding import decoded
+from stalltree.decoding import SAMPLE_BYTES, text_of
 from stalltree.knowledge.snapshot import read_text
+from stalltree.readers.stream import opened
 
 NAME = "Caf\u00e9_\u00b5s_\u20ac"
 REPORT = launches({"Kernel Name": NAME})
@@ -58,11 +57,25 @@ def test_a_tiny_file(save, text, write):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
-@given(cut=st.integers(24, 80))
-def test_a_chunk_can_end_inside_a_character_or_a_line_end(encoding, cut):
-    text = "a plain start of the file\r\n\u6838\u51fd\u6570 \U0001f600\r\nCaf\u00e9\r\n"
-    content = text.encode(encoding)
-    assert "".join(decoded([content[:cut], content[cut:]])) == text.replace("\r\n", "\n")
+def test_the_sample_can_end_inside_a_character_or_a_line_end(encoding, write):
+    end = "\r\n\u6838\u51fd\u6570 \U0001f600\r\nCaf\u00e9\r\n"
+    width = 2 if "16" in encoding else 1
+    # The first accent leaves it to the sample to tell UTF-8 from cp1252.
+    start = ("Caf\u00e9 " + "a plain line of the file, " * 50_000)[: SAMPLE_BYTES // width]
+    for cut in range(32 // width):
+        text = start[: len(start) - cut] + end
+        with opened(write("a", text.encode(encoding))) as stream:
+            assert "".join(stream.text_chunks()) == text.replace("\r\n", "\n")
+
+
+def test_the_first_accent_of_utf_8_lies_beyond_the_sample(write):
+    assert name_in(write("a", f"{'-' * 999_999}\n" * 3 + REPORT)) == NAME
+
+
+@pytest.mark.parametrize("start", ["\u00b5sSchedule", "=" * 99, '"0",' * 99, "\x1b[1;32mINFO\x1b[0m\n" * 99, "\b" * 99])
+@pytest.mark.parametrize("padding", ["", " "], ids=["", "one byte more"])
+def test_utf_8_need_not_look_like_prose(start, padding):
+    assert text_of(f"{start}{padding}".encode()) == start + padding
 
 
 @pytest.mark.parametrize("output", ["1/9 [>...]" + "\b" * 2000, "\x1b(B\x1b[m"], ids=["progress bar", "colour reset"])
@@ -76,14 +89,16 @@ def test_a_binary_file_is_named_as_one(content, write):
         HERE.read(write("a", content))
 
 
-def test_memory_does_not_grow_with_the_file():
-    chunk = b"0123456789abcde\n" * 4096
-    assert "".join(decoded([b"the import is not counted"]))
+def test_memory_does_not_grow_with_the_file(write):
+    content = b"0123456789abcde\n" * (1 << 20)
+    path = write("a", content)
+    assert text_of(b"the import is not counted")
     tracemalloc.start()
     try:
-        length = sum(map(len, decoded(chunk for _ in range(200))))
+        with opened(path) as stream:
+            length = sum(map(len, stream.text_chunks()))
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
-    assert length == 200 * len(chunk)
-    assert peak < 20 * len(chunk)
+    assert length == len(content)
+    assert peak < 8 * SAMPLE_BYTES

@@ -44,7 +44,7 @@ def test_damaged_zstandard_is_refused(damage, write):
 
 
 def test_the_limit_on_json_is_on_its_bytes(write, monkeypatch):
-    monkeypatch.setattr("stalltree.readers.stream.MAX_WHOLE_TEXT", 1 << 20)
+    monkeypatch.setattr("stalltree.readers.limits.MAX_WHOLE_TEXT", 1 << 20)
     facts = json.dumps({"subjects": [{"name": "k"}]})
     fitting, too_large = (facts.replace("[", "[" + "\n" * lines) for lines in (1_000_000, 1_050_000))
     assert HERE.read(write("a", fitting)).subjects[0].name == "k"

@@ -24,7 +24,7 @@ from helpers import (
     said,
 )
 from stalltree import InputError
-from stalltree.readers import stream
+from stalltree.readers import limits
 
 HEADER, UNITS, ROW = rows_of(TRANSPOSE)
 NAME = ROW[2]
@@ -172,10 +172,10 @@ def test_refused(content, message, write):
 
 def test_size_limits(write, monkeypatch):
     huge = write("huge", "")
-    os.truncate(huge, stream.MAX_BYTES + 1)
+    os.truncate(huge, limits.MAX_BYTES + 1)
     with pytest.raises(InputError, match="limit of 4 GiB"):
         analyze(huge)
-    monkeypatch.setattr(stream, "MAX_DECOMPRESSED_BYTES", 1000)
+    monkeypatch.setattr(limits, "MAX_DECOMPRESSED_BYTES", 1000)
     with pytest.raises(InputError, match="GiB decompressed"):
         analyze(write("a.gz", gzip.compress(WIDE.encode())))
 

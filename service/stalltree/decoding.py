@@ -1,39 +1,30 @@
-"""Turns the bytes of a user's file into text."""
+"""Turns the bytes of a user's file into text. Every line end becomes a newline, and undecodable bytes become U+FFFD."""
 
-import codecs
 import io
+import math
+import re
 from collections.abc import Iterable, Iterator
 
-_ENCODINGS = ["utf_8", "utf_8_sig", "cp1252", "latin_1", "utf_16", "utf_16_le", "utf_16_be"]
+SAMPLE_BYTES = 1 << 20
 
 
-def decoded(chunks: Iterable[bytes]) -> Iterator[str]:
-    """Yields the text piece by piece, with every line end as a newline. Bytes that are not text become U+FFFD."""
-    newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    decoder = None
-    for block in _blocks(chunks):
-        # A file can be plain ASCII for gigabytes before its first accent. Most are to the end, and need no library.
-        if decoder is None and (not block.isascii() or b"\0" in block):
-            decoder = codecs.getincrementaldecoder(_encoding_of(block))(errors="replace")
-        yield newlines.decode(decoder.decode(block) if decoder else block.decode())
-    yield newlines.decode(decoder.decode(b"", final=True) if decoder else "", final=True)
+def encoding_of(head: bytes) -> str:
+    """Returns the encoding of a file, given its first `SAMPLE_BYTES`."""
+    from charset_normalizer import from_bytes
+
+    # Half a character would rule out the right encoding. In every candidate, two aligned ASCII bytes end a character.
+    end = re.compile(rb"(?s)(..)*?[\0-\x7f]{2}").match(head, SAMPLE_BYTES - 4096)
+    # The library scores text as prose, and would take some tables and logs for Chinese in UTF-16. So UTF-16 without a
+    # BOM is a candidate only if the first character has a zero byte, and valid UTF-8 wins whatever its score.
+    candidates = ["utf_16_le", "utf_16_be"] if 0 in head[:2] else ["utf_8", "utf_16", "cp1252"]
+    matches = from_bytes(head[: end and end.end()], cp_isolation=candidates, threshold=math.inf)
+    encoding = min((match.encoding for match in matches), key=lambda name: name == "cp1252", default="utf_8")
+    return "utf_8_sig" if encoding == "utf_8" else encoding
 
 
-def _encoding_of(block: bytes) -> str:
-    import bytesense
-
-    # Without the hint, a terminal's escape codes would rule out UTF-8.
-    return bytesense.from_bytes(block, cp_isolation=_ENCODINGS, encoding_hint="utf_8").encoding or "utf_8_sig"
+def text_of(content: bytes, encoding: str = "") -> str:
+    return io.TextIOWrapper(io.BytesIO(content), encoding or encoding_of(content[:SAMPLE_BYTES]), "replace").read()
 
 
-def _blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """Cuts the chunks anew between characters, since half a character rules out its own encoding."""
-    block = b""
-    for chunk in chunks:
-        # In all the encodings, a character ends after an aligned pair of bytes below 128.
-        even_ends = range(len(block) // 2 * 2, 0, -2)
-        end = next((end for end in even_ends if block[end - 2 : end].isascii()), len(block))
-        if end:
-            yield block[:end]
-        block = block[end:] + chunk
-    yield block
+def decoded(parts: Iterable[bytes]) -> Iterator[str]:
+    yield text_of(b"".join(parts))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from stalltree.decoding import decoded
+from stalltree.decoding import text_of
 from stalltree.errors import InputError
 from stalltree.figures import valid_text
 from stalltree.knowledge.folders import FolderError, Links, files_in
@@ -88,7 +88,7 @@ def read_text(path: Path) -> str:
     """Returns the text of a user's rule or hardware file."""
     if os.path.exists(path) and not path.is_file():  # noqa: PTH110  (it never raises, and the read says what is wrong)
         raise InputError(f"{path}: not a plain file")
-    return "".join(decoded([read_small(path, "a rule or hardware file")]))
+    return text_of(read_small(path, "a rule or hardware file"))
 
 
 def read_small(path: str | os.PathLike[str], noun: str) -> bytes:

@@ -1,38 +1,29 @@
-"""Unpacks gzip and Zstandard. Nsight Compute's .ncu-repz is a report in the latter."""
+"""Unpacks gzip and Zstandard, whatever the file is called. Nsight Compute's .ncu-repz is a report in Zstandard.
 
+`xopen` does not fit. It trusts a file's suffix over its content, misses Zstandard that starts with a skippable frame,
+and drops the last block before a break, which a cut-off trace needs.
+"""
+
+import re
 import sys
-import zlib
 from io import BufferedIOBase, BufferedReader
-from types import ModuleType
 
-_GZIP, _ZSTANDARD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
-# pzstd starts a file with a frame that decoders skip (RFC 8878, 3.1.2).
-_SKIPPABLE_FRAMES = tuple(magic.to_bytes(4, "little") for magic in range(0x184D2A50, 0x184D2A60))
-
-
-def is_compressed(file: BufferedReader) -> bool:
-    return file.peek(4).startswith((_GZIP, _ZSTANDARD, *_SKIPPABLE_FRAMES))
+# A frame of data, or the skippable frame that pzstd starts a file with (RFC 8878, 3.1).
+_ZSTANDARD = rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18"
 
 
 def unpacked(file: BufferedReader) -> BufferedIOBase:
-    if file.peek(4).startswith(_GZIP):
+    """Returns the file itself if it is not compressed."""
+    start = file.peek(4)
+    if start.startswith(b"\x1f\x8b"):
         import gzip
 
-        return gzip.GzipFile(fileobj=file)
-    zstd = _zstandard()
-    window = zstd.DecompressionParameter.window_log_max  # By default, what `zstd --long=28` writes is refused.
-    return zstd.ZstdFile(file, options={window: window.bounds()[1]})  # type: ignore[no-any-return]
-
-
-def errors_of(file: BufferedIOBase) -> tuple[type[Exception], ...]:
-    """Returns what reading a file can raise if it is damaged."""
-    usual = OSError, EOFError, zlib.error
-    return (*usual, _zstandard().ZstdError) if type(file).__name__ == "ZstdFile" else usual
-
-
-def _zstandard() -> ModuleType:
-    if sys.version_info >= (3, 14):
-        from compression import zstd
-    else:
-        from backports import zstd
-    return zstd
+        return gzip.open(file)
+    if re.match(_ZSTANDARD, start):
+        if sys.version_info >= (3, 14):
+            from compression import zstd
+        else:
+            from backports import zstd
+        window = zstd.DecompressionParameter.window_log_max  # By default, what `zstd --long=28` writes is refused.
+        return zstd.open(file, options={window: window.bounds()[1]})
+    return file

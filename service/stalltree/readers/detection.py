@@ -7,7 +7,6 @@ from enum import Enum, auto
 from functools import partial
 from typing import NamedTuple
 
-from stalltree.decoding import decoded
 from stalltree.readers.context import ReadContext
 from stalltree.readers.discovery import known_formats
 from stalltree.readers.json_documents import read_documents, records_in
@@ -29,7 +28,7 @@ Reader = Callable[[ReadContext], list[Subject]]
 _JSON_START = re.compile(r'[\s\d|]{0,40}(\[\s*)?\{\s*("|\}|$)')
 _WINDOW = 2000  # Of a long line, only so much of each end is searched.
 # A file is binary if its first bytes hold more NUL characters than damage to a text would explain.
-_BYTES_SAMPLED, _MOST_NULS = 4096, 4
+_CHARACTERS_SAMPLED, _MOST_NULS = 4096, 4
 
 
 class Match(NamedTuple):
@@ -47,7 +46,7 @@ def match_by_head(stream: InputStream) -> Match | None:
             return Match(format, signature.reader, is_sure)
         if isinstance(signature, BytePattern) and re.match(signature.pattern, stream.head, re.DOTALL):
             return Match(format, signature.reader)
-    text = "".join(decoded([stream.head])).lower()
+    text = stream.head_text.lower()
     for format, signature in declared:
         if isinstance(signature, FirstWords) and all(word in text for word in signature.words):
             return Match(format, signature.reader)
@@ -58,7 +57,7 @@ def match_by_first_lines(stream: InputStream, most: int | None = None) -> Match 
     """Returns the format that the stream's first bytes, or the lines in them, give away. A log is read to its end."""
     if match := match_by_head(stream):
         return match
-    found = _scan("".join(decoded([stream.head])).split("\n")[:most])
+    found = _scan(stream.head_text.split("\n")[:most])
     if isinstance(found, Match) and not found.is_sure:
         found = _scan(stream)
     return found if isinstance(found, Match) else None
@@ -66,16 +65,15 @@ def match_by_first_lines(stream: InputStream, most: int | None = None) -> Match 
 
 def match_json(stream: InputStream) -> Match | None:
     """Returns the kind of JSON that the stream's first bytes give away, without parsing it."""
-    text = "".join(decoded([stream.head]))
     for format, kind in _json_kinds(known_formats()):
-        if kind.in_folder and re.match(kind.in_folder, text, re.DOTALL):
+        if kind.in_folder and re.match(kind.in_folder, stream.head_text, re.DOTALL):
             return Match(format, kind.reader)
     return None
 
 
 def match_by_lines(stream: InputStream) -> Match | None:
     """Returns the format of a text, or None for JSON. Any other input is refused."""
-    if "".join(decoded([stream.head[:_BYTES_SAMPLED]])).count("\0") > _MOST_NULS:
+    if stream.head_text[:_CHARACTERS_SAMPLED].count("\0") > _MOST_NULS:
         stream.fail(f"a binary file of no known format. {_what_is_read()}", line=0)
     found = _scan(stream.preview())
     if found is _Unmatched.EMPTY:

@@ -1,56 +1,42 @@
 """Opens one input as a stream of lines, whatever its compression, encoding and line ends."""
 
-import errno
-import sys
-import time
 from collections import deque
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from io import BufferedIOBase
+from contextlib import contextmanager
+from functools import cached_property, partial
+from io import BufferedReader, TextIOWrapper
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
-from stalltree.decoding import decoded
-from stalltree.errors import InputError, StalltreeError
-from stalltree.figures import figure, printable, valid_text
-from stalltree.readers.compression import errors_of, is_compressed, unpacked
+from stalltree.decoding import SAMPLE_BYTES, encoding_of, text_of
+from stalltree.errors import InputError
+from stalltree.figures import valid_text
+from stalltree.readers import limits
 from stalltree.readers.files_read import STANDARD_INPUT, FileRead, record
-
-MAX_BYTES = 4 << 30
-MAX_DECOMPRESSED_BYTES = 1 << 30
-MAX_LINE = 16 << 20
-MAX_PREAMBLE_LINES = 200_000
-MAX_WHOLE_TEXT = 256 << 20
+from stalltree.readers.input_bytes import BLOCK, InputBytes, open_bytes
 
 _NO_BREAK = "\u00a0"  # Web pages put it in place of a space.
-_CHUNK = 1 << 18
 _LINES_IN_BLOCK = 10_000
 _PROGRESS_AFTER_SECONDS = 1.0
 
 
 class InputStream:
-    """Gives each line of an input once, without its line end. `line` is the number of the last one given."""
+    """Gives each line of an input once, without its line end. `line` is the number of the last line given."""
 
-    def __init__(self, name: str, file: BufferedIOBase, path: Path | None = None, compressed: bool = False) -> None:
-        self.name, self.path, self.compressed = name, path, compressed
+    def __init__(self, name: str, content: InputBytes, path: Path | None) -> None:
+        self.name, self.path, self.compressed = name, path, content.compressed
         self.line = 0
-        # A reader that copes with a cut anywhere, in bounded memory, sets this. The input then ends where its
-        # compression breaks, and may unpack to the size of a plain file.
-        self.salvages = False
-        self._damage = ""
-        self._file = file
-        self._size = 0
-        self._is_held_whole = False
-        self._started, self._shown = time.monotonic(), False
-        self._unended_line = 0
-        self.last_character = ""  # Of an input that stops with no line end, until a table has judged that end.
-        # Where the input was cut off in its last row: the rest of a sentence that starts with the input's name.
-        self.cut = ""
-        self.host = ""  # Where the input says that it was recorded. A reader sets it, so that no answer shows it.
-        self._ahead: deque[str] = deque()
-        self.head = self._read()
+        self.last_character = ""  # Of an input that has no last line end, until a table has judged its last row.
+        self.cut = ""  # How the input was cut off: the rest of a sentence that starts with the input's name.
+        self.host = ""  # The host that the input names. A reader sets it, so that answers can hide it.
+        self._content, self._file = content, BufferedReader(content, SAMPLE_BYTES)
+        self._sample = self._file.peek()
+        self.head = self._sample[:BLOCK]  # Formats are recognised by these bytes.
         self._lines = self._split_into_lines()
+        self._ahead: deque[str] = deque()
+        self._unended_line = 0
+        self._is_held_whole = False
 
     def __iter__(self) -> "InputStream":
         return self
@@ -68,7 +54,23 @@ class InputStream:
     @property
     def is_damaged(self) -> bool:
         """Tells whether the compression broke off, or failed its checksum, in what has been read."""
-        return bool(self._damage)
+        return bool(self._content.damage)
+
+    @property
+    def salvages(self) -> bool:
+        return self._content.salvages
+
+    @salvages.setter
+    def salvages(self, value: bool) -> None:
+        self._content.salvages = value
+
+    @cached_property
+    def encoding(self) -> str:
+        return encoding_of(self._sample)
+
+    @cached_property
+    def head_text(self) -> str:
+        return text_of(self.head, self.encoding)
 
     def preview(self) -> Iterator[str]:
         """Yields the next lines, which iterating will give again."""
@@ -78,13 +80,13 @@ class InputStream:
             self._ahead.append(text)
             yield text
             size += len(text)
-            if len(self._ahead) > MAX_PREAMBLE_LINES or size > 4 * MAX_LINE:
-                self.fail(f"no known format within the limit of {MAX_PREAMBLE_LINES:,} lines or 64 MiB")
+            if len(self._ahead) > limits.MAX_PREAMBLE_LINES or size > 4 * limits.MAX_LINE:
+                self.fail(f"no known format within the limit of {limits.MAX_PREAMBLE_LINES:,} lines or 64 MiB")
 
     def text(self) -> str:
         """Returns all that is left, for formats that cannot be read line by line."""
         self._is_held_whole = True
-        self._refuse_if_too_large(self.path.stat().st_size if self.path else 0)
+        self._refuse_if_too_large_to_hold()
         lines, blocks = chain(self._ahead, self._lines), []
         # Short lines would take many times their size as a list.
         while block := list(islice(lines, _LINES_IN_BLOCK)):
@@ -93,14 +95,14 @@ class InputStream:
         return "\n".join(blocks)
 
     def chunks(self) -> Iterator[bytes]:
-        if self.compressed and not self.salvages:
-            self._unpack_first()
-        chunk = self.head
-        while chunk:
-            yield chunk
-            chunk = self._read()
-        if self._damage and not self.salvages:
-            self.fail(f"cannot be read: {self._damage}", line=0)
+        """Yields the bytes in blocks, for a reader that does not go by lines."""
+        self._check_compression()
+        yield from iter(partial(self._file.read, BLOCK), b"")
+
+    def text_chunks(self) -> Iterator[str]:
+        """Yields the text in blocks, for a reader that does not go by lines."""
+        self._check_compression()
+        yield from iter(partial(TextIOWrapper(self._file, self.encoding, "replace").read, BLOCK), "")
 
     def save_as(self, path: Path) -> Path:
         """Writes the unpacked bytes to a file, for a tool that needs one."""
@@ -113,49 +115,26 @@ class InputStream:
         line = self.line if line is None else line
         raise InputError(f"{self.name}:{line}: {message}" if line else f"{self.name}: {message}")
 
-    def clear_progress(self) -> None:
-        if self._shown:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+    def _check_compression(self) -> None:
+        """Unpacking alone is fast, so a file that is damaged or over the limit is refused before any slow parsing."""
+        if self.compressed and not self.salvages and self.path and self.path.is_file():
+            with open_bytes(self.name, self.path, _PROGRESS_AFTER_SECONDS) as content:
+                deque(iter(partial(content.read, BLOCK), b""), maxlen=0)
 
-    def _unpack_first(self) -> None:
-        """Unpacking alone is fast, so a file over the limit is refused before any slow parsing."""
-        if self.path and self.path.is_file():
-            with self.path.open("rb") as packed, unpacked(packed) as file:
-                deque(InputStream(self.name, file, compressed=True).chunks(), maxlen=0)
-
-    def _refuse_if_too_large(self, size: int) -> None:
-        if self._is_held_whole and size > MAX_WHOLE_TEXT:
-            self.fail(f"over the limit of {MAX_WHOLE_TEXT >> 20} MiB for this format", line=0)
-        if size > (limit := MAX_DECOMPRESSED_BYTES if self.compressed and not self.salvages else MAX_BYTES):
-            self.fail(f"over the limit of {limit >> 30} {'GiB decompressed' if self.compressed else 'GiB'}", line=0)
-
-    def _read(self) -> bytes:
-        parts, size = [], 0
-        try:
-            # Unlike `read`, this keeps what lies before a break.
-            while not self._damage and size < _CHUNK and (part := self._file.read1(_CHUNK - size)):
-                parts.append(part)
-                size += len(part)
-        except errors_of(self._file) as error:
-            if not self.compressed or not self._size + size:
-                self.fail(f"cannot be read: {error}", line=0)
-            self._damage = str(error)
-        self._size += size
-        self._refuse_if_too_large(self._size)
-        if time.monotonic() - self._started > _PROGRESS_AFTER_SECONDS and sys.stderr.isatty():
-            self._shown = True
-            progress = f"\rReading {printable(self.name)[-50:]}: {figure(self._size, 'bytes')}\x1b[K"
-            print(progress, end="", file=sys.stderr, flush=True)
-        return b"".join(parts)
+    def _refuse_if_too_large_to_hold(self) -> None:
+        size = max(self._content.size, self.path.stat().st_size if self.path else 0) if self._is_held_whole else 0
+        if size > limits.MAX_WHOLE_TEXT:
+            self.fail(f"over the limit of {limits.MAX_WHOLE_TEXT >> 20} MiB for this format", line=0)
 
     def _split_into_lines(self) -> Iterator[str]:
         rest, count = "", 0
-        for text in decoded(self.chunks()):
+        for text in self.text_chunks():
+            self._refuse_if_too_large_to_hold()
             *lines, rest = (rest + text.replace(_NO_BREAK, " ")).split("\n")
             count += len(lines)
             yield from lines
-            if len(rest) > MAX_LINE:
-                self.fail(f"a line is over the limit of {MAX_LINE >> 20} MiB", line=count + 1)
+            if len(rest) > limits.MAX_LINE:
+                self.fail(f"a line is over the limit of {limits.MAX_LINE >> 20} MiB", line=count + 1)
         if rest:
             self._unended_line, self.last_character = count + 1, rest[-1]
             yield rest
@@ -167,19 +146,8 @@ def opened(name: str | Path, shown: str = "") -> Iterator[InputStream]:
     path = None if name == "-" else Path(name)
     read = FileRead(path or STANDARD_INPUT, valid_text(shown or (name if path else "standard input")))
     record([read])
-    with ExitStack() as stack:
-        try:
-            file: Any = stack.enter_context(path.open("rb")) if path else sys.stdin.buffer
-            if path and path.stat().st_size > MAX_BYTES:
-                raise InputError(f"{read.name}: over the limit of {MAX_BYTES >> 30} GiB")
-            compressed = is_compressed(file)
-        except OSError as error:
-            kind = StalltreeError if error.errno == errno.EBADF else InputError  # Standard input is closed.
-            raise kind(f"{read.name}: {error.strerror}") from error
-        if compressed:
-            file = stack.enter_context(unpacked(file))
-        stream = InputStream(read.name, file, path, compressed)
-        stack.callback(stream.clear_progress)
+    with open_bytes(read.name, path, _PROGRESS_AFTER_SECONDS) as content:
+        stream = InputStream(read.name, content, path)
         yield stream
         if stream.cut:
             record([read._replace(cut=stream.cut)])

@@ -7,8 +7,8 @@ from typing import Any, TypeVar, get_args
 
 import msgspec
 
-from stalltree.decoding import decoded
-from stalltree.readers.stream import MAX_LINE, InputStream
+from stalltree.readers.limits import MAX_LINE
+from stalltree.readers.stream import InputStream
 
 Record = TypeVar("Record")
 
@@ -38,7 +38,7 @@ _MOST_FAULTS = 16  # In one item, and among the keys that are blanked in whole p
 class Pieces:
     def __init__(self, stream: InputStream) -> None:
         self._stream = stream
-        self._texts = decoded(stream.chunks())
+        self._texts = stream.text_chunks()
         self._text = ""
         self._has_ended = False
         self._faulty_keys: set[str] = set()  # Those that are not read, and have had a malformed value.
