@@ -1,4 +1,4 @@
-"""Reads profiles with the counters, tables and chips of whoever will answer, in process or on a server."""
+"""What `Local` and `Client` share: reading a profile with the catalogues and chips of the rules that will judge it."""
 
 import os
 from abc import ABC, abstractmethod
@@ -36,8 +36,8 @@ class Backend(ABC):
         if hardware:
             record([FileRead(Path(hardware))])
         context = ReadContext(
-            catalogue=lambda kind: library.pack(kind).catalogue,
-            choose_chip=lambda kind, facts, given: library.chip_chooser(kind).choose(Scope(facts), given),
+            catalogue=library.catalogue,
+            choose_chip=lambda kind, facts, given: library.choose_chip(kind, Scope(facts), given),
             hardware=hardware_of(os.fspath(hardware), library.chips) if hardware else Hardware(),
             select=select or "",
             exclude=list(map(valid_text, [exclude] if isinstance(exclude, str) else exclude)),

@@ -32,7 +32,7 @@ class Engine:
 
     def runner(self, kind: str) -> RuleRunner:
         if kind not in self._runners:
-            self._runners[kind] = RuleRunner(self.library.pack(kind), self.library.chip_chooser(kind))
+            self._runners[kind] = RuleRunner(self.library, kind)
         return self._runners[kind]
 
     def analyze(self, subject: Subject, hardware: Hardware, *, for_diff: bool = False) -> Analysis:

@@ -1,6 +1,7 @@
 """Derives a subject's values, and finds the rules that fire and what their fixes gain."""
 
 from collections.abc import Collection, Mapping
+from functools import partial
 
 from stalltree.engine.contradictions import overruled_rules
 from stalltree.engine.derivation import State
@@ -10,20 +11,19 @@ from stalltree.engine.gains import Gain, GainModel
 from stalltree.engine.matcher import Matcher
 from stalltree.engine.provenance import Provenance
 from stalltree.figures import ASSUMED, MODELLED
-from stalltree.knowledge.chips.detection import ChipChooser
 from stalltree.knowledge.language.operations import Value
 from stalltree.knowledge.language.scope import Scope
-from stalltree.knowledge.packs.model import Pack
+from stalltree.knowledge.library import Library
 from stalltree.v1 import Hardware, Notice, Subject
 
 
 class RuleRunner:
-    """A pack made ready for matching."""
+    """Runs the rules of one kind on subjects."""
 
-    def __init__(self, pack: Pack, chooser: ChipChooser) -> None:
-        self.pack = pack
+    def __init__(self, library: Library, kind: str) -> None:
+        self.pack = pack = library.pack(kind)
         self.model = GainModel(pack)
-        self._chooser = chooser
+        self._choose_chip = partial(library.choose_chip, kind)
         self._matcher = Matcher(pack.rules.values())
         self._provenance = Provenance(pack)
         self._chained_on = {id for rule in pack.rules.values() for test in rule.when for id in test.expression.rules}
@@ -32,7 +32,7 @@ class RuleRunner:
         """Reads, derives and matches one subject. `stated` lets a rule's test give a derived value outright."""
         notices = list(subject.notices)
         facts = read_facts(self.pack, subject, notices)
-        chip, assumption = self._chooser.choose(facts, hardware, subject.hardware)
+        chip, assumption = self._choose_chip(facts, hardware, subject.hardware)
         if assumption:
             notices.append(Notice(code="assumed", message=assumption))
         given = {**self.pack.constants, **(chip.values if chip else {}), **stated}

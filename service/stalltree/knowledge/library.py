@@ -1,20 +1,23 @@
-"""All the knowledge of one revision. A pack is built when it is first needed."""
+"""The rules and hardware of one revision. Each kind's catalogue, pack and chips are built when first needed."""
 
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
 from stalltree.errors import InputError, did_you_mean
-from stalltree.knowledge.chips.chip import Chips
+from stalltree.knowledge.chips.chip import Chip, Chips
 from stalltree.knowledge.chips.detection import ChipChooser
-from stalltree.knowledge.chips.inheritance import load_chips
+from stalltree.knowledge.chips.inheritance import files_of_families, load_chips
+from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.knowledge.faults import Faults, Position
+from stalltree.knowledge.language.scope import Scope
 from stalltree.knowledge.packs import checks, document
-from stalltree.knowledge.packs.builder import build_pack
+from stalltree.knowledge.packs.builder import build_catalogue, build_pack
 from stalltree.knowledge.packs.document import Record
 from stalltree.knowledge.packs.layers import Layers
 from stalltree.knowledge.packs.model import Pack
 from stalltree.knowledge.packs.schema import RULE_FILE
 from stalltree.knowledge.snapshot import KnowledgeFile, Snapshot
+from stalltree.v1 import Hardware
 
 _SHARED_FOLDER = "common"
 _EMPTY_FILE = "the file is empty, as in the middle of a copy; if it is meant to be, delete it or put a comment in it"
@@ -24,65 +27,114 @@ class Library:
     def __init__(self, files: Snapshot) -> None:
         self.snapshot = files
         self.revision = files.revision()
+        self._own_files = [file for file in (*files.rules, *files.hardware) if file.layer]
+        self._declared: dict[str, tuple[Layers, Catalogue]] = {}
         self._packs: dict[str, Pack] = {}
+        self._choosers: dict[tuple[str, bool], ChipChooser] = {}
 
     @cached_property
     def chips(self) -> Chips:
-        faults = Faults()
-        chips = load_chips(self.snapshot.hardware, faults)
-        faults.raise_if_any()
-        return chips
+        return _chips_in(self.snapshot.hardware)
 
     @cached_property
     def kinds(self) -> list[str]:
         return _kinds_in(_documents(self.snapshot.rules, Faults()))
 
+    def catalogue(self, kind: str) -> Catalogue:
+        return self._declarations(kind)[1]
+
     def pack(self, kind: str) -> Pack:
         if kind not in self._packs:
+            faults = Faults()
+            pack = build_pack(*self._declarations(kind), self._chips_for(kind), faults)
+            faults.raise_if_any()
+            self._packs[kind] = pack
+        return self._packs[kind]
+
+    def choose_chip(self, kind: str, facts: Scope, given: Hardware, by_reader: str = "") -> tuple[Chip | None, str]:
+        """Returns a subject's chip, and a remark on what was assumed. Hardware that is named can be of any family."""
+        chooser = self._chooser(kind, all_chips=False)
+        if given.ByteSize() or (by_reader and not chooser.knows(by_reader)):
+            chooser = self._chooser(kind, all_chips=True)
+        return chooser.choose(facts, given, by_reader)
+
+    def check(self, *, require_tests: bool = False) -> None:
+        """Raises one error with all the faults of all the files, each under its path."""
+        if self.faults(require_tests=require_tests):
+            # The packs know a file only by its name, which an editor cannot open.
+            Library(self.snapshot.named_by_path()).faults(require_tests=require_tests).raise_if_any()
+
+    def faults(self, *, require_tests: bool = False) -> Faults:
+        """Builds each pack that the user's files can affect, or all with `require_tests`, and returns the faults."""
+        faults = Faults()
+        for file in (file for file in self._own_files if not file.text.strip()):
+            faults.add(Position(file.name), _EMPTY_FILE)
+        chips = load_chips(self.snapshot.hardware, faults)
+        only_kinds = None if require_tests else self._only_kinds_affected()
+        kinds = only_kinds or self.kinds
+        documents = _documents(self._files_for(*kinds), faults)
+        checks.check_subjects(documents, _kinds_in(documents), faults)
+        layers = [Layers(kind, documents, faults) for kind in kinds]
+        declared = {each.kind: (each, build_catalogue(each, faults)) for each in layers}
+        packs = {kind: build_pack(*declared[kind], chips, faults) for kind in kinds}
+        checks.check_adjustments(layers, packs.values(), faults)
+        if not only_kinds:
+            checks.check_chips(chips, packs.values(), faults)
+        if require_tests:
+            checks.check_tests(packs.values(), faults)
+        if not faults:
+            self.chips, self._declared, self._packs = chips, declared, packs
+        return faults
+
+    def _only_kinds_affected(self) -> list[str] | None:
+        """Returns the kinds that the user's files name, or None if the files can affect other kinds too."""
+        if any(file.layer for file in self.snapshot.hardware):
+            return None
+        documents = _documents(self._own_files, Faults())
+        named = sorted({str(kind) for record in documents for kind in record.get("subject", ["every kind"])})
+        return named if set(named) <= set(_kinds_in(_documents(self._files_for(*named), Faults()))) else None
+
+    def _declarations(self, kind: str) -> tuple[Layers, Catalogue]:
+        if kind not in self._declared:
             faults = Faults()
             documents = _documents(self._files_for(kind), faults)
             if kind not in _kinds_in(documents):
                 faults.raise_if_any()
                 hint = did_you_mean(kind, self.kinds) or f": the kinds are {', '.join(self.kinds)}"
                 raise InputError(f"unknown subject kind '{kind}'{hint}")
-            pack = build_pack(Layers(kind, documents, faults), self.chips, faults)
+            layers = Layers(kind, documents, faults)
+            catalogue = build_catalogue(layers, faults)
             faults.raise_if_any()
-            self._packs[kind] = pack
-        return self._packs[kind]
+            self._declared[kind] = layers, catalogue
+        return self._declared[kind]
 
-    def chip_chooser(self, kind: str) -> ChipChooser:
-        declared = self.pack(kind).kind
-        return ChipChooser(self.chips, kind, declared.hardware, declared.default_hardware)
+    def _kind_fields(self, kind: str) -> Record:
+        return self._declarations(kind)[0].section("kind")[kind]
 
-    def check(self, *, require_tests: bool = False) -> None:
-        """Builds every pack, and raises one error with all the faults of all the files, each under its path."""
-        if self.faults(require_tests=require_tests):
-            # The packs know a file only by its name, which an editor cannot open.
-            Library(self.snapshot.named_by_path()).faults(require_tests=require_tests).raise_if_any()
+    def _chips_for(self, kind: str) -> Chips:
+        """Returns the chips of a kind's families. A user's files can read any chip's keys, so with those it is all."""
+        if self._own_files:
+            return self.chips
+        return _chips_in(files_of_families(self.snapshot.hardware, self._kind_fields(kind).get("hardware", ())))
 
-    def faults(self, *, require_tests: bool = False) -> Faults:
-        """Builds every pack, and returns the faults of all the files, each under its name."""
-        faults = Faults()
-        for file in (*self.snapshot.rules, *self.snapshot.hardware):
-            if not file.text.strip():
-                faults.add(Position(file.name), _EMPTY_FILE)
-        chips = load_chips(self.snapshot.hardware, faults)
-        documents = _documents(self.snapshot.rules, faults)
-        checks.check_subjects(documents, self.kinds, faults)
-        layers = [Layers(kind, documents, faults) for kind in self.kinds]
-        packs = {each.kind: build_pack(each, chips, faults) for each in layers}
-        checks.check_adjustments(layers, packs.values(), faults)
-        checks.check_chips(chips, packs.values(), faults)
-        if require_tests:
-            checks.check_tests(packs.values(), faults)
-        if not faults:
-            self.chips, self._packs = chips, packs
-        return faults
+    def _chooser(self, kind: str, *, all_chips: bool) -> ChipChooser:
+        if (kind, all_chips) not in self._choosers:
+            fields, chips = self._kind_fields(kind), self.chips if all_chips else self._chips_for(kind)
+            chooser = ChipChooser(chips, kind, fields.get("hardware", ()), fields.text("default_hardware"))
+            self._choosers[kind, all_chips] = chooser
+        return self._choosers[kind, all_chips]
 
-    def _files_for(self, kind: str) -> tuple[KnowledgeFile, ...]:
+    def _files_for(self, *kinds: str) -> tuple[KnowledgeFile, ...]:
         """Built-in files lie in a folder named after their family, so the others need no parsing."""
-        folders = (_SHARED_FOLDER, kind.partition(".")[0])
+        folders = {_SHARED_FOLDER, *(kind.partition(".")[0] for kind in kinds)}
         return tuple(file for file in self.snapshot.rules if file.layer or file.name.split("/")[1] in folders)
+
+
+def _chips_in(files: Iterable[KnowledgeFile]) -> Chips:
+    faults = Faults()
+    chips = load_chips(files, faults)
+    faults.raise_if_any()
+    return chips
 
 
 def _documents(files: Iterable[KnowledgeFile], faults: Faults) -> list[Record]:

@@ -49,7 +49,7 @@ def is_restated_by(key: str, word: str) -> bool:
 @cache
 def _bounds() -> dict[str, _Bounds]:
     bounds: dict[str, _Bounds] = {}
-    for group in yaml.safe_load((BUILTIN / "hwconfigs" / "bounds.yaml").read_bytes()):
+    for group in yaml.load((BUILTIN / "hwconfigs" / "bounds.yaml").read_bytes(), yaml.CSafeLoader):
         ends = float(group["least"]), float(group["most"])
         words = "|".join(group.get("restated_by", ()))
         bounds |= dict.fromkeys(group["keys"], _Bounds(group["is"], *ends, "whole" in group, "or_zero" in group, words))

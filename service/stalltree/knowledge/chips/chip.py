@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -23,18 +22,23 @@ class Entry(NamedTuple):
     line: int = 1
 
 
-@dataclass(frozen=True, eq=False)
 class Chip:
-    name: str
-    at: Position
-    # The [chip] section. `detect` identifies the chip; `guess` only makes it the likeliest.
-    about: Mapping[str, str] = field(default_factory=dict)
-    # The figures that it does not inherit. Copying the others into each chip would make a long chain quadratic.
-    own: Mapping[str, Entry] = field(default_factory=dict)
-    # Other tools' names for its keys.
-    aliases: Mapping[str, str] = field(default_factory=dict)
-    base: "Chip | None" = field(default=None, repr=False)
-    depth: int = 0  # How many ancestors it has.
+    def __init__(
+        self,
+        name: str,
+        at: Position,
+        about: Mapping[str, str],
+        own: Mapping[str, Entry],
+        aliases: Mapping[str, str],
+        base: "Chip | None" = None,
+    ) -> None:
+        self.name, self.at, self.base = name, at, base
+        # The [chip] section. `detect` identifies the chip; `guess` only makes it the likeliest.
+        self.about = about
+        # The figures that it does not inherit. Copying the others into each chip would make a long chain quadratic.
+        self.own = own
+        self.aliases = aliases  # Other tools' names for its keys.
+        self.depth: int = base.depth + 1 if base else 0  # The number of its ancestors.
 
     @property
     def family(self) -> str:
@@ -69,19 +73,19 @@ class Chip:
         return self in other.lineage or other in self.lineage
 
     def extending(self, base: "Chip") -> "Chip":
-        return replace(
-            self,
+        return Chip(
+            self.name,
+            self.at,
             about={"family": base.family, **self.about},
             own={base.aliases.get(key, key): entry for key, entry in self.own.items()},
             aliases={**base.aliases, **self.aliases} if self.aliases else base.aliases,
             base=base,
-            depth=base.depth + 1,
         )
 
     def overlaid(self, name: str, values: Mapping[str, float | str]) -> "Chip":
         given = {key.lower(): Entry(value, "given") for key, value in sorted(values.items())}
         title = f"{name}, based on {self.title}" if self.title else name
-        return Chip(name, self.at, {**self.about, "title": title}, given).extending(self)
+        return Chip(name, self.at, {**self.about, "title": title}, given, {}).extending(self)
 
 
 class Chips(dict[str, Chip]):
@@ -100,7 +104,7 @@ class Chips(dict[str, Chip]):
         return {key for chip in self.values() for key in chip.own} | self.aliases.keys()
 
     def check_spelling(self, chip: Chip, accepted: Collection[str], faults: Faults) -> None:
-        """Adds a fault for each of the file's near misses, but for the `accepted` keys and sections."""
+        """Adds a fault for each key that looks like a misspelt built-in key, unless it or its section is `accepted`."""
         for key, entry in chip.own.items():
             if key in accepted or key.rpartition(".")[0] in accepted:
                 continue
@@ -109,7 +113,7 @@ class Chips(dict[str, Chip]):
 
     @property
     def aliases(self) -> dict[str, str]:
-        """Returns those of all chips, for figures whose chip is not known yet."""
+        """Returns the key aliases of all chips, to check a hardware file whose base chip is not known yet."""
         distinct = {id(chip.aliases): chip.aliases for chip in self.values()}
         return {name: key for aliases in distinct.values() for name, key in aliases.items()}
 
@@ -120,7 +124,7 @@ class Chips(dict[str, Chip]):
         """Returns the chip that a request asks for, or else the detected one."""
         if not given.figures and not given.texts:
             return self.named(given.name or given.base) if given.name or given.base else detected
-        base = self.named(given.base) if given.base else detected or Chip("", Position(""))
+        base = self.named(given.base) if given.base else detected or Chip("", Position(""), {}, {}, {})
         values: dict[str, float | str] = {**given.figures, **given.texts}
         keys = {key.lower() for key in values}
         for key, value in sorted(values.items()):

@@ -22,6 +22,9 @@ class ChipChooser:
             for key in ("detect", "guess")
         }
 
+    def knows(self, name: str) -> bool:
+        return name in self._chips
+
     def choose(self, facts: Scope, given: Hardware, chosen_by_reader: str = "") -> tuple[Chip | None, str]:
         """Returns the chip, and what was assumed or left unread to get there.
 

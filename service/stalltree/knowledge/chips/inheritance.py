@@ -1,7 +1,8 @@
 """Lays hardware files over one another, and links each chip to the one that it extends."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+import re
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import PurePath
 
 from stalltree.knowledge.chips.bounds import why_impossible
 from stalltree.knowledge.chips.chip import Chip, Chips, same_chip_hint
@@ -11,6 +12,7 @@ from stalltree.knowledge.snapshot import KnowledgeFile
 
 # A hint takes a search of all names, so many faults must not each have one.
 _MAX_HINTS = 20
+_PARENT = re.compile(r"^(extends|family) = (\w+)", re.MULTILINE)
 
 
 def load_chips(files: Iterable[KnowledgeFile], faults: Faults) -> Chips:
@@ -38,6 +40,17 @@ def load_chips(files: Iterable[KnowledgeFile], faults: Faults) -> Chips:
     return Chips((linked[name] for name in sorted(linked)), built_in, of_users)
 
 
+def files_of_families(built_in: Iterable[KnowledgeFile], families: Collection[str]) -> list[KnowledgeFile]:
+    """Picks files without parsing them, by the line in which a built-in chip names its family or its base."""
+    files = {PurePath(file.name).stem: file for file in built_in}
+
+    def family_of(name: str) -> str:
+        key, value = _PARENT.findall(files[name].text)[0]
+        return family_of(value) if key == "extends" else str(value)
+
+    return [file for name, file in files.items() if family_of(name) in families]
+
+
 def check_figures(chip: Chip, aliases: Mapping[str, str], faults: Faults) -> None:
     for key, entry in chip.own.items():
         if reason := why_impossible(aliases.get(key, key), entry.value):
@@ -46,8 +59,9 @@ def check_figures(chip: Chip, aliases: Mapping[str, str], faults: Faults) -> Non
 
 def _added_to(earlier: Chip, chip: Chip) -> Chip:
     about = {key: text for key, text in chip.about.items() if (key, text) != ("extends", chip.name)}
-    return replace(
-        chip,
+    return Chip(
+        chip.name,
+        chip.at,
         about={**earlier.about, **about},
         own={**earlier.own, **{earlier.aliases.get(key, key): entry for key, entry in chip.own.items()}},
         aliases={**earlier.aliases, **chip.aliases},

@@ -50,7 +50,7 @@ def _options(file: KnowledgeFile) -> list[tuple[str, str, str]]:
         cause = "duplicate key or section" if "Duplicate" in type(error).__name__ else "not valid INI"
         message = f"{cause}: expected [section] lines, and each `key = value` once"
         raise RulesError([Fault(Position(file.name, line), "", message)]) from None
-    return [(s.strip().lower(), key, text) for s in parser.sections() for key, text in parser.items(s)]
+    return [(s.strip().lower(), key, text) for s in parser.sections() for key, text in parser.items(s, raw=True)]
 
 
 def _chip_key(key: str, value: str) -> str:

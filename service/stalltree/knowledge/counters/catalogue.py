@@ -3,8 +3,8 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from stalltree.knowledge.counters import units
 from stalltree.knowledge.counters.conversion import Plan, Reading
@@ -17,8 +17,7 @@ DURATION = "duration_ns"
 CRITICAL = "run.critical_share"
 
 
-@dataclass(frozen=True, slots=True)
-class Fact:
+class Fact(NamedTuple):
     """Describes a metric, or a label if the unit is `text`."""
 
     name: str
@@ -44,13 +43,18 @@ def counter_key(name: str) -> str:
     return " ".join(name.lower().split())
 
 
-@dataclass(frozen=True)
 class Catalogue:
-    facts: Mapping[str, Fact]
-    tables: Mapping[str, Mapping[str, float | str]]
-    # By fact: the expression that sums it up from a reader's events, and the thresholds that those read.
-    tallies: Mapping[str, Expression]
-    thresholds: Mapping[str, float]
+    """All that a reader knows of a kind: its facts, tables and thresholds, but not its rules."""
+
+    def __init__(
+        self,
+        facts: Mapping[str, Fact],
+        tables: Mapping[str, Mapping[str, float | str]],
+        tallies: Mapping[str, Expression],
+        thresholds: Mapping[str, float],
+    ) -> None:
+        self.facts, self.tables, self.thresholds = facts, tables, thresholds
+        self.tallies = tallies  # By fact: the expression that sums the fact up from a reader's events.
 
     @cached_property
     def _claims(self) -> dict[str, list[tuple[Fact, int, int]]]:

@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from stalltree.knowledge.language.compiler import ExpressionError, dotted
-from stalltree.knowledge.language.expression import Expression, from_tree
+from stalltree.knowledge.language.expression import Expression
 
 MAX_CLAUSES = 64
 MAX_TESTS = 100
@@ -64,7 +64,7 @@ def _expand(node: ast.expr, wanted: bool, text: str) -> list[Clause]:
 
 
 def _operand(node: ast.expr, text: str) -> Expression:
-    operand = from_tree(node, text.encode()[node.col_offset : node.end_col_offset].decode())
+    operand = Expression(node, text.encode()[node.col_offset : node.end_col_offset].decode())
     if operand.rules:
         raise ExpressionError("fired() can be combined only with `and`, `or` and `not`", node.col_offset)
     return operand

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from stalltree.errors import InputError, did_you_mean
-from stalltree.knowledge.language.operations import ARITHMETIC, CHOOSERS, FUNCTIONS, Value, compare, truth
+from stalltree.knowledge.language.operations import ARITHMETIC, CHOOSERS, COMPARISONS, FUNCTIONS, Value, truth
 from stalltree.knowledge.language.scope import Scope
 
 MAX_DEPTH = 60
@@ -29,15 +29,14 @@ class ExpressionError(InputError):
 
 def dotted(node: ast.expr) -> str | None:
     """Returns the name that a node spells, such as `l2.hit_rate`."""
-    parts = []
+    rest = ""
     while isinstance(node, ast.Attribute):
-        parts.append(node.attr)
-        node = node.value
-    return ".".join([node.id, *reversed(parts)]) if isinstance(node, ast.Name) else None
+        rest, node = f".{node.attr}{rest}", node.value
+    return node.id + rest if isinstance(node, ast.Name) else None
 
 
 class Compiler:
-    """Compiles one expression. Each dictionary maps what it reads to the column where it first does."""
+    """Compiles one expression, and records each name that the expression reads with the column of its first use."""
 
     def __init__(self) -> None:
         self.names: dict[str, int] = {}
@@ -102,8 +101,7 @@ class Compiler:
             raise ExpressionError(f"an exponent must be a number up to {MAX_EXPONENT}", node.right.col_offset)
 
         def evaluate(scope: Scope) -> Value:
-            a, b = left(scope), right(scope)
-            if type(a) is not float or type(b) is not float:
+            if type(a := left(scope)) is not float or type(b := right(scope)) is not float:
                 return None
             try:
                 result = function(a, b)
@@ -142,7 +140,14 @@ class Compiler:
             items, inside = {self.compile(item)(Scope({})) for item in right_node.elts}, kind is ast.In
             return lambda scope: None if (value := left(scope)) is None else float((value in items) == inside)
         right = self.compile(right_node)
-        return lambda scope: compare(kind, left(scope), right(scope))
+        compare, types = COMPARISONS[kind]
+
+        def evaluate(scope: Scope) -> Value:
+            if type(a := left(scope)) not in types or type(b := right(scope)) is not type(a):
+                return None
+            return 1.0 if compare(a, b) else 0.0
+
+        return evaluate
 
     def _choice(self, node: ast.IfExp) -> Evaluate:
         test, then, otherwise = self.compile(node.test), self.compile(node.body), self.compile(node.orelse)
@@ -171,7 +176,14 @@ class Compiler:
         if arity is None and len(node.args) == 1 and isinstance(node.args[0], ast.GeneratorExp):
             return self._loop(function, node.args[0])
         arguments = [self.compile(argument) for argument in node.args]
-        return lambda scope: function([argument(scope) for argument in arguments])
+
+        def evaluate(scope: Scope) -> Value:
+            values = []
+            for argument in arguments:  # Faster than a comprehension, which is a call of its own before Python 3.12.
+                values.append(argument(scope))
+            return function(values)
+
+        return evaluate
 
     def _chooser(self, name: str, node: ast.Call) -> Evaluate:
         options = {k.arg.replace("_", " "): self.compile(k.value) for k in node.keywords if k.arg}
@@ -226,16 +238,16 @@ def _is_small_number(node: ast.expr) -> bool:
 
 
 def _combine(operands: list[Evaluate], decisive: bool) -> Evaluate:
-    """Returns `or` if one true operand is decisive, and `and` if one false operand is."""
+    """Returns three-valued `or` if `decisive` is True, and `and` if it is False: one such operand settles it."""
+    settled, otherwise = float(decisive), float(not decisive)
 
     def evaluate(scope: Scope) -> Value:
-        result: Value = float(not decisive)
+        result: Value = otherwise
         for operand in operands:
-            state = truth(operand(scope))
-            if state is decisive:
-                return float(decisive)
-            if state is None:
+            if type(value := operand(scope)) is not float:
                 result = None
+            elif (value != 0) is decisive:
+                return settled
         return result
 
     return evaluate

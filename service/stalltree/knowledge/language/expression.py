@@ -2,30 +2,29 @@
 
 import ast
 import warnings
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from stalltree.knowledge.language.compiler import Compiler, Evaluate, ExpressionError
+from stalltree.knowledge.language.compiler import Compiler, ExpressionError
 from stalltree.knowledge.language.scope import Scope
 
 MAX_LENGTH = 4000
 
+# Python's parser warns of spellings such as `1if`, which say nothing to a rule's author.
+_FILE_NAME = "<rule expression>"
+warnings.filterwarnings("ignore", module=_FILE_NAME)
 
-@dataclass(eq=False, slots=True)
+
 class Expression:
-    """Each mapping gives what the expression reads, with the column where it first does."""
+    """A compiled expression. `names`, `site_names`, `tables` and `rules` map what it reads to a column of its text."""
 
-    text: str
-    tree: ast.expr
-    evaluate: Evaluate
-    names: Mapping[str, int]
-    site_names: Mapping[str, int]
-    tables: Mapping[str, int]
-    rules: Mapping[str, int]
-    comparisons: Sequence[ast.Compare]
-    needs_site: bool
+    def __init__(self, tree: ast.expr, text: str) -> None:
+        compiler = Compiler()
+        self.text, self.tree = text, tree
+        self.evaluate = compiler.compile(tree)
+        self.names, self.site_names = compiler.names, compiler.site_names
+        self.tables, self.rules = compiler.tables, compiler.rules
+        self.comparisons, self.needs_site = compiler.comparisons, compiler.needs_site
 
     def number(self, scope: Scope) -> float | None:
         """Returns the value if it is a number, and None if it is text or unknown."""
@@ -44,15 +43,7 @@ def parse(text: str) -> Expression:
     if len(text) > MAX_LENGTH:
         raise ExpressionError(f"longer than the limit of {MAX_LENGTH} characters")
     text = str(text).strip().replace("\n", " ")
-    return from_tree(_syntax(text), text)
-
-
-def from_tree(tree: ast.expr, text: str) -> Expression:
-    read = Compiler()
-    evaluate = read.compile(tree)
-    return Expression(
-        text, tree, evaluate, read.names, read.site_names, read.tables, read.rules, read.comparisons, read.needs_site
-    )
+    return Expression(_syntax(text), text)
 
 
 @lru_cache(maxsize=1024)
@@ -61,15 +52,14 @@ def choice_of(expression: Expression) -> Choice | None:
     tree = expression.tree
     if not isinstance(tree, ast.IfExp):
         return None
-    return Choice(*(from_tree(node, ast.unparse(node)) for node in (tree.test, tree.body, tree.orelse)))
+    return Choice(*(Expression(node, ast.unparse(node)) for node in (tree.test, tree.body, tree.orelse)))
 
 
 def _syntax(text: str) -> ast.expr:
     if text.isdigit():
         text = text.lstrip("0") or "0"  # Python refuses 010.
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text, mode="eval").body
+        return ast.parse(text, _FILE_NAME, mode="eval").body
     except SyntaxError as error:
         raise ExpressionError(f"cannot read the expression: {error.msg}", (error.offset or 1) - 1) from None
     except (ValueError, RecursionError, MemoryError):

@@ -20,29 +20,21 @@ ARITHMETIC: dict[type[ast.operator], Callable[[float, float], float]] = {
     ast.Mod: operator.mod,
     ast.Pow: math.pow,
 }
-ORDERINGS: dict[type[ast.cmpop], Callable[[Any, Any], bool]] = {
-    ast.Lt: operator.lt,
-    ast.LtE: operator.le,
-    ast.Gt: operator.gt,
-    ast.GtE: operator.ge,
+# Each comparison with the types that it takes. It is unknown unless both sides are of one such type.
+COMPARISONS: dict[type[ast.cmpop], tuple[Callable[[Any, Any], bool], tuple[type, ...]]] = {
+    ast.Lt: (operator.lt, (float,)),
+    ast.LtE: (operator.le, (float,)),
+    ast.Gt: (operator.gt, (float,)),
+    ast.GtE: (operator.ge, (float,)),
+    ast.Eq: (operator.eq, (float, str)),
+    ast.NotEq: (operator.ne, (float, str)),
+    ast.In: (lambda part, text: part.lower() in text.lower(), (str,)),
+    ast.NotIn: (lambda part, text: part.lower() not in text.lower(), (str,)),
 }
 
 
 def truth(value: Value) -> bool | None:
     return value != 0 if type(value) is float else None
-
-
-def compare(kind: type[ast.cmpop], left: Value, right: Value) -> Value:
-    """Unknown unless both sides are known and of a type that the operator takes."""
-    if left is None or type(left) is not type(right):
-        return None
-    if kind in ORDERINGS:
-        return float(ORDERINGS[kind](left, right)) if type(left) is float else None
-    if kind is ast.Eq or kind is ast.NotEq:
-        return float((left == right) == (kind is ast.Eq))
-    if isinstance(left, str) and isinstance(right, str):
-        return float((left.lower() in right.lower()) == (kind is ast.In))
-    return None
 
 
 def _of_all(function: Callable[[Any], float]) -> Callable[[Sequence[Value]], Value]:

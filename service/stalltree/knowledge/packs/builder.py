@@ -1,10 +1,13 @@
 """Turns the declarations of one kind into a checked pack."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 
 from stalltree.knowledge.chips.chip import TITLE, Chips
 from stalltree.knowledge.counters.catalogue import Catalogue, Fact
 from stalltree.knowledge.faults import Faults
+from stalltree.knowledge.language.compiler import ExpressionError
+from stalltree.knowledge.language.expression import parse
 from stalltree.knowledge.packs.constants import build_assumptions, build_thresholds, check_thresholds
 from stalltree.knowledge.packs.facts import build_derived, build_facts, build_tables
 from stalltree.knowledge.packs.fixes import FixBuilder, check_fixes
@@ -16,12 +19,23 @@ from stalltree.knowledge.packs.ordering import level_by_level, needs_first
 from stalltree.knowledge.packs.rules import RuleBuilder
 
 
-def build_pack(layers: Layers, chips: Chips, faults: Faults) -> Pack:
-    section = layers.section
-    facts, tables, thresholds = build_facts(layers, faults), build_tables(layers), build_thresholds(layers)
-    bounds = {name: threshold.value for name, threshold in thresholds.items()}
-    names = _names(layers, chips, facts, tables, thresholds, faults)
-    tallies = {name: names.derivation(f["tally"], name) for name, f in section("facts").items() if "tally" in f}
+def build_catalogue(layers: Layers, faults: Faults) -> Catalogue:
+    """Builds the part of a pack that readers need. `build_pack` reports the faults in its expressions."""
+    tallies = {}
+    for name, fields in layers.section("facts").items():
+        if "tally" in fields:
+            with suppress(ExpressionError):
+                tallies[name] = parse(str(fields["tally"]))
+    thresholds = {name: threshold.value for name, threshold in build_thresholds(layers).items()}
+    return Catalogue(build_facts(layers, faults), build_tables(layers), tallies, thresholds)
+
+
+def build_pack(layers: Layers, catalogue: Catalogue, chips: Chips, faults: Faults) -> Pack:
+    section, thresholds = layers.section, build_thresholds(layers)
+    names = _names(layers, chips, catalogue.facts, catalogue.tables, thresholds, faults)
+    for name, fields in section("facts").items():
+        if "tally" in fields:
+            names.derivation(fields["tally"], name)
     estimates = {name: names.estimate(f["estimate"], name) for name, f in section("facts").items() if "estimate" in f}
     causes = {name: Cause(f.text("title"), f.get("healthy", False)) for name, f in section("causes").items()}
     kind = build_kind(layers.kind, section("kind")[layers.kind], names, chips)
@@ -36,7 +50,7 @@ def build_pack(layers: Layers, chips: Chips, faults: Faults) -> Pack:
 
     pack = Pack(
         kind=kind,
-        catalogue=Catalogue(facts, tables, tallies, bounds),
+        catalogue=catalogue,
         estimates=estimates,
         causes=causes,
         thresholds=thresholds,

@@ -14,10 +14,9 @@ from stalltree.knowledge.snapshot import KnowledgeFile
 MAX_DEPTH = 20
 MAX_ALIASED_VALUES = 200_000
 
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-
 
 class Text(str):
+    __slots__ = ("at",)
     at: Position
 
     @classmethod
@@ -68,7 +67,7 @@ class _Parser:
     def __init__(self, file: KnowledgeFile, faults: Faults) -> None:
         self._name = file.name
         self._faults = faults
-        self._next: Any = _LOADER(file.text).get_event
+        self._next: Any = yaml.CSafeLoader(file.text).get_event
         self._anchors: dict[str, tuple[YamlValue, int]] = {}
         self._count = 0
         self._aliased = 0
@@ -82,7 +81,7 @@ class _Parser:
 
     def _value(self, event: Any, depth: int) -> YamlValue:
         mark = event.start_mark
-        at = Position(self._name, mark.line + 1, mark.column + 1)
+        at = tuple.__new__(Position, (self._name, mark.line + 1, mark.column + 1))  # Thrice as fast as Position().
         kind, before = type(event), self._count
         if kind is yaml.AliasEvent:
             return self._alias(event.anchor, at)

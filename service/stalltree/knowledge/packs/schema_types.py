@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Collection
-from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from stalltree.errors import did_you_mean
 from stalltree.knowledge.faults import Faults
@@ -19,8 +18,7 @@ class Shape(Protocol):
     def schema(self) -> dict[str, Any]: ...
 
 
-@dataclass
-class String:
+class String(NamedTuple):
     choices: Collection[str] = ()
 
     def read(self, value: YamlValue, faults: Faults, rule: str) -> Text | None:
@@ -70,8 +68,7 @@ class Flag:
         return {"type": "boolean"}
 
 
-@dataclass
-class ListOf:
+class ListOf(NamedTuple):
     """A list. One item may stand without brackets."""
 
     item: Shape
@@ -84,8 +81,7 @@ class ListOf:
         return {"anyOf": [{"type": "array", "items": self.item.schema()}, self.item.schema()]}
 
 
-@dataclass
-class MapOf:
+class MapOf(NamedTuple):
     """Entries under names that the author chooses."""
 
     item: Shape
@@ -103,13 +99,12 @@ class MapOf:
         return {"type": "object", "additionalProperties": self.item.schema()}
 
 
-@dataclass
-class Fields:
+class Fields(NamedTuple):
     """Fixed keys, each with a shape and a description. A bare value stands for the key `short`."""
 
     keys: dict[str, tuple[Shape, str]]
     required: tuple[str, ...] = ()
-    short: str = field(default="", kw_only=True)
+    short: str = ""
 
     def read(self, value: YamlValue, faults: Faults, rule: str) -> Record | None:
         result = Record()
