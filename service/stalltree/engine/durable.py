@@ -17,7 +17,7 @@ import threading
 import weakref
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from functools import lru_cache
 
 import durable_rules_engine as native
 
@@ -37,18 +37,18 @@ _NUMBERS = itertools.count()
 _START, _END = '{"id":"s","s":1}', '{"id":"e","e":1}'
 
 
+@lru_cache(maxsize=4096)  # Formatting is slow, and most operands are thresholds, flags or unchanged by a fix.
 def _double(value: float) -> str:
     return f"{value:.16e}"
 
 
-@dataclass
 class _Group:
     """Clauses that read one message. A test's operands are sent together or not at all."""
 
-    number: int
-    clauses: int = 0
-    slots: dict[tuple[str, str], int] = field(default_factory=dict)
-    operands: list[tuple[str, Evaluate, str, Evaluate | None]] = field(default_factory=list)
+    def __init__(self, number: int) -> None:
+        self.number, self.clauses = number, 0
+        self.slots: dict[tuple[str, str], int] = {}
+        self.operands: list[tuple[str, Evaluate, str, Evaluate | None]] = []
 
     def has_room(self, clause: Clause) -> bool:
         return self.clauses < _GROUP_CLAUSES and 2 * (len(self.slots) + len(clause.tests)) <= _GROUP_OPERANDS
@@ -77,9 +77,9 @@ class _Group:
             if type(a := left(scope)) is not float:
                 continue
             if right is None:
-                text += f"{left_key}{a:.16e}"
+                text += f"{left_key}{_double(a)}"
             elif type(b := right(scope)) is float:
-                text += f"{left_key}{a:.16e}{right_key}{b:.16e}"
+                text += f"{left_key}{_double(a)}{right_key}{_double(b)}"
         return text + "}"
 
 

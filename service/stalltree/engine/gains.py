@@ -1,11 +1,11 @@
-"""Works out what a fix gains, how far that could be off, and the state that it leaves."""
+"""Estimates the speedup of a fix, the range of that speedup, and the subject's state after the fix."""
 
 from typing import NamedTuple
 
 from stalltree.engine.conditions import holds
 from stalltree.engine.derivation import Derivation, Derivations, State
 from stalltree.engine.sites import regions_holding
-from stalltree.engine.time_formula import Terms, loads_of, share_of, terms_of
+from stalltree.engine.time_formula import Loads, Terms, loads_of, share_of, terms_of
 from stalltree.figures import listed
 from stalltree.knowledge.language.operations import Value
 from stalltree.knowledge.language.scope import Scope, number_in
@@ -19,23 +19,20 @@ LEAST_TIME = 1e-6
 
 
 class Outcome(NamedTuple):
-    """A fix with one value for each assumption."""
+    """The effect of a fix, with one value chosen for each assumption."""
 
     terms: Terms
     changes: dict[str, Value]
     after: Scope  # Its loads are still shares of the time before the fix.
 
 
-class Gain(NamedTuple):
-    """A fix with the likely value of each assumption."""
+class Gain:
+    """The effect of a fix on one state of a subject, with the likely value of each assumption."""
 
-    fix: Fix
-    outcome: Outcome
-    speedup: float
-
-    @property
-    def saving(self) -> float:
-        return 1 - 1 / self.speedup
+    def __init__(self, fix: Fix, outcome: Outcome, speedup: float) -> None:
+        self.fix, self.outcome, self.speedup = fix, outcome, speedup
+        self.saving = 1 - 1 / speedup
+        self.range: Range | None = None  # Kept by `GainModel.range`, since both a finding and the plan ask for it.
 
 
 class NoEstimate(NamedTuple):
@@ -45,41 +42,49 @@ class NoEstimate(NamedTuple):
 class Range(NamedTuple):
     low: float
     high: float
-    # Of a gain: the assumptions that it rests on, besides the two that every gain does.
+    # The assumptions that a gain rests on, besides ACHIEVED and OVERLAP.
     assumptions: tuple[Assumption, ...] = ()
 
 
-class _Wiring(NamedTuple):
-    """How one fix is connected to the other values of its pack."""
+class _Dependencies(NamedTuple):
+    """Which values of the pack one fix reads and changes, so that no others are evaluated again."""
 
     assumptions: tuple[Assumption, ...]
-    from_assumptions: Derivation
-    to_loads: Derivation
-    stale: frozenset[str]
-    relieved: tuple[str, ...]  # The loads and waits that it can change.
+    from_assumptions: Derivation  # Updates the fix's inputs after a change of those assumptions.
+    assumptions_move_loads: bool  # Whether those assumptions also change the loads before the fix.
+    to_loads: Derivation  # Updates the loads and waits after the fix.
+    stale: frozenset[str]  # The derived values that rest on what the fix changes.
+    relieved: tuple[str, ...]  # The loads and waits that the fix can change.
 
 
 class GainModel:
     def __init__(self, pack: Pack) -> None:
         self._pack, self._limits = pack, pack.kind.limits
         self.derivations = Derivations(pack)
-        self._wirings: dict[Fix, _Wiring] = {}
+        self._dependencies: dict[Fix, _Dependencies] = {}
 
-    def gain(self, fix: Fix, scope: Scope) -> Gain | NoEstimate:
-        outcome = self._outcome(fix, scope)
+    def loads(self, scope: Scope) -> Loads:
+        return loads_of(self._limits, scope)
+
+    def gain(self, fix: Fix, scope: Scope, loads_before: Loads | None = None) -> Gain | NoEstimate:
+        """`loads_before` are those of the scope, for a caller that tries several fixes on it."""
+        outcome = self._outcome(fix, scope, loads_before)
         if isinstance(outcome, NoEstimate):
             return outcome
         return Gain(fix, outcome, _speedup(outcome.terms, scope.number(ACHIEVED), scope.number(OVERLAP)))
 
     def range(self, gain: Gain, state: State) -> Range:
+        if gain.range:
+            return gain.range
         extremes, moving = self._extremes(gain, state)
         cases = [gain.outcome.terms, *extremes]
         achieved, overlap = (self._range_of(name, state.scope) for name in (ACHIEVED, OVERLAP))
-        return Range(
+        gain.range = Range(
             min(gain.speedup, *(_speedup(terms, achieved.low, overlap.low) for terms in cases)),
             max(gain.speedup, *(_speedup(terms, achieved.high, overlap.high) for terms in cases)),
             tuple(moving),
         )
+        return gain.range
 
     def busy_after(self, gain: Gain) -> float | None:
         """Returns the share of peak at which the limiting unit runs, once the subject takes less time."""
@@ -98,23 +103,23 @@ class GainModel:
         for name in limits.elapsed:
             if name not in changes and (elapsed := after.number(name)) is not None:
                 changes[name] = elapsed / gain.speedup
-        stated = (state.stated - self._wiring(gain.fix).stale).union(changes)
+        stated = (state.stated - self._dependencies_of(gain.fix).stale).union(changes)
         return State(self.derivations.everything.run(state.scope, changes, stated), stated)
 
-    def _outcome(self, fix: Fix, scope: Scope) -> Outcome | NoEstimate:
+    def _outcome(self, fix: Fix, scope: Scope, loads_before: Loads | None) -> Outcome | NoEstimate:
         if fix.speedup:
             if (stated := fix.speedup.number(scope)) is None:
                 return NoEstimate(f"`{fix.speedup.text}` is unknown")
             return Outcome(Terms(1 - 1 / max(1.0, stated), removes_work=True), {}, scope)
-        limits, wiring = self._limits, self._wiring(fix)
+        limits, dependencies = self._limits, self._dependencies_of(fix)
         for condition in limits.when:
             if not holds([condition], scope):
                 return NoEstimate(f"the kind estimates gains only where `{condition.expression.text}`")
-        if all(scope.number(name) is None for name in wiring.relieved):
-            return NoEstimate(f"nothing that the fix relieves is known: {listed(wiring.relieved)}")
+        if all(scope.number(name) is None for name in dependencies.relieved):
+            return NoEstimate(f"nothing that the fix relieves is known: {listed(dependencies.relieved)}")
         changes = {name: expression.evaluate(scope) for name, expression in fix.after.items()}
-        after = wiring.to_loads.run(scope, changes, kept=limits.elapsed)
-        loads_before, loads_after = loads_of(limits, scope), loads_of(limits, after)
+        after = dependencies.to_loads.run(scope, changes, kept=limits.elapsed)
+        loads_before, loads_after = loads_before or self.loads(scope), self.loads(after)
         # A unit whose load is lost could be the next limit, and a wait that is lost could be the gain.
         lost = [unit for unit in loads_before.needs if unit not in loads_after.needs]
         lost += [name for name, value in changes.items() if value is None and loads_before.waits.get(name)]
@@ -131,30 +136,33 @@ class GainModel:
         return sum(1.0 if share is None else share for share in shares) if shares else 1.0
 
     def _extremes(self, gain: Gain, state: State) -> tuple[list[Terms], list[Assumption]]:
-        """Returns the fix with each assumption at each of its ends, then with all at their better and worse ends.
+        """Returns the terms with each assumption at its low and high value, then with all at their best and worst.
 
-        Beside those, it returns the assumptions that change anything. One in a branch that is not taken does not.
+        Also returns the assumptions that had an effect. An assumption in an `if` branch that is not taken has none.
         """
-        fix, wiring = gain.fix, self._wiring(gain.fix)
+        fix, dependencies = gain.fix, self._dependencies_of(gain.fix)
+        if not dependencies.assumptions:
+            return [], []
+        loads = None if dependencies.assumptions_move_loads else self.loads(state.scope)
         cases: list[Terms] = []
         moving: list[Assumption] = []
         best: dict[str, float] = {}
         worst: dict[str, float] = {}
 
         def attempt(values: dict[str, float]) -> float:
-            outcome = self._outcome(fix, wiring.from_assumptions.run(state.scope, values, state.stated))
+            outcome = self._outcome(fix, dependencies.from_assumptions.run(state.scope, values, state.stated), loads)
             if isinstance(outcome, NoEstimate):
                 return 0.0
             cases.append(outcome.terms)
             # Unlike the time, this moves with an assumption even while another term is the limit.
             return outcome.terms.saved - outcome.terms.largest_need - outcome.terms.floor
 
-        for assumption in wiring.assumptions:
+        for assumption in dependencies.assumptions:
             name, low, high, tried = assumption.name, assumption.low, assumption.high, len(cases)
             best[name], worst[name] = (low, high) if attempt({name: low}) > attempt({name: high}) else (high, low)
             if low == high or cases[tried:] != [gain.outcome.terms] * 2:
                 moving.append(assumption)
-        if len(wiring.assumptions) > 1:
+        if len(dependencies.assumptions) > 1:
             attempt(best)
             attempt(worst)
         return cases, moving
@@ -165,22 +173,23 @@ class GainModel:
         value = scope.number(name) or 0.0  # A pack has replaced it with one number.
         return Range(value, value)
 
-    def _wiring(self, fix: Fix) -> _Wiring:
-        if fix not in self._wirings:
+    def _dependencies_of(self, fix: Fix) -> _Dependencies:
+        if fix not in self._dependencies:
             limits, derivations = self._limits, self.derivations
             read = [name for expression in fix.expressions for name in expression.names]
             names = (self._pack.with_inputs(read) & self._pack.assumptions.keys()) - {ACHIEVED, OVERLAP}
             stale = derivations.resting_on(fix.after)
             relievable = {unit.load: {unit.load, *unit.reach.names} for unit in limits.units}
             relievable |= {wait: {wait} for wait in limits.waits}
-            self._wirings[fix] = _Wiring(
+            self._dependencies[fix] = _Dependencies(
                 assumptions=tuple(self._pack.assumptions[name] for name in sorted(names)),
                 from_assumptions=derivations.between(names, read),
+                assumptions_move_loads=not names.isdisjoint(self._pack.with_inputs(limits.names)),
                 to_loads=derivations.between(fix.after, limits.names),
                 stale=stale,
                 relieved=tuple(load for load, inputs in relievable.items() if inputs & stale.union(fix.after)),
             )
-        return self._wirings[fix]
+        return self._dependencies[fix]
 
 
 def _speedup(terms: Terms, achieved: float | None, overlap_gained: float | None) -> float:

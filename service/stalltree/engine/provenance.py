@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from stalltree.figures import ASSUMED, MEASURED, listed, weakest
 from stalltree.knowledge.counters.catalogue import DURATION
-from stalltree.knowledge.language.expression import Expression, choice_of
+from stalltree.knowledge.language.expression import Choice, Expression, choice_of
 from stalltree.knowledge.language.scope import Scope
 from stalltree.knowledge.packs.model import Pack
 
@@ -14,6 +14,7 @@ class _Origin(NamedTuple):
     basis: str
     inputs: frozenset[str]
     formula: str
+    choice: Choice | None
 
 
 class Provenance:
@@ -23,9 +24,11 @@ class Provenance:
 
     def basis(self, expression: Expression, scope: Scope, unread: Mapping[str, str]) -> str:
         """Returns the weakest basis among the inputs. For `a if test else b`, only the branch taken counts."""
-        while choice := choice_of(expression):
-            expression = choice.if_true if choice.test.evaluate(scope) else choice.if_false
         origin = self._origin(expression)
+        while choice := origin.choice:
+            origin = self._origin(choice.if_true if choice.test.evaluate(scope) else choice.if_false)
+        if origin.inputs.isdisjoint(unread):
+            return origin.basis
         return weakest([origin.basis, *(basis for name, basis in unread.items() if name in origin.inputs)])
 
     def formula(self, expression: Expression) -> str:
@@ -39,7 +42,7 @@ class Provenance:
             shown = pack.derived[expression.text].value if expression.text in pack.derived else expression
             counters = [counter for name in shown.names if (counter := self._counter(name))]
             formula = f"{shown.text}\nfrom {listed(counters, 3)}" if counters else shown.text
-            self._origins[expression.text] = _Origin(self._weakest(inputs), inputs, formula)
+            self._origins[expression.text] = _Origin(self._weakest(inputs), inputs, formula, choice_of(expression))
         return self._origins[expression.text]
 
     def _counter(self, name: str) -> str:

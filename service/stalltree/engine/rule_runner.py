@@ -68,7 +68,8 @@ class RuleRunner:
 
     def _gains(self, scope: Scope, applied: Collection[str]) -> dict[str, Gain]:
         open_rules = (rule for rule in self.pack.suggestions if rule.id in scope.fired and rule.id not in applied)
-        estimates = {rule.id: self.model.gain(rule.fix, scope) for rule in open_rules if rule.fix}
+        loads = self.model.loads(scope)
+        estimates = {rule.id: self.model.gain(rule.fix, scope, loads) for rule in open_rules if rule.fix}
         return {id: estimate for id, estimate in estimates.items() if isinstance(estimate, Gain)}
 
     def _worthwhile_causes(self, gains: Mapping[str, Gain], scope: Scope) -> frozenset[str]:

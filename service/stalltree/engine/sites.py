@@ -1,7 +1,8 @@
-"""Finds where in a subject a fact lies: at which sites, and in which of the regions that hold those."""
+"""Finds the sites (such as source lines) and the regions (such as loops) that hold most of a fact."""
 
 from collections import defaultdict
 from collections.abc import Iterable
+from operator import itemgetter
 
 from stalltree.knowledge.language.operations import Value
 from stalltree.knowledge.language.scope import Scope, Values, number_in
@@ -14,8 +15,9 @@ _REGION = "region"  # The kind of a site that holds others. The regions of a sub
 
 
 def largest_sites(scope: Scope, facts: Iterable[str]) -> list[SiteShare]:
-    """Returns the sites with most of the first fact that any has. Namesakes are one, with the largest's text."""
-    fact = _first_present(scope, facts)
+    """Returns the largest sites by the first of the facts that any site has. Sites of one name are summed."""
+    if not (fact := _first_present(scope, facts)):
+        return []
     namesakes: dict[tuple[Value, Value], list[Values]] = defaultdict(list)
     for site in _largest_first([site for site in scope.sites if site["kind"] != _REGION], fact):
         namesakes[site["name"], site["kind"]].append(site)
@@ -30,7 +32,7 @@ def largest_sites(scope: Scope, facts: Iterable[str]) -> list[SiteShare]:
 
 
 def regions_holding(scope: Scope, facts: Iterable[str]) -> list[Values]:
-    """Returns the regions with more than a trace of the first fact that any site has, the one with most first."""
+    """Returns the regions that hold at least 1% of the first of the facts that any site has, largest first."""
     if not (regions := [site for site in scope.sites if site["kind"] == _REGION]):
         return []
     fact = _first_present(scope, facts)
@@ -39,11 +41,12 @@ def regions_holding(scope: Scope, facts: Iterable[str]) -> list[Values]:
 
 
 def _first_present(scope: Scope, facts: Iterable[str]) -> str:
-    return next((fact for fact in facts if any((number_in(site, fact) or 0.0) > 0 for site in scope.sites)), "")
+    return next((fact for fact in facts for site in scope.sites if (number_in(site, fact) or 0.0) > 0), "")
 
 
 def _largest_first(sites: Iterable[Values], fact: str) -> list[Values]:
-    return sorted((site for site in sites if _amount([site], fact) > 0), key=lambda site: -_amount([site], fact))
+    amounts = [(amount, site) for site in sites if (amount := number_in(site, fact) or 0.0) > 0]
+    return [site for _, site in sorted(amounts, key=itemgetter(0), reverse=True)]
 
 
 def _amount(sites: Iterable[Values], fact: str) -> float:

@@ -1,7 +1,5 @@
 """Builds a subject's tree from the branches whose conditions hold and whose values are known."""
 
-from dataclasses import dataclass, field
-
 from stalltree.engine.evaluation import Evaluation
 from stalltree.engine.evidence import figures_of
 from stalltree.engine.sites import largest_sites
@@ -15,28 +13,25 @@ _LARGEST_MAP_SIDE = 64
 _PLAIN_LEGEND = {"x": "Column", "y": "Row", "value": "Share", "flagged": "Marked"}
 
 
-@dataclass(slots=True)
 class _Draft:
-    branch: Branch
-    id: str
-    value: float | None
-    scope: Scope | None = None  # Set for a repeat, whose scope is that of its site.
-    label: str = ""
-    children: list["_Draft"] = field(default_factory=list)
+    """A node before it is written: its children are not sorted yet."""
 
-    @property
-    def is_share(self) -> bool:
-        return self.value is not None and not self.branch.unit and bool(self.branch.under)
+    def __init__(self, branch: Branch, id: str, value: float | None, scope: Scope, label: str = "") -> None:
+        self.branch, self.id, self.value = branch, id, value
+        self.scope = scope  # For a repeated branch, the scope of its site.
+        self.label = label  # Set only for the node that sums up the repeats that are not shown.
+        self.is_share = value is not None and not branch.unit and bool(branch.under)
+        self.children: list[_Draft] = []
 
 
 class Tree:
     def __init__(self, evaluation: Evaluation) -> None:
-        self._evaluation = evaluation
+        self._evaluation, self._scope = evaluation, evaluation.scope
         root, *others = evaluation.pack.branches
-        self._root = _Draft(root, root.id, evaluation.number(root.value))
+        self._root = _Draft(root, root.id, evaluation.number(root.value), self._scope)
         self._placed = {root.id: self._root}
         for branch in others:
-            if branch.id in evaluation.fired:
+            if branch.id in self._scope.fired:
                 self._place(branch)
 
     def node_for(self, under: tuple[str, ...]) -> str:
@@ -59,8 +54,8 @@ class Tree:
         if branch.each:
             drafts = self._repeats(branch, branch.each)
         else:
-            value = self._evaluation.number(branch.value)
-            drafts = [_Draft(branch, branch.id, value)] if self._has_content(branch, value) else []
+            value = branch.value.number(self._scope) if branch.value else None
+            drafts = [_Draft(branch, branch.id, value, self._scope)] if self._has_content(branch, value) else []
         if drafts:
             parent.children += drafts
             self._placed[branch.id] = drafts[0]
@@ -68,11 +63,10 @@ class Tree:
     def _has_content(self, branch: Branch, value: float | None) -> bool:
         if branch.value:
             return value is not None
-        return not branch.show or any(self._evaluation.scope.values.get(name) is not None for name in branch.show)
+        return not branch.show or any(self._scope.values.get(name) is not None for name in branch.show)
 
     def _matching(self, condition: Expression) -> list[Scope]:
-        scope = self._evaluation.scope
-        return [scope.at(site) for site in scope.sites if truth(condition.evaluate(scope.at(site)))]
+        return [scope for scope in map(self._scope.at, self._scope.sites) if truth(condition.evaluate(scope))]
 
     def _repeats(self, branch: Branch, each: Expression) -> list[_Draft]:
         drafts = []
@@ -85,23 +79,25 @@ class Tree:
             draft.id = f"{branch.id}.{place}"
         if rest and not branch.unit:
             total = min(1.0, sum(draft.value or 0.0 for draft in rest))
-            kept.append(_Draft(branch, f"{branch.id}.other", total, label=f"{len(rest):,} more"))
+            kept.append(_Draft(branch, f"{branch.id}.other", total, self._scope, label=f"{len(rest):,} more"))
         return kept
 
     def _write(self, draft: _Draft, node: Node) -> None:
         evaluation, branch = self._evaluation, draft.branch
         node.id, node.branch = draft.id, branch.id
-        node.label = draft.label or branch.label.render(draft.scope or evaluation.scope, evaluation.pack.units)
+        node.label = draft.label or branch.label.render(draft.scope, evaluation.pack.units)
         if branch.value and draft.value is not None:
             node.value, node.part = draft.value, draft.is_share
             node.unit, node.basis = branch.unit or "fraction", evaluation.basis(branch.value, draft.scope)
             node.formula = evaluation.provenance.formula(branch.value)
         if branch.show and not draft.label:
-            node.figures.extend(figures_of(evaluation, branch.show, draft.scope.site if draft.scope else None))
-        if branch.sites:
-            node.sites.extend(largest_sites(evaluation.scope, branch.sites))
+            node.figures.extend(figures_of(evaluation, branch.show, draft.scope.site))
+        if branch.sites and self._scope.sites:
+            node.sites.extend(largest_sites(self._scope, branch.sites))
         if branch.map:
             self._write_map(branch, node)
+        if not draft.children:
+            return
         # Shares come first, largest first. Their remainder and the figures keep the order in which they were written.
         shares = [child for child in draft.children if child.is_share and not child.label]
         others = [child for child in draft.children if not child.is_share or child.label]

@@ -88,10 +88,10 @@ class Library:
 
     def _only_kinds_affected(self) -> list[str] | None:
         """Returns the kinds that the user's files name, or None if the files can affect other kinds too."""
-        if any(file.layer for file in self.snapshot.hardware):
+        documents = _documents((file for file in self.snapshot.rules if file.layer), Faults())
+        if any(file.layer for file in self.snapshot.hardware) or not all("subject" in record for record in documents):
             return None
-        documents = _documents(self._own_files, Faults())
-        named = sorted({str(kind) for record in documents for kind in record.get("subject", ["every kind"])})
+        named = sorted({str(kind) for record in documents for kind in record["subject"]})
         return named if set(named) <= set(_kinds_in(_documents(self._files_for(*named), Faults()))) else None
 
     def _declarations(self, kind: str) -> tuple[Layers, Catalogue]:

@@ -46,7 +46,6 @@ def parse(text: str) -> Expression:
     return Expression(_syntax(text), text)
 
 
-@lru_cache(maxsize=1024)
 def choice_of(expression: Expression) -> Choice | None:
     """Returns the three parts of `a if test else b`, and None for any other expression."""
     tree = expression.tree

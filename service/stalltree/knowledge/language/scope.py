@@ -27,7 +27,8 @@ class Scope(NamedTuple):
         return Scope(self.values, self.sites, self.fired, site)
 
     def number(self, name: str) -> float | None:
-        return number_in(self.values, name)
+        value = self.values.get(name)
+        return value if type(value) is float else None
 
     def with_values(self, values: Values) -> "Scope":
         return Scope(values, self.sites, self.fired)
