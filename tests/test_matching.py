@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from helpers import TRANSPOSE, analyze
-from stalltree.engine.conditions import PlainMatcher
 from stalltree.engine.engine import Engine
+from stalltree.engine.matcher import PlainMatcher
 from stalltree.knowledge.faults import RulesError
 from stalltree.knowledge.library import Library
 from stalltree.knowledge.snapshot import KnowledgeFile, Snapshot, snapshot
@@ -22,7 +22,7 @@ pytest.importorskip("durable_rules_engine", reason="durable-rules is not install
 COMMON = tuple(file for file in snapshot().rules if "/common/" in file.name)
 
 
-def evaluator_of(conditions, facts):
+def runner_of(conditions, facts):
     """Rule rN has the Nth condition."""
     lines = ["subject: toy.op", "kind: {doc: A toy.}", "labels: {word: A word.}", "branches: [{id: root, label: Root}]"]
     lines += ["facts:", *(f"  {name}: {{doc: x, unit: ratio, range: [-1.79e308, 1.79e308]}}" for name in facts)]
@@ -30,12 +30,16 @@ def evaluator_of(conditions, facts):
     return Engine(Library(Snapshot((*COMMON, KnowledgeFile("toy.yaml", "\n".join(lines), 1)), ()))).runner("toy.op")
 
 
+def matched_both_ways(runner, metrics, word=""):
+    evaluation = runner.evaluate(Subject(metrics=metrics, labels={"word": word}), Hardware())
+    return set(evaluation.fired), PlainMatcher(runner.pack.rules.values()).match(evaluation.scope)
+
+
 def agreed(runner, metrics, word=""):
     """The rules that fire, which must be the same both ways."""
-    evaluation = runner.evaluate(Subject(metrics=metrics, labels={"word": word}), Hardware())
-    fired = set(evaluation.fired)
-    assert fired == PlainMatcher(runner.pack.rules.values()).match(evaluation.scope)
-    return fired - {"root"}
+    by_durable_rules, by_plain_evaluator = matched_both_ways(runner, metrics, word)
+    assert by_durable_rules == by_plain_evaluator
+    return by_durable_rules - {"root"}
 
 
 NUMBERS = [0.0, -0.0, 1.0, -1.0, 0.1, 0.30000000000000004, 0.3, 1e-05, 1e20, 5e-324, 1.7e308, 2.0**53 + 2, 2.0**64]
@@ -66,9 +70,10 @@ def rule_conditions(draw):
     rule_conditions(), st.lists(st.dictionaries(fact, st.floats() | st.sampled_from(NUMBERS)), min_size=4, max_size=4)
 )
 def test_random_rules_and_facts(conditions, cases):
-    runner = evaluator_of(conditions, "abcd")
+    runner = runner_of(conditions, "abcd")
     for metrics in cases:
-        assert agreed(runner, metrics) <= {f"r{n}" for n in range(len(conditions))}
+        by_durable_rules, by_plain_evaluator = matched_both_ways(runner, metrics)
+        assert by_durable_rules == by_plain_evaluator
 
 
 def test_a_thousand_rules_over_a_thousand_facts():
@@ -78,7 +83,7 @@ def test_a_thousand_rules_over_a_thousand_facts():
         f" or {dice.choice(['', 'not'])} fired(r{dice.randrange(n)}))"
         for n in range(1, 1000)
     ]
-    runner = evaluator_of(["f0 > 0.3", *conditions], facts)
+    runner = runner_of(["f0 > 0.3", *conditions], facts)
     for _ in range(10):
         assert 200 < len(agreed(runner, {name: dice.random() for name in facts if dice.random() < 0.9})) < 800
 
@@ -107,7 +112,7 @@ LARGE = {
 @pytest.mark.parametrize(("conditions", "count"), LARGE.values(), ids=LARGE)
 def test_past_the_engines_own_limits(conditions, count):
     facts = [f"f{n}" for n in range(300)]
-    assert len(agreed(evaluator_of(conditions, [*facts, "absent"]), dict.fromkeys(facts, 1.0), "abc")) == count
+    assert len(agreed(runner_of(conditions, [*facts, "absent"]), dict.fromkeys(facts, 1.0), "abc")) == count
 
 
 @pytest.mark.parametrize(
@@ -120,26 +125,26 @@ def test_past_the_engines_own_limits(conditions, count):
 )
 def test_what_cannot_be_encoded_is_refused_at_load(last, limit):
     with pytest.raises(RulesError, match=f"limit of {limit}"):
-        evaluator_of(["a > 0"] * 17 + [last], "a")
+        runner_of(["a > 0"] * 17 + [last], "a")
 
 
 def test_names_with_equal_hashes_stay_apart():
-    assert agreed(evaluator_of(["costarring > 0"], ["costarring", "liquid"]), {"liquid": 1}) == set()
+    assert agreed(runner_of(["costarring > 0"], ["costarring", "liquid"]), {"liquid": 1}) == set()
 
 
 def test_long_and_odd_text_never_reaches_the_engine():
-    runner = evaluator_of(['word == "x"', '"x" in word'], "a")
+    runner = runner_of(['word == "x"', '"x" in word'], "a")
     assert agreed(runner, {}, "x" * 17_000_000) == {"r1"}
     assert agreed(runner, {}, '"}]\\\0\u2028') == set()
 
 
 def test_more_evaluations_than_the_engine_has_states():
-    runner = evaluator_of(["a > 1000", "not fired(r0)"], "a")
+    runner = runner_of(["a > 1000", "not fired(r0)"], "a")
     assert [agreed(runner, {"a": n}) for n in range(2000)] == [{"r1"}] * 1001 + [{"r0"}] * 999
 
 
 def test_threads_share_one_matcher():
-    runner = evaluator_of([f"a > {n}" for n in range(50)], "a")
+    runner = runner_of([f"a > {n}" for n in range(50)], "a")
     with ThreadPoolExecutor(4) as pool:
         counts = list(pool.map(lambda n: len(agreed(runner, {"a": n % 50})), range(2000)))
     assert counts == [n % 50 for n in range(2000)]

@@ -1,10 +1,10 @@
-"""The plain evaluator: serves `explain`, checks durable-rules in tests, and stands in without it."""
+"""Evaluates a list of conditions in three-valued logic."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 from stalltree.knowledge.language.operations import truth
 from stalltree.knowledge.language.scope import Scope
-from stalltree.knowledge.packs.model import Condition, Rule
+from stalltree.knowledge.packs.model import Condition
 
 
 def holds(conditions: Iterable[Condition], scope: Scope) -> bool | None:
@@ -17,19 +17,3 @@ def holds(conditions: Iterable[Condition], scope: Scope) -> bool | None:
         if state is None:
             result = None
     return result
-
-
-class PlainMatcher:
-    name = "plain"
-
-    def __init__(self, rules: Iterable[Rule]) -> None:
-        """Each rule must come after those that it chains on."""
-        self._rules = list(rules)
-
-    def match(self, scope: Scope, withheld: Collection[str] = ()) -> set[str]:
-        fired: set[str] = set()
-        scope = scope._replace(fired=fired)
-        for rule in self._rules:
-            if rule.id not in withheld and holds(rule.when, scope):
-                fired.add(rule.id)
-        return fired

@@ -73,12 +73,12 @@ class Library:
         only_kinds = None if require_tests else self._only_kinds_affected()
         kinds = only_kinds or self.kinds
         documents = _documents(self._files_for(*kinds), faults)
-        checks.check_subjects(documents, _kinds_in(documents), faults)
         layers = [Layers(kind, documents, faults) for kind in kinds]
         declared = {each.kind: (each, build_catalogue(each, faults)) for each in layers}
         packs = {kind: build_pack(*declared[kind], chips, faults) for kind in kinds}
         checks.check_adjustments(layers, packs.values(), faults)
         if not only_kinds:
+            checks.check_subjects(documents, kinds, faults)
             checks.check_chips(chips, packs.values(), faults)
         if require_tests:
             checks.check_tests(packs.values(), faults)
