@@ -4,26 +4,19 @@ A joined kernel keeps its counters, and takes its count and its total time from 
 """
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from stalltree.errors import InputError
-from stalltree.figures import figure, listed
+from stalltree.figures import listed
 from stalltree.ids import UniqueIds
-from stalltree.kernel_names import function_name
+from stalltree.kernel_names import function_name, template_words
 from stalltree.knowledge.counters.catalogue import CRITICAL
 from stalltree.readers import RUN_KIND
 from stalltree.readers.context import ReadContext
 from stalltree.readers.same_chip import other_chip
 from stalltree.v1 import Site, Subject
-
-# A profiler locks the clocks and flushes the caches, which explains a smaller difference in time.
-_LIKE_TIMES = 1.25
-_WORD = re.compile(r"\w+")
-# What demanglers write differently: casts, lambdas, unnamed scopes, and literals' suffixes.
-_SPELLING = re.compile(r"\((?:unsigned )?\w+(?:::\w+)*\)(?=-?\d)|instance \d+|lambda|unnamed|operator|(?<=\d)u?l*\b")
 
 
 class _Launches(NamedTuple):
@@ -148,17 +141,7 @@ def _places(kernels: Sequence[Subject], launches: Sequence[_Launches]) -> dict[s
 
 def _is_instance(site: Site, kernel: Subject) -> bool:
     """Tells whether the trace's name has every template argument of the report's, which may have none."""
-    return _template_words(kernel.name) <= _template_words(site.name) or "<" not in site.name
-
-
-def _template_words(name: str) -> set[str]:
-    text = _SPELLING.sub("", name.partition(function_name(name) or " ")[2])
-    depth, end = 0, 0
-    for end, character in enumerate(text):  # noqa: B007
-        depth += (character == "<") - (character == ">")
-        if not depth:
-            break
-    return {{"false": "0", "true": "1"}.get(word, word) for word in _WORD.findall(text[:end])}
+    return template_words(kernel.name) <= template_words(site.name) or "<" not in site.name
 
 
 def _has_grid_of(site: Site, kernel: Subject) -> bool:
@@ -185,10 +168,7 @@ def _in_each_op(kernel: Subject, launches: Sequence[_Launches], ids: UniqueIds, 
         copy.metrics[CRITICAL] = (
             sum(site.metrics[CRITICAL] * site.metrics["total_ns"] for site in sites) / copy.total_ns
         )
-        traced = sum(site.metrics["summed_ns"] for site in sites) / copy.count
-        if has_counters and kernel.duration_ns and not 1 / _LIKE_TIMES < traced / kernel.duration_ns < _LIKE_TIMES:
-            times = f"{figure(kernel.duration_ns, 'ns')} in the report and {figure(traced, 'ns')} in the trace"
-            message = f"A launch takes {times}, so the counters may be of other sizes, clocks or caches."
-            copy.notices.add(code="low_confidence", message=message)
+        if has_counters:
+            copy.metrics["traced.mean_ns"] = sum(site.metrics["summed_ns"] for site in sites) / copy.count
         copies.append(copy)
     return copies

@@ -1,10 +1,9 @@
 """Makes the subjects of one job: a run for one of its devices, and that device's ops."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
-from stalltree.kernel_names import function_name
+from stalltree.kernel_names import filter_pattern
 from stalltree.readers.program.lanes import timelines_of
 from stalltree.readers.program.lost_records import write_losses
 from stalltree.readers.program.measured import Measured
@@ -21,8 +20,6 @@ RUN_ID = "run"
 
 _SHARED_WITH_OPS = ("framework", "platform", "device", "steps", "steps.warm_up", "steps.named")
 _KERNELS_NAMED = 3
-# A name goes into a command for a shell, so it must be a plain word. A longer name is cut to its start.
-_SAFE_NAME = re.compile(r"[A-Za-z_]\w{0,47}", re.ASCII)
 _LONGEST_PATTERN = 100
 
 
@@ -60,19 +57,16 @@ def subjects_of(
 
 def _name_costliest(kernels: Sequence[Kernel], run: Subject) -> None:
     """Notes the kernels with the most steady time, as a regular expression that a kernel profiler takes."""
+    # A kernel profiler replays each kernel several times, and hangs on a collective, which waits for other ranks.
+    collectives = {kernel.name for kernel in kernels if kernel.part == "communication"}
     times: Counter[str] = Counter()
     for kernel in kernels:
-        function = function_name(kernel.name.partition(" [")[0])
-        if kernel.part == "compute" and (start := _SAFE_NAME.match(function)):
-            times[start[0] if start[0] == function else f"{start[0]}.*"] += round(kernel.steady_ns)
-    # A kernel profiler runs a kernel several times, and hangs on one that waits for other ranks.
-    collectives = {kernel.name for kernel in kernels if kernel.part == "communication"}
-    for pattern in [each for each in times if any(re.search(rf"\b{each}\b", name) for name in collectives)]:
-        del times[pattern]
+        if kernel.part == "compute" and (pattern := filter_pattern(kernel.name, avoiding=collectives)):
+            times[pattern] += round(kernel.steady_ns)
     names: list[str] = []
-    for name_text, time in sorted(times.items(), key=lambda entry: (-entry[1], entry[0]))[:_KERNELS_NAMED]:
-        if time and len("|".join([*names, name_text])) <= _LONGEST_PATTERN:
-            names.append(name_text)
+    for pattern, time in sorted(times.items(), key=lambda entry: (-entry[1], entry[0]))[:_KERNELS_NAMED]:
+        if time and len("|".join([*names, pattern])) <= _LONGEST_PATTERN:
+            names.append(pattern)
     if names:
         run.labels["costliest.names"] = "|".join(names)
         run.metrics.update({"costliest.count": len(names), "costliest.time": sum(times[name] for name in names)})

@@ -5,10 +5,9 @@ import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from stalltree.kernel_names import stem
+from stalltree.kernel_names import snake_case, stem, without_arguments
 
 _FRAME = re.compile(r"\$?(.+\.py)[(:](\d+)")
-_WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
 # Such a kernel moves or computes data on its own device, whichever collective its name speaks of.
 _LOCAL_CLASSES = ("to_device", "to_host", "copy", "fused", "matmul", "elementwise")
 
@@ -30,8 +29,7 @@ class Vocabulary:
 
     def class_of(self, work: str) -> str:
         """Returns the class of a kernel or a copy. Its function says more than its arguments, so it is tried first."""
-        function = re.split(r"[<(]", work.replace("(anonymous namespace)", ""), maxsplit=1)[0]
-        found = self.meaning("work.classes", function)
+        found = self.meaning("work.classes", without_arguments(work))
         # `nsys stats` can put the name of a range and a slash before a kernel's name.
         if found not in _LOCAL_CLASSES and self.speaks_of_collective(stem(work).rpartition("/")[2]):
             return "communication"
@@ -39,7 +37,7 @@ class Vocabulary:
 
     def speaks_of_collective(self, name: str) -> bool:
         """Tells whether whole words of a name are those of a collective, as in `AllReduce` or `all-gather.3`."""
-        return self.meaning("collectives.words", f"_{_WORD_BREAK.sub('_', name)}_") == "collective"
+        return self.meaning("collectives.words", f"_{snake_case(name)}_") == "collective"
 
     def line_of(self, frame: str) -> str:
         """Returns "file:line" for a Python frame of the user's, or nothing. Folders can name people, and are cut."""
