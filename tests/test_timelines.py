@@ -71,7 +71,7 @@ def test_the_step_that_is_drawn_is_typical_wherever_it_lies(trace):
 
     drawn = analyze(trace(Program().steps(len(waits), step))).diagnoses[0].timelines[0]
     assert drawn.lanes[0].end_ns == approx(40 * MS, rel=0.01)
-    assert drawn.choice == "This is number 3 of 9, which take 30 ms to 70 ms, and 38.8 ms on average."
+    assert drawn.choice == "Step 3 of 9 (mean 38.8 ms, from 30 ms to 70 ms)."
 
 
 def test_clocks_that_differ_are_aligned_by_the_collectives(folder):

@@ -82,7 +82,7 @@ suggestions:
       - {facts: {steady.time: 1000, idle.unexplained: 200, unexplained.queued: 0, launches: 9}, fires: true, says: no recorded launch}
       - {facts: {steady.time: 1000, idle.unexplained: 10}, fires: false}
 
-  # The same, ranked first.
+  # The rule above, for a share over `dominant`. It is a `caveat`, so it ranks before every gain.
   - <<: *unexplained
     id: program.mostly_unexplained
     when: share.unexplained > dominant

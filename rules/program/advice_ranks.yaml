@@ -1,4 +1,4 @@
-# Why the device waits for other ranks. Of equal gains the first written ranks first, so this file precedes advice_waits.
+# Why the device waits for other ranks. Of two equal gains the earlier rule comes first, so this file sorts before advice_waits.
 subject: program.run
 
 suggestions:
@@ -9,11 +9,11 @@ suggestions:
     when: [late.matters, late.cause != "compute", late.cause != "unknown"]
     say:
       - &who "The late one is {late.rank}: the others spend {others.waiting:.0%} of {scope} waiting for it in collectives."
-      - &last That rank is the last to reach {late.last} of {collectives:#collective}, so the network is not at fault.
+      - &last The late rank is the last to reach {late.last} of {collectives:#collective}, so the network is not at fault.
       - Its device is idle for {late.part:.0%} of the time, against {others.part:.0%} on the others, {late.why}.
       - >-
-        Fix that cause in the code that all ranks run, as its own finding says; the gain assumes this. Bringing only this rank
-        level with the others, as by giving it its own CPU cores, saves up to {share.levelling:.0%} of the time.
+        The gain assumes that you shorten this idle time on every rank, as the finding on that wait describes. Speeding up only
+        the late rank, as by giving it its own CPU cores, saves up to {share.levelling:.0%} of the time.
     after:
       wait.imbalance: now * (1 - lateness.removed)
       device.busy: now - wait.imbalance * lateness.removed
@@ -42,8 +42,8 @@ suggestions:
       - *who
       - *last
       - >-
-        It computes for {late.part:.0%} of the time, against {others.part:.0%} on the others. Even out the ranks' batches or
-        sequence lengths, and check that device's clock and temperature.
+        The late rank computes for {late.part:.0%} of the time, against {others.part:.0%} on the others. Even out the ranks' batches or
+        sequence lengths, and check its device's clock and temperature.
     after:
       wait.imbalance: now * (1 - lateness.removed)
       device.busy: now - wait.imbalance * lateness.removed
@@ -63,7 +63,7 @@ suggestions:
       - *who
       - *last
       - >-
-        No single cause explains the delay, so that rank may only have started later. Record
+        No single cause explains the delay, so the late rank may only have started later. Record
         more steps, and the host's activity if this trace lacks it.
     caveat: true
     sites: rank.lateness
@@ -166,7 +166,7 @@ suggestions:
       - {facts: {<<: *job, saved.collectives: 200, steady.communication: 200}, fires: true, says: 20%}
       - {facts: {<<: *job, saved.collectives: 200, steady.communication: 200, steady.waiting: 0}, fires: false}
 
-  # The same, ranked first.
+  # The rule above, for a share over `dominant`. It is a `caveat`, so it ranks before every gain.
   - <<: *one_rank
     id: program.mostly_collectives
     when: [wait.collectives > dominant, not known(steady.waiting), not collectives.on_host]

@@ -286,7 +286,7 @@ suggestions:
       - {facts: {<<: *step, warm_up.compiling: 200, saved.compiling: 0}, fires: true, says: 20%}
       - {facts: {<<: *step, warm_up.compiling: 10}, fires: false}
 
-  # The same, ranked first.
+  # The rule above, for a share over `dominant`. It is a `caveat`, so it ranks before every gain.
   - <<: *warm_up
     id: program.cold_start
     when: [warm_up.share > dominant, not fired(program.compiling)]

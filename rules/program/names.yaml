@@ -1,5 +1,5 @@
 # What the names in a trace mean. They apply when the trace is read.
-# The first key that a name holds counts, in any letter case. A key with ^ in front must start the name.
+# The first key that occurs in a name counts, in any letter case. A key with ^ in front must start the name.
 subject: [program.run, program.op]
 
 tables:
@@ -54,7 +54,7 @@ tables:
       ^ncclall: collective, ^ncclreduce: collective, ^ncclbroadcast: collective,
     }
   collectives.helpers:
-    doc: The kernels that only prepare or finish a collective's data, by their function, even if its op launches them.
+    doc: Kernels that only prepare or finish a collective's data, by their function's name. They are no collectives, whichever op launches them.
     values: {
       "at::native": helper, "cub::": helper, "thrust::": helper, "rocprim::": helper, elementwise: helper,
       copy: helper, broadcast: "", multicast: "", cast: helper, convert: helper, quant: helper, fill: helper, pack: helper,
@@ -93,7 +93,7 @@ tables:
       "^memcpy h2d (host": pinned, "^memcpy d2h (device -> host": pinned,
     }
   frames.owners:
-    doc: Whose code a Python frame is, by its path. A frame of the standard library is none of the user's either.
+    doc: Whose code a Python frame is, by its path. A frame of the standard library is not the user's either.
     values: {
       site-packages/: library, dist-packages/: library, /lib/python: library, /torchinductor_: library, "^<": library,
       ^torch/: library, /torch/: library, ^torchvision/: library, ^triton/: library, ^numpy/: library, ^pil/: library,
@@ -101,7 +101,7 @@ tables:
     }
   kineto.categories:
     doc: >-
-      What an event of PyTorch's profiler is, by its category, which ends at the $. Others are not read, and on a
+      What an event of PyTorch's profiler is, by its category, with $ marking the category's end. Events of other categories are not read, and on a
       track of their own they are the work of an unknown device.
     values: {
       ^cpu_op$: op, ^operator$: op, ^user_annotation$: annotation, ^python_function$: frame, ^overhead$: overhead,
@@ -114,6 +114,18 @@ tables:
   platforms:
     doc: The platform, by the name of a call or of the device.
     values: {^cu: CUDA, nvidia: CUDA, tesla: CUDA, ^hip: ROCm, amd: ROCm, ^urenqueue: XPU, intel: XPU}
+  families.platforms:
+    doc: By the first word of a kernel's kind, the platform of the traces that the kernel's counters can be joined to.
+    values: {nvidia: CUDA, amd: ROCm, tpu: TPU}
+  families.chips:
+    doc: By the first word of a kernel's kind, what a message calls a chip whose model is unknown.
+    values: {nvidia: an NVIDIA GPU, amd: an AMD GPU, tpu: a TPU}
+  devices.words:
+    doc: >-
+      Whole words of a device's name. A `brand` is ignored when two names are compared, and a `variant` after a model's name makes
+      another model. Any other extra word only gives a form factor or a memory size.
+    values: {nvidia: brand, geforce: brand, tesla: brand, amd: brand, instinct: brand, radeon: brand, graphics: brand, device: brand,
+             ti: variant, super: variant, ada: variant, laptop: variant}
   frameworks:
     doc: The framework, by the names of its kernels, where the format does not tell.
     values: {"at::native": PyTorch, ^triton_poi: PyTorch, "tensorflow::": TensorFlow, ^loop_add_fusion: JAX, ^input_reduce_fusion: JAX, ^gemm_fusion: JAX,

@@ -19,7 +19,7 @@ tables:
     doc: The calls that can put work on the device.
     values: {launch: launch, memcpy: launch, memset: launch}
   calls.kernels:
-    doc: The calls that always run a kernel or a graph, so that one without any has lost its record.
+    doc: The calls that always run a kernel or a graph, so that such a call without recorded work shows a lost record.
     values: {"::": other, launchkernel: launch, kernellaunch: launch, launchcooperative: launch, graphlaunch: launch}
   ranges.roles:
     doc: >-
@@ -55,7 +55,7 @@ tables:
     values: {"^c10d::": starter}
   steps.names:
     doc: >-
-      What a repeating range is, with N for the numbers in its name. A `step` is one even if its work varies, and a `layer`
+      What a repeating range is, with N for the numbers in its name. A `step` is a step even if its work varies, and a `layer`
       never is. Nor is a range that repeats inside one `step` or one `pass`, unless it is a `step` itself.
     values: {
       ^iterator: other, ^step: step, ^iter: step, "^batch n": step, ^batch_n: step, train_step: step, training_step: step,

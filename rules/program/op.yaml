@@ -13,20 +13,20 @@ kind:
     waits: time.left
 
 facts:
-  steady_ns: {doc: Its time in the steady steps., label: In the steady steps, unit: ns, optional: true}
-  summed_ns: {doc: "The summed durations of its work, with overlap.", label: Sum of its launches' times, unit: ns, optional: true}
+  steady_ns: {doc: The op's time in the steady steps., label: In the steady steps, unit: ns, optional: true}
+  summed_ns: {doc: "The summed durations of the op's kernels and copies, with overlap.", label: Sum of its launches' times, unit: ns, optional: true}
   blocks: {doc: The blocks of a kernel's launches., label: Blocks per launch, unit: count, optional: true}
   line_ns: {doc: The time that a Python line launched., unit: ns, optional: true}
 
 labels:
-  part: "The part of its run that it lies in: compute, communication or copies."
+  part: "The part of the run that the op belongs to: compute, communication or copies."
   work.group: A kernel's class, by the table work.classes.
   work.unit: A kernel's arithmetic, by the table kernels.units.
 
 thresholds:
-  overlap.notable: {doc: "An op that overlaps less than this is said to take its time, and not a share.", unit: fraction, value: 0.03}
-  most: {doc: The part of a time that gives it its character., unit: fraction, value: 0.5}
-  notable: {doc: A smaller part of the op is not named., unit: fraction, value: 0.1}
+  overlap.notable: {doc: An op whose summed durations exceed its time by more than this share is said to overlap other work., unit: fraction, value: 0.03}
+  most: {doc: A part that is larger than this share counts as most of the whole., unit: fraction, value: 0.5}
+  notable: {doc: A cause that takes less than this share of the op's time is not reported., unit: fraction, value: 0.1}
 
 assumptions:
   matrix.left:
@@ -71,7 +71,7 @@ derive:
     unit: fraction
     value: sum_known(site.total_ns for site in sites if site.work.unit == "fp32") / total_ns
   fp32.is_convolution:
-    doc: Whether most of those kernels are convolutions, which have a setting of their own.
+    doc: Whether most of the fp32 kernels are convolutions, which have a setting of their own.
     unit: flag
     value: >-
       first_known(share.fp32 > 0 and ("cudnn" in name or sum_known(site.total_ns for site in sites

@@ -2,7 +2,7 @@
 subject: program.run
 
 kind:
-  doc: One device in the trace of a whole program. Of several ranks, it is the one that sets the pace.
+  doc: One device in the trace of a whole program. In a job of several ranks, the device of the rank that sets the pace.
   run: true
   verdict: &verdict
     - {when: steps.named, say: "A step takes {step.time}, and the device is idle for {idle.share:.0%} of it."}
@@ -22,7 +22,7 @@ kind:
       parts: &parts [steady.compute, steady.communication, steady.copies, idle.loading, idle.compiling, idle.allocating,
               idle.transfers, idle.syncs, idle.host_work, idle.launching, idle.profiler, idle.collectives,
               idle.unrecorded, idle.between_kernels, idle.unexplained]
-    # The repeats of a kernel may be layers, or a batch cut another way. About as many of them are the same loop.
+    # The repeats of a kernel may be layers, or a batch cut another way. Two runs with about as many repeats have the same loop.
     - {per: repeat, count: steps, time: steady.time, alike: steps.all, parts: *parts}
   units:
     compute: {load: share.compute, reach: 1}
@@ -46,7 +46,7 @@ derive:
     unit: flag
     value: host.after > duration_ns
   steps.mostly_warm_up:
-    doc: Whether fewer steps count than are left out.
+    doc: Whether the warm-up steps outnumber the steady steps.
     label: warm-up steps, where they are most of the steps
     unit: flag
     value: steps.warm_up > steps

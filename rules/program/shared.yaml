@@ -1,9 +1,9 @@
-# What a run and its ops both know.
+# The facts that both a run and its ops carry.
 subject: [program.run, program.op]
 
 facts:
   steps: {doc: The steps of the steady state., label: Steady steps, unit: count, optional: true}
-  steps.warm_up: {doc: The steps before the steady ones., label: Warm-up steps, unit: count, optional: true}
+  steps.warm_up: {doc: The warm-up steps before the steady steps., label: Warm-up steps, unit: count, optional: true}
   steps.named: {doc: Whether the trace names its steps. The repeats of a kernel can be layers too., unit: flag, optional: true}
   launches: {doc: Launches., unit: count, optional: true}
 
@@ -13,7 +13,7 @@ labels:
 
 derive:
   steps.compared: {doc: The steps that a diff divides by., unit: count, value: steps if steps.named else unknown}
-  steps.all: {doc: The steady steps and those before them., unit: count, value: steps + steps.warm_up}
+  steps.all: {doc: The steady steps and the warm-up steps., unit: count, value: steps + steps.warm_up}
   pytorch: {doc: Whether the program uses PyTorch., label: Uses PyTorch, unit: flag, value: 'first_known(framework == "PyTorch", false)'}
   jax: {doc: Whether the program uses JAX., unit: flag, value: 'first_known(framework == "JAX", false)'}
   tensorflow: {doc: Whether the program uses TensorFlow., unit: flag, value: 'first_known(framework == "TensorFlow", false)'}

@@ -27,7 +27,7 @@ class _Launches(NamedTuple):
 
 
 def joined(profiles: Sequence[list[Subject]], context: ReadContext, *, has_counters: bool = True) -> list[Subject]:
-    """Returns the subjects of all profiles. Where just one is a trace, the others' kernels become part of its ops."""
+    """Returns the subjects of all profiles. If exactly one is a trace, the reports' kernels become part of its ops."""
     subjects = [subject for profile in profiles for subject in profile]
     runs = [subject for subject in subjects if subject.kind == RUN_KIND]
     kernels = [subject for subject in subjects if _is_kernel(subject) and not subject.parent]
@@ -37,19 +37,19 @@ def joined(profiles: Sequence[list[Subject]], context: ReadContext, *, has_count
     launches = _launches_in(subjects, runs[0])
     foreign = _on_other_chips(runs[0], kernels, context) if has_counters else {}
     own = [kernel for kernel in kernels if kernel.id not in foreign]
-    if not (places := _places(own, launches)):
+    if not (matches := _matches(own, launches)):
         raise InputError(f"{_why_not_joined(own, foreign)}. Analyze them one at a time")
     for reason in dict.fromkeys(foreign.values()):
         left_out = _with_ids([kernel for kernel in kernels if foreign.get(kernel.id) == reason])
         context.note("skipped", f"Left out, since {reason}: {left_out}.")
-    if strays := [kernel for kernel in own if kernel.id not in places]:
+    if strays := [kernel for kernel in own if kernel.id not in matches]:
         context.note("skipped", f"Left out, since they stand for no launch in the trace's ops: {_with_ids(strays)}.")
     if has_counters:
-        runs[0].metrics["kernels.profiled"] = len(places)
+        runs[0].metrics["kernels.profiled"] = len(matches)
     ids = UniqueIds()
-    placed = [copy for kernel in kernels for copy in _in_each_op(kernel, places.get(kernel.id, []), ids, has_counters)]
+    placed = [copy for kernel in kernels for copy in _in_each_op(kernel, matches.get(kernel.id, []), ids, has_counters)]
     traced = [subject for subject in subjects if _is_kernel(subject) and subject.parent in ops]
-    unreported = _unreported(traced, launches, places, ids)
+    unreported = _unreported(traced, launches, matches, ids)
     for kernel in unreported:
         _share_device(kernel, placed[0])
     replaced = {kernel.id for kernel in (*kernels, *traced)}
@@ -57,7 +57,7 @@ def joined(profiles: Sequence[list[Subject]], context: ReadContext, *, has_count
 
 
 def why_unrelated(profiles: Sequence[list[Subject]], context: ReadContext) -> str:
-    """Returns a sentence, unless the profiles are a trace and then reports that each stand for other launches of it."""
+    """Returns why the profiles cannot be joined, or "" for a trace followed by reports on distinct launches of it."""
     trace, *reports = profiles
     if trace[0].kind != RUN_KIND:
         return "None of them is a trace"
@@ -65,7 +65,7 @@ def why_unrelated(profiles: Sequence[list[Subject]], context: ReadContext) -> st
     for report in reports:
         foreign = _on_other_chips(trace[0], report, context)
         own = [kernel for kernel in report if kernel.id not in foreign]
-        claimed = {id(each) for place in _places(own, launches).values() for each in place}
+        claimed = {id(each) for match in _matches(own, launches).values() for each in match}
         if not claimed:
             return f"They cannot be joined, since {_why_not_joined(own, foreign)}"
         if claimed & taken:
@@ -79,7 +79,7 @@ def _launches_in(subjects: Sequence[Subject], run: Subject) -> list[_Launches]:
 
 
 def _on_other_chips(run: Subject, kernels: Sequence[Subject], context: ReadContext) -> dict[str, str]:
-    """Returns, by the id of each kernel that was profiled on another chip than the run's, a clause that names both."""
+    """Returns, by the id of each kernel that was profiled on another chip than the run, a clause naming both chips."""
     chips = {kernel.id: other_chip(run, kernel, context) for kernel in kernels}
     return {id: f"the trace ran on {pair[0]}, and the counters are of {pair[1]}" for id, pair in chips.items() if pair}
 
@@ -104,23 +104,23 @@ def _unreported(
 ) -> list[Subject]:
     """Returns the kernels that the trace itself describes, less the launches that a report's kernels stand for."""
     taken = {id(each) for own in reported.values() for each in own}
-    places = _places(traced, launches)
+    matches = _matches(traced, launches)
     copies = []
     for kernel in traced:
-        left = [each for each in places.get(kernel.id, []) if id(each) not in taken]
+        left = [each for each in matches.get(kernel.id, []) if id(each) not in taken]
         copies += _in_each_op(kernel, left, ids, has_counters=False)
     return copies
 
 
 def _share_device(traced: Subject, reported: Subject) -> None:
-    """Gives a trace's kernel what only the report says of the device, so that both are judged as one chip's."""
+    """Copies the report's device facts to a trace's kernel, so that both kernels are judged on the same chip."""
     if traced.kind == reported.kind:
         device = {name: value for name, value in reported.metrics.items() if name.startswith("device.")}
         traced.metrics.update({**device, **traced.metrics})
         traced.labels.update({**reported.labels, **traced.labels})
 
 
-def _places(kernels: Sequence[Subject], launches: Sequence[_Launches]) -> dict[str, list[_Launches]]:
+def _matches(kernels: Sequence[Subject], launches: Sequence[_Launches]) -> dict[str, list[_Launches]]:
     """Returns, by a kernel's id, the launches that its counters stand for. No launch has two kernels."""
     by_function: dict[str, list[_Launches]] = defaultdict(list)
     for each in launches:
@@ -133,10 +133,10 @@ def _places(kernels: Sequence[Subject], launches: Sequence[_Launches]) -> dict[s
             misfit = not _has_grid_of(each.site, kernel), abs(_mean_ns(each.site) - kernel.duration_ns)
             if id(each) not in claims or misfit < claims[id(each)][0]:
                 claims[id(each)] = misfit, kernel.id, each
-    places: dict[str, list[_Launches]] = defaultdict(list)
+    matches: dict[str, list[_Launches]] = defaultdict(list)
     for _, kernel_id, each in claims.values():
-        places[kernel_id].append(each)
-    return places
+        matches[kernel_id].append(each)
+    return matches
 
 
 def _is_instance(site: Site, kernel: Subject) -> bool:

@@ -4,37 +4,31 @@ import re
 
 from stalltree.knowledge.chips.chip import Chip
 from stalltree.knowledge.language.scope import Values
+from stalltree.readers import RUN_KIND
 from stalltree.readers.context import ReadContext
 from stalltree.v1 import Hardware, Subject
-
-# By the first word of a kernel's kind: the platform of the traces that can run it, and what its chips are called.
-_FAMILIES = {"nvidia": ("CUDA", "an NVIDIA GPU"), "amd": ("ROCm", "an AMD GPU"), "tpu": ("TPU", "a TPU")}
-_BRANDS = {"nvidia", "geforce", "tesla", "amd", "instinct", "radeon", "graphics", "device"}
-# A name that goes on with one of these is another model's. Other words only add a form or a size of memory.
-_OTHER_MODELS = {"ti", "super", "ada", "laptop"}
 
 
 def other_chip(run: Subject, kernel: Subject, context: ReadContext) -> tuple[str, str] | None:
     """Returns the names of the trace's chip and of the kernel's, if the two are known to differ."""
-    platform, maker = _FAMILIES.get(kernel.kind.partition(".")[0], ("", ""))
+    tables, family = context.catalogue(RUN_KIND).tables, kernel.kind.partition(".")[0]
+    platform, maker = (str(tables[table].get(family, "")) for table in ("families.platforms", "families.chips"))
     traced, reported = run.labels.get("device", ""), kernel.labels.get("device", "")
     traced_platform = run.labels.get("platform", "")
     if platform and traced_platform not in ("", platform):
         return traced or f"a {traced_platform} device", reported or _title(kernel, context) or maker
-    if _words(traced) and _words(reported):
-        return None if _is_one_model(traced, reported) else (traced, reported)
+    shorter, longer = sorted((_model_words(traced, context), _model_words(reported, context)), key=len)
+    if shorter:
+        is_variant = any(tables["devices.words"].get(word) == "variant" for word in longer[len(shorter) :])
+        return (traced, reported) if is_variant or longer[: len(shorter)] != shorter else None
     if traced and _is_another_chip(traced, kernel, context):
         return traced, _title(kernel, context)
     return None
 
 
-def _words(name: str) -> list[str]:
-    return [word for word in re.findall(r"[a-z0-9]+", name.lower()) if word not in _BRANDS]
-
-
-def _is_one_model(one: str, other: str) -> bool:
-    shorter, longer = sorted((_words(one), _words(other)), key=len)
-    return longer[: len(shorter)] == shorter and not _OTHER_MODELS.intersection(longer[len(shorter) :])
+def _model_words(name: str, context: ReadContext) -> list[str]:
+    roles = context.catalogue(RUN_KIND).tables["devices.words"]
+    return [word for word in re.findall(r"[a-z0-9]+", name.lower()) if roles.get(word) != "brand"]
 
 
 def _is_another_chip(traced: str, kernel: Subject, context: ReadContext) -> bool:
@@ -46,7 +40,7 @@ def _is_another_chip(traced: str, kernel: Subject, context: ReadContext) -> bool
         is_assumed = any(notice.code == "assumed" for notice in kernel.notices)
         return own[:2] != generation[:2] if is_assumed else not generation.startswith(own)
     reported = _chip_of(kernel, context)
-    names = [traced, *(word.upper() for word in _words(traced))]
+    names = [traced, *(word.upper() for word in _model_words(traced, context))]
     chips = (_identified(kernel.kind, {"device": name, "model": name}, context) for name in names)
     own_chip = max(filter(None, chips), key=lambda chip: chip.depth, default=None)
     if own_chip and "/" in traced:  # One name for two cards, as in "AMD Instinct MI250X/MI250".

@@ -1,7 +1,7 @@
 """Reads the traces of whole programs.
 
-`formats/` decodes each profiler's file into the same events, `timeline/` measures and replays one device's, and the
-modules here read the files of a job side by side and make subjects of them.
+`formats/` decodes each profiler's file into the same events, `timeline/` measures and replays one device, and the
+modules here read a job's files in parallel, compare its ranks and make the subjects. `jobs.read` is the entry point.
 """
 
 from stalltree.readers.signatures import (
@@ -74,7 +74,7 @@ FORMATS = [
     ),
     Format(
         "a summary of nsys stats",
-        [FirstWords(("time (%)", "total time (", "stddev ("), f"{__name__}.sums:read")],
+        [FirstWords(("time (%)", "total time (", "stddev ("), f"{__name__}.nsys_summary:read")],
         rank=1,
         is_summary=True,
     ),

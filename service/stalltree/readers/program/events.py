@@ -1,4 +1,4 @@
-"""Holds the events of a trace, whichever profiler recorded them, as columns of whole numbers."""
+"""Holds the events of a trace, whichever profiler recorded them, as columns of integers."""
 
 import copy
 from array import array
@@ -24,7 +24,8 @@ def _columns(names: str) -> np.dtype[Any]:
     return np.dtype([(name, np.int64) for name in names.split()])
 
 
-# Kernels and copies. `size` is the blocks of a kernel or the bytes of a copy, and `link` is that of its launch.
+# Kernels and copies. `size` is the blocks of a kernel or the bytes of a copy, and `link` is the correlation id,
+# which the launching call has too.
 WORK = _columns("start end name device stream link size op line group")
 # Calls of the device's API.
 CALLS = _columns("start end name thread link")
@@ -34,11 +35,11 @@ FRAMES = _columns("start end name thread")
 
 
 class Range(IntEnum):
-    OP = 0  # What a framework did.
-    ANNOTATION = 1  # What the user or a framework named.
-    OVERHEAD = 2  # What the driver or the profiler did.
+    OP = 0  # A framework's op, such as aten::mm.
+    ANNOTATION = 1  # A named range, as of NVTX or record_function.
+    OVERHEAD = 2  # Work of the driver or the profiler.
     MODULE = 3  # One run of a compiled program, on the device.
-    LIBRARY = 4  # What a library named for its own use. It is never a step.
+    LIBRARY = 4  # A library's own range, such as NCCL's. It is never a step.
 
 
 class Numbering(dict[Key, int], Generic[Key]):
@@ -59,20 +60,20 @@ class Events(NamedTuple):
 
 
 class Trace:
-    """A reader adds events in any order. One whose times are impossible is counted in `dropped`."""
+    """The events of one recording, added in any order. An event with impossible times is counted in `dropped`."""
 
     def __init__(self, framework: str = "", platform: str = "") -> None:
         self.framework, self.platform = framework, platform
         self.rank: int | None = None
-        self.ranks: int | None = None  # How many the job has.
+        self.ranks: int | None = None  # The job's world size.
         self.recorded_at: int | None = None  # Nanoseconds since 1970.
         self.device_models: dict[str, str] = {}
         self.device_ranks: dict[str, int] = {}  # Where one file holds several ranks.
-        # True where work can carry the link of a lower API's call, which is numbered after the call that made it.
+        # True where work can carry the correlation id of a nested call, which follows the id of the recorded call.
         self.links_nest = False
         self.has_stacks = False
         self.is_cut_off = False
-        # The processes that share a device, where there are several. The one with the most work is the first.
+        # The processes that share a device, where there are several. The busiest process comes first.
         self.sharers: list[Hashable] = []
         # The ops of work that the profiler itself calls collectives.
         self.collective_ops: set[str] = set()
@@ -85,7 +86,7 @@ class Trace:
     def _clear(self) -> None:
         self.dropped = 0
         self.names, self.devices = Numbering[str](), Numbering[str]()
-        # Threads and streams. A thread that is a pair is that of (process, thread).
+        # Threads and streams. A thread's key can be the pair (process, thread).
         self.lanes = Numbering[Hashable]()
         self._work, self._calls, self._ranges, self._frames = array("q"), array("q"), array("q"), array("q")
 

@@ -1,4 +1,4 @@
-"""Reads the traces that a user names into the subjects of their jobs."""
+"""Reads trace files into subjects. A job is one run of a program, with a trace for each of its ranks."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,20 +11,12 @@ from stalltree.readers import RUN_KIND
 from stalltree.readers.context import ReadContext
 from stalltree.readers.files_read import FileRead, file_id, record
 from stalltree.readers.join import joined
-from stalltree.readers.program import (
-    DATABASE,
-    END,
-    ROCPROF_KERNELS,
-    SCHEDULER,
-    SIDE_TABLE,
-    START,
-    TRACE_FILES,
-)
-from stalltree.readers.program.grouping import TraceFile, jobs_in, refuse_other_runs, refuse_other_times
+from stalltree.readers.program import DATABASE, END, ROCPROF_KERNELS, SCHEDULER, SIDE_TABLE, START, TRACE_FILES
 from stalltree.readers.program.lost_ranks import lost_ranks
-from stalltree.readers.program.measured import Measured
-from stalltree.readers.program.measuring import Request, measure_file
+from stalltree.readers.program.measured_device import MeasuredDevice
+from stalltree.readers.program.measured_file import FileTask, MeasuredFile, measure_file
 from stalltree.readers.program.parallel import mapped
+from stalltree.readers.program.same_job import jobs_in, refuse_other_paces, refuse_other_times
 from stalltree.readers.program.subjects import subjects_of
 from stalltree.readers.program.vocabulary import Vocabulary
 from stalltree.readers.signatures import Source
@@ -41,7 +33,7 @@ _HOW_TO_RECORD = (
 def read(sources: Sequence[Source], context: ReadContext) -> dict[int, list[Subject]]:
     readable = [source for source in sources if not source.fault]
     counted = [source for source in readable if source.reader == DATABASE and _has_counters(source)]
-    files = _measured([source for source in readable if source not in counted], context)
+    files = _measure([source for source in readable if source not in counted], context)
     profiles = _jobs_of(files, context) if files else {}
     for source, rank in lost_ranks([source for source in sources if source.fault], readable, files):
         _note_lost(source, rank, context)
@@ -52,8 +44,8 @@ def read(sources: Sequence[Source], context: ReadContext) -> dict[int, list[Subj
     return profiles
 
 
-def _apart_from_traces(counted: Sequence[Source], files: Sequence[TraceFile], context: ReadContext) -> list[Source]:
-    """Makes the databases of counters that share a folder with a trace a profile of their own."""
+def _apart_from_traces(counted: Sequence[Source], files: Sequence[MeasuredFile], context: ReadContext) -> list[Source]:
+    """Gives counter databases a profile number of their own where they share a folder with a trace."""
     numbers: dict[int, int] = {}
     for file in files:
         number = file.source.number
@@ -64,7 +56,7 @@ def _apart_from_traces(counted: Sequence[Source], files: Sequence[TraceFile], co
 
 
 def _has_counters(source: Source) -> bool:
-    """Tells whether a database holds counters. Those are collected one kernel at a time, so it is no trace."""
+    """Tells whether a database holds counters. Collecting counters serialises the kernels, so that file is no trace."""
     from stalltree.readers.amd.rocpd import has_counters
     from stalltree.readers.database import database_in
 
@@ -79,15 +71,15 @@ def _vocabulary(context: ReadContext) -> Vocabulary:
     return Vocabulary(catalogue.tables, catalogue.thresholds)
 
 
-def _measured(sources: Sequence[Source], context: ReadContext) -> list[TraceFile]:
+def _measure(sources: Sequence[Source], context: ReadContext) -> list[MeasuredFile]:
     if not sources:
         return []
     homes = {source.path.parent for source in sources if source.reader != SIDE_TABLE and ".csv" in source.path.suffixes}
     sides = [source for source in sources if source.reader == SIDE_TABLE and source.path.parent in homes]
     sources, vocabulary = [source for source in sources if source not in sides], _vocabulary(context)
-    requests = [Request(source, vocabulary, context.take(START) or "", context.take(END) or "") for source in sources]
-    files = list(map(TraceFile, sources, mapped(measure_file, requests, context.take(SCHEDULER))))
-    files_read = [each for file in files for each in file.content.files]
+    tasks = [FileTask(source, vocabulary, context.take(START) or "", context.take(END) or "") for source in sources]
+    files = mapped(measure_file, tasks, context.take(SCHEDULER))
+    files_read = [each for file in files for each in file.files_read]
     record(files_read)
     used = {file_id(each.path) for each in files_read}
     if unused := [side.path for side in sides if file_id(side.path) not in used]:
@@ -97,82 +89,73 @@ def _measured(sources: Sequence[Source], context: ReadContext) -> list[TraceFile
     return files
 
 
-def _jobs_of(files: Sequence[TraceFile], context: ReadContext) -> dict[int, list[Subject]]:
-    active = _with_devices(files, context)
-    jobs = [sorted(own, key=lambda file: file.rank or 0) for own in jobs_in(active)]
-    owners = {file.source: _owner(file, place, len(own)) for own in jobs for place, file in enumerate(own, 1)}
-    idle = [file for file in files if not file.content.devices]
-    owners |= {file.source: _owner(file, place, len(files)) for place, file in enumerate(idle, len(active) + 1)}
-    contents = dict(files)
-    for source, owner in owners.items():
-        if owner:
-            context.names.rename((each.path for each in contents[source].files), owner)
-        elif contents[source].is_named_after_host:
-            context.names.rename(
-                (each.path for each in contents[source].files), f"*{TRACE_FILES.suffix_of(source.path)}"
-            )
+def _jobs_of(files: Sequence[MeasuredFile], context: ReadContext) -> dict[int, list[Subject]]:
+    active, vocabulary = _with_devices(files, context), _vocabulary(context)
+    jobs = [sorted(own, key=lambda file: file.rank or 0) for own in jobs_in(active, vocabulary.thresholds)]
+    rank_names = {file.source: _rank_name(file, place, len(own)) for own in jobs for place, file in enumerate(own, 1)}
+    idle = [file for file in files if not file.devices]
+    rank_names |= {file.source: _rank_name(file, place, len(files)) for place, file in enumerate(idle, len(active) + 1)}
+    for file in (*(file for job in jobs for file in job), *idle):
+        suffix = f"*{TRACE_FILES.suffix_of(file.source.path)}" if file.is_named_after_host else ""
+        if shown_name := rank_names[file.source] or suffix:
+            context.names.rename((each.path for each in file.files_read), shown_name)
     for file in files:
-        if owners[file.source] not in context.exclude:
-            _note_damage(file, "The trace" if len(files) == 1 else _in_a_notice(file, owners[file.source]), context)
-    context.excluded.update(owners[file.source] for file in idle if owners[file.source] in context.exclude)
-    if lost := [owners[file.source] for file in idle if owners[file.source] not in context.exclude]:
+        if (rank_name := rank_names[file.source]) not in context.exclude:
+            name = f"The trace of {rank_name}" if rank_name else file.source.name
+            _note_damage(file, "The trace" if len(files) == 1 else name, context)
+    context.excluded.update(rank_names[file.source] for file in idle if rank_names[file.source] in context.exclude)
+    if lost := [rank_names[file.source] for file in idle if rank_names[file.source] not in context.exclude]:
         context.note_loss("skipped", f"Left out, for want of any device activity: {listed(lost, 4)}.")
-    vocabulary = _vocabulary(context)
-    return {min(file.source.number for file in own): _subjects(own, owners, vocabulary, context) for own in jobs}
+    return {min(file.source.number for file in own): _subjects(own, rank_names, vocabulary, context) for own in jobs}
 
 
-def _owner(file: TraceFile, place: int, files_in_job: int) -> str:
-    """Returns a file's rank. Its name can hold a host's, so in a job without ranks it goes by its place."""
+def _rank_name(file: MeasuredFile, place: int, files_in_job: int) -> str:
+    """Returns "rank N", or "file N" in a job without ranks: the file's own name can reveal a host name."""
     return f"rank {file.rank}" if file.rank is not None else f"file {place}" if files_in_job > 1 else ""
 
 
-def _in_a_notice(file: TraceFile, owner: str) -> str:
-    return f"The trace of {owner}" if owner else file.source.name
-
-
-def _note_damage(file: TraceFile, name: str, context: ReadContext) -> None:
-    faults = ["is cut off or damaged, and only what is whole was read"] if file.content.is_cut_off else []
-    if file.content.dropped:
-        faults.append(f"has at least {plural(file.content.dropped, 'event')} that could not be read")
+def _note_damage(file: MeasuredFile, name: str, context: ReadContext) -> None:
+    faults = ["is cut off or damaged, and only what is whole was read"] if file.is_cut_off else []
+    if file.dropped:
+        faults.append(f"has at least {plural(file.dropped, 'event')} that could not be read")
     if faults:
         context.note_loss("corrupt", f"{name} {', and '.join(faults)}.")
 
 
 def _note_lost(source: Source, rank: int | None, context: ReadContext) -> None:
     record([FileRead(source.path)])
-    if (owner := f"rank {rank}") in context.exclude:
-        context.excluded.add(owner)
+    if (rank_name := f"rank {rank}") in context.exclude:
+        context.excluded.add(rank_name)
     elif rank is None:
         context.note_loss("corrupt", f"A file that is named like the others {source.fault}, so a rank may be missing.")
     else:
-        context.note_loss("corrupt", f"The file of {owner} {source.fault}, so {owner} is missing from these times.")
+        context.note_loss(
+            "corrupt", f"The file of {rank_name} {source.fault}, so {rank_name} is missing from these times."
+        )
 
 
-def _with_devices(files: Sequence[TraceFile], context: ReadContext) -> list[TraceFile]:
-    empty = [file for file in files if not file.content.devices]
-    if len(empty) == len(files):
-        source, content = empty[0]
-        if content.is_cut_off or content.dropped:
-            raise InputError(
-                f"{source.name}: the trace is cut off or damaged, and what is whole holds no device activity"
-            )
-        if context.options.get(START.keyword) or context.options.get(END.keyword):
-            raise InputError(f"{source.name}: no device activity was launched between --start and --end")
-        raise InputError(f"{source.name}: the trace holds no device activity: no kernel and no copy. {_HOW_TO_RECORD}")
-    return [file for file in files if file.content.devices]
+def _with_devices(files: Sequence[MeasuredFile], context: ReadContext) -> list[MeasuredFile]:
+    if active := [file for file in files if file.devices]:
+        return active
+    name = files[0].source.name
+    if files[0].is_cut_off or files[0].dropped:
+        raise InputError(f"{name}: the trace is cut off or damaged, and what is whole holds no device activity")
+    if context.options.get(START.keyword) or context.options.get(END.keyword):
+        raise InputError(f"{name}: no device activity was launched between --start and --end")
+    raise InputError(f"{name}: the trace holds no device activity: no kernel and no copy. {_HOW_TO_RECORD}")
 
 
 def _subjects(
-    files: Sequence[TraceFile], owners: dict[Source, str], vocabulary: Vocabulary, context: ReadContext
+    files: Sequence[MeasuredFile], rank_names: dict[Source, str], vocabulary: Vocabulary, context: ReadContext
 ) -> list[Subject]:
-    named = _named_devices(files, owners)
+    named = _named_devices(files, rank_names)
     devices = _not_excluded([device for device, _ in named], context)
-    refuse_other_times(files, context.exclude)
-    refuse_other_runs(devices, {device.name: source.name for device, source in named})
+    refuse_other_times([file for file in files if f"rank {file.rank}" not in context.exclude], vocabulary.thresholds)
+    refuse_other_paces(devices, {device.name: source.name for device, source in named}, vocabulary.thresholds)
     subjects = subjects_of(devices, context.select, vocabulary, in_one_file=len(files) == 1)
     if evidence := subjects[0].labels.get("lost.evidence"):
         context.note_loss("corrupt", f"The trace lacks kernel records. {evidence}")
-    if ranks := files[0].content.ranks:
+    if ranks := files[0].world_size:
         subjects[0].metrics["ranks.in_job"] = ranks
     is_of_rocprof = subjects[0].labels.get("platform") == "ROCm" and files[0].source.reader in _WITH_DISPATCHES
     if len(files) == 1 and is_of_rocprof:
@@ -180,20 +163,20 @@ def _subjects(
     return subjects
 
 
-def _named_devices(files: Sequence[TraceFile], owners: dict[Source, str]) -> list[tuple[Measured, Source]]:
+def _named_devices(files: Sequence[MeasuredFile], rank_names: dict[Source, str]) -> list[tuple[MeasuredDevice, Source]]:
     """Names each device by its rank."""
     devices, uses = [], defaultdict[str, int](int)
     for file in files:
-        owner = owners[file.source]
-        for device in file.content.devices:
-            name = owner if owner and len(file.content.devices) == 1 else f"{owner} {device.name}".strip()
+        rank_name = rank_names[file.source]
+        for device in file.devices:
+            name = rank_name if rank_name and len(file.devices) == 1 else f"{rank_name} {device.name}".strip()
             name = device.name if device.name.startswith("rank") else name
             uses[name] += 1
             devices.append((device._replace(name=name if uses[name] == 1 else f"{name}#{uses[name]}"), file.source))
     return devices
 
 
-def _not_excluded(devices: list[Measured], context: ReadContext) -> list[Measured]:
+def _not_excluded(devices: list[MeasuredDevice], context: ReadContext) -> list[MeasuredDevice]:
     gone = [device.name for device in devices if device.name in context.exclude]
     if len(gone) == len(devices):
         raise InputError("--exclude leaves nothing to diagnose")
@@ -207,9 +190,9 @@ def _with_dispatches(subjects: list[Subject], source: Source, context: ReadConte
     """Adds the kernels of rocprofv3's table or database, which also gives their registers and their sizes."""
     from stalltree.readers.amd import counters
 
-    quiet = replace(context, notices=[])  # What that reader leaves out is in the trace's ops.
+    quiet = replace(context, notices=[])  # The kernels that the counter reader leaves out are in the trace's ops.
     try:
         with opened(source.path, shown=source.name) as stream:
             return joined([subjects, counters.read_for_trace(stream, quiet)], quiet, has_counters=False)
     except InputError:
-        return subjects  # An early version's table has neither, and damage has been noted already.
+        return subjects  # An early rocprofv3 records no registers or sizes, and damage is already noted.

@@ -6,17 +6,17 @@ from pathlib import Path
 
 from stalltree.readers.folder_listing import UNKNOWN
 from stalltree.readers.program import TRACE_FILES
-from stalltree.readers.program.grouping import TraceFile, rank_in_name
+from stalltree.readers.program.measured_file import MeasuredFile, rank_in_name
 from stalltree.readers.signatures import Source, unpacked_name
 
 _ANY_JSON = ".json"
 
 
 def lost_ranks(
-    unreadable: Sequence[Source], readable: Sequence[Source], files: Sequence[TraceFile]
+    unreadable: Sequence[Source], readable: Sequence[Source], files: Sequence[MeasuredFile]
 ) -> list[tuple[Source, int | None]]:
-    """Returns those files, each with its rank where the file's name or the other ranks tell it."""
-    size = max((file.content.ranks or 0 for file in files), default=0)
+    """Returns the lost traces, each with its rank if the file's name or the other ranks reveal it."""
+    size = max((file.world_size or 0 for file in files), default=0)
     present = {file.rank for file in files}
     shapes = {(source.number, _shape(source)) for source in readable}
     suffixes = {(source.number, TRACE_FILES.suffix_of(source.path)) for source in readable}
@@ -41,6 +41,6 @@ def lost_ranks(
 
 
 def _shape(source: Source) -> tuple[int, str]:
-    """Returns what the files of one job's ranks share: their depth, and their name but for its numbers."""
+    """Returns what the files of one job's ranks share: their folder depth, and their name without its numbers."""
     path = Path(source.name)
     return len(path.parts), re.sub(r"\d+", "#", unpacked_name(path))

@@ -1,14 +1,14 @@
-"""Says what the devices of a job have lost of their records."""
+"""Reports the kernel records that the profiler lost, for a whole job."""
 
 from collections.abc import Sequence
 
 from stalltree.figures import plural
-from stalltree.readers.program.measured import Measured
+from stalltree.readers.program.measured_device import MeasuredDevice
 from stalltree.readers.program.vocabulary import Vocabulary
 from stalltree.v1 import Subject
 
 
-def write_losses(devices: Sequence[Measured], run: Subject, vocabulary: Vocabulary) -> None:
+def write_losses(devices: Sequence[MeasuredDevice], run: Subject, vocabulary: Vocabulary) -> None:
     """Gives the run the largest loss of any rank, since one rank's loss misleads about the whole job."""
     worst = max(devices, key=_lost_share)
     run.metrics["lost.share"] = _lost_share(worst)
@@ -16,12 +16,12 @@ def write_losses(devices: Sequence[Measured], run: Subject, vocabulary: Vocabula
         run.labels["lost.evidence"] = evidence
 
 
-def _lost_share(device: Measured) -> float:
+def _lost_share(device: MeasuredDevice) -> float:
     metrics = device.run.metrics
     return metrics["lost.time"] / (device.run.duration_ns + metrics["lost.outside"])
 
 
-def _evidence(device: Measured, vocabulary: Vocabulary, *, is_named: bool) -> str:
+def _evidence(device: MeasuredDevice, vocabulary: Vocabulary, *, is_named: bool) -> str:
     metrics, sentences = device.run.metrics, []
     if lost := int(metrics.get("lost.launches", 0)):
         sentences.append(f"No kernel is recorded for {lost:,} of {int(metrics['launches.made']):,} launches")

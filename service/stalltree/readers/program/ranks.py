@@ -1,46 +1,48 @@
 """Compares the ranks of a job, which wait for each other in collectives.
 
-A collective ends on all its ranks together. So its shortest duration is the transfer, the rest is waiting, and the
-rank that waits least in collectives is the one that the others wait for. That needs no common clock.
+A collective ends on all its ranks together, so its shortest duration is the transfer and the rest is waiting. The
+late rank, which the others wait for, is therefore the rank that waits least. This needs no common clock.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from statistics import mean, median
 
 import numpy as np
 
-from stalltree.readers.program.measured import UNCHANGED, Collectives, Measured
+from stalltree.readers.program.measured_device import UNCHANGED, Collectives, MeasuredDevice
 from stalltree.readers.program.timeline.host import CAUSES, COLLECTIVES, PROFILER
 from stalltree.v1 import Site
 
-# Making the late rank keep up: as things are, and after its largest cause has been removed from all ranks.
+# Two savings from making the late rank keep up: by itself, and after `late_cause` is removed from all ranks.
 LEVELLING, IMBALANCE = "levelling", "imbalance"
 
 _PARTS = {"compute": "steady.compute"} | {cause: f"idle.{cause}" for cause in CAUSES}
 _UNKNOWN = "unknown"
-_EXPLAINED = 0.25  # The part of the others' waiting that a cause must account for.
 _MOST_RANKS_LISTED = 1024
 
 
 class Ranks:
-    def __init__(self, devices: Sequence[Measured]) -> None:
-        self._devices = devices
-        self._coupled = [device for device in devices if device.collectives]
-        self._waited: dict[str, float] = defaultdict(float)  # The steady nanoseconds in which nothing else ran.
-        self._excess: dict[str, float] = defaultdict(float)  # All its waiting, also in the warm-up and behind compute.
-        self._last: dict[str, int] = defaultdict(int)
+    def __init__(self, devices: Sequence[MeasuredDevice], thresholds: Mapping[str, float]) -> None:
+        self._devices, self._thresholds = devices, thresholds
+        self._communicating = [device for device in devices if device.collectives]
+        # By rank: its exposed waiting in the steady steps, and all its waiting, also in warm-up and behind compute.
+        self._waited: dict[str, float] = defaultdict(float)
+        self._all_waiting: dict[str, float] = defaultdict(float)
+        self._last: dict[str, int] = defaultdict(int)  # By rank: the collectives that it reached last.
         self._matched = 0
-        for key in sorted({key for device in self._coupled for key in device.collectives}):
-            self._match({device.name: device.collectives[key] for device in self._coupled if key in device.collectives})
+        for key in sorted({key for device in self._communicating for key in device.collectives}):
+            self._match(
+                {device.name: device.collectives[key] for device in self._communicating if key in device.collectives}
+            )
         self.pace_setter = self._pace_setter()
-        self._others = [device for device in self._coupled if device is not self.pace_setter]
+        self._others = [device for device in self._communicating if device is not self.pace_setter]
 
-    def saved(self, shown: Measured) -> dict[str, float]:
+    def saved(self, shown: MeasuredDevice) -> dict[str, float]:
         """Returns the share of the time that each change saves. In a job, it is made on all ranks.
 
-        There is none for a rank that waits for another, since the job's gains are shares of that one's time.
+        Only the late rank has savings, since the job's gains are shares of the late rank's time.
         """
         pace = self.pace_setter
         if not self._waited:
@@ -55,13 +57,13 @@ class Ranks:
 
     @cached_property
     def late_cause(self) -> str:
-        """Returns what the late rank has most of beyond the median rank, if that explains much of their waiting."""
+        """Returns the part in which the late rank most exceeds the median rank, if it explains the others' wait."""
         excess = {part: late - others for part in _PARTS for late, others in [self._late_and_others(part)]}
         waiting = mean(self._waiting(device) * self._scale(device) for device in self._others)
         cause = max(excess, key=excess.__getitem__)
-        return cause if excess[cause] > _EXPLAINED * waiting else _UNKNOWN
+        return cause if excess[cause] > self._thresholds["ranks.explained"] * waiting else _UNKNOWN
 
-    def facts(self, shown: Measured) -> dict[str, float]:
+    def facts(self, shown: MeasuredDevice) -> dict[str, float]:
         facts = {"ranks": float(len(self._devices))}
         if self._waited:
             facts["steady.waiting"] = self._waited.get(shown.name, 0.0)
@@ -77,7 +79,7 @@ class Ranks:
         return {"late.rank": self.pace_setter.name, "late.cause": self.late_cause} if self._waited else {}
 
     def sites(self) -> list[Site]:
-        """Returns each rank with its own split, and with its lateness if it waits far less than the median one."""
+        """Returns each rank with its own split, and with its lateness if it waits far less than the median rank."""
         sites, usual = [], median(map(self._waiting, self._devices))
         for device in self._devices[:_MOST_RANKS_LISTED]:
             site = Site(name=device.name, kind="rank", metrics={"rank.time": device.run.duration_ns})
@@ -86,7 +88,9 @@ class Ranks:
             for part in ("compute", "communication", "copies", "idle"):
                 site.metrics[f"rank.{part}"] = device.run.metrics[f"time.{part}"] / device.run.duration_ns
             if device.name in self._waited and device.collectives:
-                site.metrics["rank.lateness"] = max(0.0, usual / 2 - self._waiting(device))
+                site.metrics["rank.lateness"] = max(
+                    0.0, usual * self._thresholds["ranks.late_below"] - self._waiting(device)
+                )
             sites.append(site)
         return sites
 
@@ -106,21 +110,21 @@ class Ranks:
             parts = {name: 1 - min(means.values()) / own for name, own in means.items()}
         fewest = min(len(each.durations) for each in by_rank.values())
         for name, part in parts.items():
-            self._excess[name] += float((by_rank[name].durations * part).mean()) * fewest
+            self._all_waiting[name] += float((by_rank[name].durations * part).mean()) * fewest
             self._waited[name] += float((by_rank[name].steady_shares * part).sum())
 
-    def _pace_setter(self) -> Measured:
-        """Returns the rank that the others wait for. Without collectives, it is the one with the most work."""
+    def _pace_setter(self) -> MeasuredDevice:
+        """Returns the rank that the others wait for. Without collectives, returns the busiest rank."""
         if self._waited:
-            matched = [device for device in self._coupled if device.name in self._excess]
-            return min(matched, key=lambda device: self._excess[device.name])
+            matched = [device for device in self._communicating if device.name in self._all_waiting]
+            return min(matched, key=lambda device: self._all_waiting[device.name])
         return max(self._devices, key=lambda device: device.run.duration_ns - device.run.metrics["time.idle"])
 
     def _slowest(self, change: str) -> float:
-        return max(self._alone(device, change) for device in self._coupled)
+        return max(self._alone(device, change) for device in self._communicating)
 
     def _levelled(self, change: str) -> float:
-        """Returns what is saved after that change if the late rank keeps up with the median one, and waits for none."""
+        """Returns the further saving, after the change, if the late rank keeps up with the median rank."""
         pace = self.pace_setter
         others_paused = max(map(self._paused, self._others))
         own_waiting = max(0.0, min(self._waiting(pace) - others_paused, pace.saved[COLLECTIVES]))
@@ -132,11 +136,11 @@ class Ranks:
         others = median(_share(device, _PARTS[part]) * self._scale(device) for device in self._others)
         return _share(self.pace_setter, _PARTS[part]), others
 
-    def _alone(self, device: Measured, change: str) -> float:
+    def _alone(self, device: MeasuredDevice, change: str) -> float:
         return device.alone.get(change, device.alone[UNCHANGED]) * self._scale(device)
 
-    def _scale(self, device: Measured) -> float:
-        """Returns what turns a rank's shares into those of the late rank. The steps of all take equally long."""
+    def _scale(self, device: MeasuredDevice) -> float:
+        """Returns the factor from a rank's shares to shares of the late rank's time. All ranks' steps are as long."""
         own, late = device.run.metrics, self.pace_setter.run.metrics
         have_steps = own.get("steps.warm_up", 0) and late.get("steps.warm_up", 0)
         return 1.0 if have_steps else own["steady.time"] / late["steady.time"]
@@ -147,15 +151,15 @@ class Ranks:
 
     @property
     def _paused_longer(self) -> float:
-        """Returns the share by which the profiler holds the late rank up more than the others. No fix gains it."""
+        """Returns how much longer the profiler pauses the late rank than the others. No fix gains that share."""
         return max(0.0, self._paused(self.pace_setter) - median(map(self._paused, self._others)))
 
-    def _paused(self, device: Measured) -> float:
+    def _paused(self, device: MeasuredDevice) -> float:
         return _share(device, f"idle.{PROFILER}") * self._scale(device)
 
-    def _waiting(self, device: Measured) -> float:
+    def _waiting(self, device: MeasuredDevice) -> float:
         return self._waited.get(device.name, 0.0) / device.run.metrics["steady.time"]
 
 
-def _share(device: Measured, fact: str) -> float:
+def _share(device: MeasuredDevice, fact: str) -> float:
     return device.run.metrics[fact] / device.run.metrics["steady.time"]

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 
 from stalltree.kernel_names import filter_pattern
-from stalltree.readers.program.lanes import timelines_of
 from stalltree.readers.program.lost_records import write_losses
-from stalltree.readers.program.measured import Measured
+from stalltree.readers.program.measured_device import MeasuredDevice
 from stalltree.readers.program.ops import ops_of
+from stalltree.readers.program.pictures import pictures_of
 from stalltree.readers.program.ranks import IMBALANCE, LEVELLING, Ranks
 from stalltree.readers.program.timeline.gaps import BETWEEN_KERNELS
 from stalltree.readers.program.timeline.host import CAUSES, COLLECTIVES
-from stalltree.readers.program.timeline.kernels import Kernel
+from stalltree.readers.program.timeline.kernel_totals import KernelTotals
 from stalltree.readers.program.timeline.replay import HALF_OF_COMPUTE
 from stalltree.readers.program.vocabulary import Vocabulary
 from stalltree.v1 import Subject
@@ -24,15 +24,15 @@ _LONGEST_PATTERN = 100
 
 
 def subjects_of(
-    devices: Sequence[Measured], select: str, vocabulary: Vocabulary, *, in_one_file: bool
+    devices: Sequence[MeasuredDevice], select: str, vocabulary: Vocabulary, *, in_one_file: bool
 ) -> list[Subject]:
-    """The run is that of the device that sets the pace, unless `select` names another."""
-    ranks = Ranks(devices)
+    """Returns the run and the ops of the device that sets the pace, unless `select` names another device."""
+    ranks = Ranks(devices, vocabulary.thresholds)
     shown = next((device for device in devices if device.name == select), ranks.pace_setter)
     run, saved = shown.run, ranks.saved(shown)
     run.id, run.name = RUN_ID, shown.name
     if is_capture := run.metrics.get("capture.only"):
-        saved = {}  # The kernels that ran beside a capture say nothing of the program.
+        saved = {}  # The few kernels that run during a graph capture are not the program's step.
     write_losses(devices, run, vocabulary)
     steady = run.metrics["steady.time"]
     for change in (*CAUSES, BETWEEN_KERNELS, *(saved.keys() & {COLLECTIVES, LEVELLING, IMBALANCE})):
@@ -44,7 +44,7 @@ def subjects_of(
         run.metrics.update(ranks.facts(shown))
         run.labels.update(ranks.labels())
         run.sites.extend(ranks.sites())
-    run.timelines.extend(timelines_of(devices, shown, ranks.pace_setter, in_one_file=in_one_file))
+    run.timelines.extend(pictures_of(devices, shown, ranks.pace_setter, in_one_file=in_one_file))
     ops = ops_of(shown.kernels, critical, vocabulary)
     for op in ops:
         if is_capture:
@@ -55,8 +55,8 @@ def subjects_of(
     return [run, *ops]
 
 
-def _name_costliest(kernels: Sequence[Kernel], run: Subject) -> None:
-    """Notes the kernels with the most steady time, as a regular expression that a kernel profiler takes."""
+def _name_costliest(kernels: Sequence[KernelTotals], run: Subject) -> None:
+    """Names the kernels with the most steady time, as a regular expression for a kernel profiler's filter."""
     # A kernel profiler replays each kernel several times, and hangs on a collective, which waits for other ranks.
     collectives = {kernel.name for kernel in kernels if kernel.part == "communication"}
     times: Counter[str] = Counter()

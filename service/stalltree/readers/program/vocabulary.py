@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from stalltree.kernel_names import snake_case, stem, without_arguments
 
 _FRAME = re.compile(r"\$?(.+\.py)[(:](\d+)")
-# Such a kernel moves or computes data on its own device, whichever collective its name speaks of.
+# A kernel of these classes stays on its own device, even if its name mentions a collective.
 _LOCAL_CLASSES = ("to_device", "to_host", "copy", "fused", "matmul", "elementwise")
 
 
@@ -20,7 +20,7 @@ class Vocabulary:
     thresholds: Mapping[str, float]
 
     def meaning(self, table: str, name: str) -> str:
-        """Returns the value of the first key that the name holds. A key with ^ in front must start it."""
+        """Returns the value of the first key that occurs in the name. A key that begins with ^ must start the name."""
         text = f"^{name.lower()}"
         for key, value in self.tables[table].items():
             if key in text:
@@ -28,7 +28,7 @@ class Vocabulary:
         return ""
 
     def class_of(self, work: str) -> str:
-        """Returns the class of a kernel or a copy. Its function says more than its arguments, so it is tried first."""
+        """Returns the class of a kernel or a copy. The function's name is tried before its arguments."""
         found = self.meaning("work.classes", without_arguments(work))
         # `nsys stats` can put the name of a range and a slash before a kernel's name.
         if found not in _LOCAL_CLASSES and self.speaks_of_collective(stem(work).rpartition("/")[2]):
@@ -40,7 +40,7 @@ class Vocabulary:
         return self.meaning("collectives.words", f"_{snake_case(name)}_") == "collective"
 
     def line_of(self, frame: str) -> str:
-        """Returns "file:line" for a Python frame of the user's, or nothing. Folders can name people, and are cut."""
+        """Returns "file:line" for a frame of the user's code, or "". Folders are cut, since they can name people."""
         if not (match := _FRAME.match(frame)):
             return ""
         path = match[1].replace("\\", "/")

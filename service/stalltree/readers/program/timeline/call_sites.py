@@ -7,43 +7,43 @@ import numpy as np
 from stalltree.readers.program.events import NONE, Array
 from stalltree.readers.program.timeline.device import Device
 from stalltree.readers.program.timeline.gaps import Gaps
-from stalltree.readers.program.timeline.host import ALLOCATING, COMPILING, HOST_WORK, LAUNCHING, LOADING, Host
+from stalltree.readers.program.timeline.host import ALLOCATING, COMPILING, HOST_WORK, LAUNCHING, LOADING, HostActivity
 from stalltree.readers.program.timeline.intervals import Intervals, enclosing, names_of
 
-# The nanoseconds at each (line, what ran there). Either can be empty.
+# The nanoseconds at each (Python line, op or range). Either name can be empty.
 CallSites = Counter[tuple[str, str]]
 
 
-def idle_call_sites(cause: str, gaps: Gaps, device: Device, host: Host) -> CallSites:
+def idle_call_sites(cause: str, gaps: Gaps, device: Device, host: HostActivity) -> CallSites:
     """Returns where the host was while this cause kept the device idle."""
     has_time = gaps.causes[cause] > 0
-    starts, handed, enders = gaps.starts[has_time], gaps.handed[has_time], gaps.enders[has_time]
-    threads, process = device.threads[enders], device.process
+    starts, enqueued_at, next_work = gaps.starts[has_time], gaps.enqueued_at[has_time], gaps.next_work[has_time]
+    threads, process = device.threads[next_work], device.process
     if cause == LAUNCHING:
-        times = device.asked[enders]
+        times = device.launched_at[next_work]
     elif cause == HOST_WORK or (cause == LOADING and host.is_loader_inferred):
-        times = (starts + handed) // 2
+        times = (starts + enqueued_at) // 2
     elif cause in (COMPILING, LOADING, ALLOCATING):
-        times = _middles(host.activities[cause], starts, handed)
+        times = _moments_of(host.activities[cause], starts, enqueued_at)
     else:
-        # The gap follows the last wait. Its middle is safely inside its op.
+        # The gap follows the last wait. The wait's middle is safely inside the op that waited.
         waits = host.waits
-        last = np.maximum(np.searchsorted(waits.ends, handed, side="right") - 1, 0)
+        last = np.maximum(np.searchsorted(waits.ends, enqueued_at, side="right") - 1, 0)
         times, threads = waits.middles[last], waits.threads[last]
     if cause not in (COMPILING, LOADING) or (cause == LOADING and host.is_loader_inferred):
         return call_sites_at(times, threads, gaps.causes[cause][has_time], device)
-    # These ranges say best what happened, on whichever thread they lie.
+    # The compiler's and the loader's ranges name the cause best, on whichever thread they lie.
     compiling = process.ranges[process.range_roles.among("compile", "load")]
     ranges = compiling if cause == COMPILING else host.loader_ranges.copy()
     ranges["thread"] = NONE
     names = names_of(ranges, enclosing(ranges, times, np.full(len(times), NONE), outermost=cause == COMPILING))
-    # At its start, the innermost frame is the one that entered the range.
+    # At a range's start, the innermost frame is the frame that entered the range.
     entered = host.activities[cause].starts[np.searchsorted(host.activities[cause].ends, times)]
     return call_sites_at(entered + 1, threads, gaps.causes[cause][has_time], device, names)
 
 
-def _middles(activity: Intervals, starts: Array, ends: Array) -> Array:
-    """Returns the middle of the activity's stretch that reaches furthest into the second half of each span."""
+def _moments_of(activity: Intervals, starts: Array, ends: Array) -> Array:
+    """Returns a moment of the activity in each span: the first in the span's second half, or else the first."""
     middles = activity.first_from((starts + ends) // 2)
     return np.where(middles < ends, middles, activity.first_from(starts))
 
@@ -61,7 +61,7 @@ def call_sites_at(
     lines = names_of(process.frames, enclosing(process.frames, times, threads))
     call_sites: CallSites = Counter()
     for (line, name), time in _sums_by(weights, lines, names):
-        call_sites[_text(line, process.names), _text(name, process.names)] += round(time)
+        call_sites[process.name(line), process.name(name)] += round(time)
     return call_sites
 
 
@@ -71,7 +71,3 @@ def _sums_by(weights: Array, first: Array, second: Array) -> list[tuple[tuple[in
     pairs, of_pair = np.unique((first + 1) * base + second + 1, return_inverse=True)
     sums = np.bincount(of_pair, weights).tolist()
     return [((pair // base - 1, pair % base - 1), total) for pair, total in zip(pairs.tolist(), sums, strict=True)]
-
-
-def _text(name: int, names: list[str]) -> str:
-    return "" if name == NONE else names[name]

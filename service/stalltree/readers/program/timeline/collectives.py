@@ -1,4 +1,4 @@
-"""Finds the collectives of libraries whose kernels' names are not listed, by their arguments and their launching op."""
+"""Finds collective kernels whose names are in no table, by their trace arguments and by the op that launches them."""
 
 from collections.abc import Mapping
 
@@ -22,10 +22,10 @@ def unlisted_collectives(
     trace: Trace,
     vocabulary: Vocabulary,
 ) -> list[int]:
-    """Returns the names of those kernels. A name that is found holds for all its launches, also those in a graph.
+    """Returns the kernels' name ids. Every launch of such a name is a collective, also a launch in a graph.
 
-    `classes` are those of the work's names. `launches` are the calls of the work that `is_direct`, which is the work
-    that has a launch of its own and is in no graph.
+    `classes` gives the class of each name id. `is_direct` marks the work that has its own launch, outside any graph,
+    and `launches` holds the launching call of that work.
     """
     names = list(trace.names)
     doubtful = [
@@ -46,12 +46,12 @@ def unlisted_collectives(
         np.bincount(work["name"][chosen], minlength=len(names))
         for chosen in (is_candidate & is_declared, is_candidate & (op_calls != NONE), is_direct)
     )
-    # A kernel that other ops launch as often is a general one.
-    return [name for name in doubtful if declared[name] or 2 * inside[name] > launched[name]]
+    share = vocabulary.thresholds["collectives.launched_inside"]
+    return [name for name in doubtful if declared[name] or inside[name] > share * launched[name]]
 
 
 def _collective_calls(launches: Array, ranges: Array, names: list[str], vocabulary: Vocabulary) -> Array:
-    """Returns the row of the collective op that made each launch, or NONE if none did, or did through a local op."""
+    """Returns the row of the collective op round each launch. A launch by a local op inside it gets NONE."""
     ops = set(np.unique(ranges["name"][ranges["type"] == Range.OP]).tolist())
     collective, local = [], []
     for name in np.unique(ranges["name"]).tolist():

@@ -15,16 +15,16 @@ COPIES = ("to_device", "to_host", "copy")
 SYNC_ROLES = ("device_sync", "stream_sync", "sync")
 
 
-class Meanings:
-    """Tells which rows of a table mean what, looking each distinct name up once."""
+class Categories:
+    """The category of each event in a table, such as "sync" for a call. Each distinct name is looked up once."""
 
-    def __init__(self, name_column: Array, names: list[str], meaning: Callable[[str], str]) -> None:
+    def __init__(self, name_column: Array, names: list[str], category_of: Callable[[str], str]) -> None:
         self._column, self._size = name_column, len(names)
-        self.by_name = {id: meaning(names[id]) for id in np.flatnonzero(np.bincount(name_column)).tolist()}
+        self.by_name = {id: category_of(names[id]) for id in np.flatnonzero(np.bincount(name_column)).tolist()}
 
-    def among(self, *meanings: str) -> Array:
+    def among(self, *categories: str) -> Array:
         chosen = np.zeros(self._size, bool)
-        chosen[[id for id, meaning in self.by_name.items() if meaning in meanings]] = True
+        chosen[[id for id, category in self.by_name.items() if category in categories]] = True
         return chosen[self._column]
 
 
@@ -41,40 +41,40 @@ class Process:
             )
         if trace.sharers:
             self.ranges = without_other_loops(self.ranges, trace, vocabulary)
-        self.call_roles = self.meanings(self.calls, "calls.roles")
-        self.range_roles = self.meanings(self.ranges, "ranges.roles")
-        # Some profilers record the user's ranges as ops. Those that have a role are known not to be.
+        self.call_roles = self.categories(self.calls, "calls.roles")
+        self.range_roles = self.categories(self.ranges, "ranges.roles")
+        # Some profilers record the user's ranges as ops. A range with a role is known not to be an op.
         has_role = ~self.range_roles.among("")
         self.is_annotation = (self.ranges["type"] == Range.ANNOTATION) | (has_role & (self.ranges["type"] == Range.OP))
         self.ops = self.ranges[(self.ranges["type"] == Range.OP) & ~has_role]
         self.host_collectives = self.ranges[self.range_roles.among("collective")]
         # The op that starts such a collective makes its first copy, before the collective's own range begins.
-        starters = (
-            self.ops[self.meanings(self.ops, "collectives.starters").among("starter")]
-            if len(self.host_collectives)
-            else self.ops[:0]
-        )
+        ops = self.ops if len(self.host_collectives) else self.ops[:0]
+        starters = ops[self.categories(ops, "collectives.starters").among("starter")]
         self.in_host_collectives = Intervals.of(self.host_collectives, starters)
 
-    def meanings(self, table: Array, lookup: str) -> Meanings:
-        return Meanings(table["name"], self.names, lambda name: self.vocabulary.meaning(lookup, name))
+    def categories(self, table: Array, lookup: str) -> Categories:
+        return Categories(table["name"], self.names, lambda name: self.vocabulary.meaning(lookup, name))
+
+    def name(self, id: int) -> str:
+        return "" if id == NONE else self.names[id]
 
     def threshold(self, name: str) -> float:
         return self.vocabulary.thresholds[name]
 
 
 class Device:
-    """Holds a device's work in the order of its starts. Each array has an entry for each piece of work."""
+    """A device's kernels and copies, its "work", by start time. Each array has an entry for each kernel or copy."""
 
     def __init__(self, process: Process, rows: Array) -> None:
-        """`rows` are those of the trace's work that are this device's."""
+        """`rows` selects this device's work from the trace's."""
         work = process.trace.work
         self.process = process
         self.rows = rows[np.lexsort([work[column][rows] for column in ("name", "end", "start")])]
         self.work = work[self.rows]
         self.call = launching_calls(self.work, process)
         self.is_launched = self.call != NONE
-        self.classes = Meanings(self.work["name"], process.names, process.vocabulary.class_of)
+        self.classes = Categories(self.work["name"], process.names, process.vocabulary.class_of)
         calls = process.calls[self.call[is_direct := self.is_launched & ~self.launched_by("graph")]]
         for name in unlisted_collectives(
             self.work, self.classes.by_name, is_direct, calls, process.ranges, process.trace, process.vocabulary
@@ -87,22 +87,22 @@ class Device:
         self.work["start"] -= self.skew
         self.work["end"] -= self.skew
         self.starts, self.ends = self.work["start"].copy(), self.work["end"].copy()
-        self.is_managed = self.is_copy & process.meanings(self.work, "copies.memories").among("managed")
+        self.is_managed = self.is_copy & process.categories(self.work, "copies.memories").among("managed")
         self.is_short = self.ends - self.starts < process.threshold("copy.short")
         self.window = Span(int(self.starts[0]), int(self.ends.max()))
-        # When the host asked for it. Work without a recorded launch has only its own start.
-        self.asked = np.minimum(self.of_call("start", self.starts), self.starts)
+        # When the launching call began. Work without a recorded launch has only its own start.
+        self.launched_at = np.minimum(self.of_call("start", self.starts), self.starts)
         # Work that runs ahead of all launched work was queued before the first recorded launch.
         self.is_left_over = ~np.logical_or.accumulate(self.is_launched) & self.is_launched.any()
-        first_launch = self.asked[self.is_launched].min(initial=LATEST)
-        self.asked[self.is_left_over] = np.minimum(self.asked[self.is_left_over], first_launch - 1)
+        first_launch = self.launched_at[self.is_launched].min(initial=LATEST)
+        self.launched_at[self.is_left_over] = np.minimum(self.launched_at[self.is_left_over], first_launch - 1)
         self.threads = self.of_call("thread", np.full(len(rows), NONE))
         # The copies that take a collective's tensors to the host and back.
-        self.is_collective_copy = self.is_host_copy & process.in_host_collectives.holds(self.asked)
-        # What moves data to or from the host. Reading a few values back is a sync instead.
+        self.is_collective_copy = self.is_host_copy & process.in_host_collectives.holds(self.launched_at)
+        # A transfer moves data to or from the host. Reading a few values back is a sync instead.
         is_reading = self.classes.among("to_host") & self.is_short & ~self.is_managed
         self.is_transfer = self.is_host_copy & ~is_reading & ~self.is_collective_copy
-        # For each call: whether its thread launches work here. Other threads hold nothing up.
+        # For each call: whether its thread launches work here. Other threads cannot delay this device.
         self.is_own_call = np.isin(process.calls["thread"], self.threads)
 
     def of_call(self, column: str, otherwise: Array) -> Array:
@@ -113,9 +113,9 @@ class Device:
 
     @cached_property
     def in_launch_order(self) -> Array:
-        """The rows of the work that has a launch, in the order in which the host asked for it."""
+        """The rows of the work that has a launch, in launch order."""
         launched = np.flatnonzero(self.is_launched)
-        return launched[np.argsort(self.asked[launched], kind="stable")]
+        return launched[np.argsort(self.launched_at[launched], kind="stable")]
 
     @property
     def is_own_module(self) -> Array:
@@ -130,7 +130,8 @@ class Device:
     def _skew(self) -> int:
         """Returns how far the device's clock is ahead of the host's, as far as cause and effect prove it.
 
-        Work cannot start before its launch, nor end after a call that waited for it.
+        Work cannot start before its launch, nor end after a sync that waited for it. Quantiles stand in for the
+        least and the greatest difference, so that a few mismatched calls prove nothing.
         """
         calls, launches = self.process.calls, self.call[self.is_launched]
         if not len(launches):
@@ -149,7 +150,7 @@ class Device:
 
 
 def launching_calls(work: Array, process: Process) -> Array:
-    """Returns the row of the call with each work's link. Where a link is used again, it is the last before it."""
+    """Returns the row of each work's call, by correlation id. If an id is reused, the last earlier call counts."""
     calls = process.calls
     if not len(calls):
         return np.full(len(work), NONE)
@@ -160,13 +161,13 @@ def launching_calls(work: Array, process: Process) -> Array:
     calls_before = np.empty(len(work), np.int64)
     calls_before[order[~is_call] - len(calls)] = np.cumsum(is_call)[~is_call]
     found = np.full(len(work), NONE)
-    # The next call serves only where the clocks disagree, so the one before is written over it.
+    # A later call counts only where the clocks disagree, so a matching earlier call overwrites it.
     for place in (calls_before, calls_before - 1):
         candidate = sorted_calls[np.clip(place, 0, len(calls) - 1)]
         fits = (calls["link"][candidate] == work["link"]) & (work["link"] != NONE)
         found[fits] = candidate[fits]
     if process.trace.links_nest:
-        can_launch = process.meanings(calls, "calls.launching").among("launch")[candidate]
+        can_launch = process.categories(calls, "calls.launching").among("launch")[candidate]
         is_inside = (found == NONE) & (calls_before > 0) & (work["link"] != NONE) & can_launch
         found[is_inside] = candidate[is_inside]
     return found

@@ -1,4 +1,4 @@
-"""Works out what the host did for one device: when it handed work over, and what took its time."""
+"""Works out what the host did for one device: when it enqueued work, and what took its time."""
 
 import numpy as np
 
@@ -8,29 +8,29 @@ from stalltree.readers.program.timeline.intervals import Intervals, any_between
 from stalltree.readers.program.timeline.steps import Steps
 from stalltree.readers.program.timeline.waits import blocking_copies, waits_of
 
-# What can keep the host from launching. What is none of the others is LAUNCHING.
+# What can keep the host from launching. Time in no other activity is LAUNCHING.
 COMPILING, PROFILER, LOADING, ALLOCATING = "compiling", "profiler", "loading", "allocating"
 TRANSFERS, SYNCS, HOST_WORK, LAUNCHING = "transfers", "syncs", "host_work", "launching"
-COLLECTIVES = "collectives"  # Those that run on the host, as Gloo's do.
-# Those that a user can remove.
+COLLECTIVES = "collectives"  # Collectives that run on the host, as Gloo's do.
+# The activities that a user can remove.
 CAUSES = (LOADING, COMPILING, ALLOCATING, TRANSFERS, SYNCS, HOST_WORK, LAUNCHING)
 
-_QUICK = 0.1  # The quantile of the launch calls' durations.
+_QUICK = 0.1  # This quantile of the launch calls' durations stands for a launch that nothing delays.
 
 
-class Host:
+class HostActivity:
     def __init__(self, device: Device, since: int, steps: Steps, captures: Intervals) -> None:
-        """`since` is the earliest moment that is asked about, and `captures` the time spent in capturing graphs."""
+        """`since` is the start of the window, and `captures` is the time spent in capturing graphs."""
         self._device, self._calls, self._threshold = device, device.process.calls, device.process.threshold
         blocks = blocking_copies(device)
-        # A large blocking copy can be long in pinning or staging its memory before it starts.
+        # A large blocking copy can spend long on pinning or staging its memory before it starts.
         self.is_staged = blocks & device.is_host_copy & ~device.is_short
-        self.handed = _handed_over(device, blocks)
+        self.enqueued_at = _enqueue_times(device, blocks)
         self.waits = waits = waits_of(device, blocks)
-        # The moments at which the host and the device meet.
+        # The points at which the host and the device meet: each enqueue, each wait's end, and a lone step's bounds.
         marks = np.array([since, *steps.steady])[[True, steps.starts_on_host, steps.ends_on_host]]
-        self.points = np.unique(np.concatenate((marks, self.handed[device.is_launched], waits.ends)))
-        # A wait that another thread launches work in has not held the process before that.
+        self.points = np.unique(np.concatenate((marks, self.enqueued_at[device.is_launched], waits.ends)))
+        # If another thread launches work during a wait, the process is blocked only from that launch on.
         earlier = self.points[np.maximum(np.searchsorted(self.points, waits.ends) - 1, 0)]
         self.held_from = np.maximum(waits.starts, np.where(earlier < waits.ends, earlier, waits.starts))
         self.blocked = Intervals(self.held_from, np.clip(waits.awaited, self.held_from, waits.ends))
@@ -40,11 +40,11 @@ class Host:
         self.loader_ranges = self._loader_ranges(can_load)
         self.is_loader_inferred = can_load and steps.steady_count > 1 and not len(self.loader_ranges)
         named = self._named_activities(captures)
-        # The times of each activity. Where several hold at once, the first counts.
+        # The times of each activity. Where activities overlap, the first in this order counts.
         self.activities = named | self._long_stretches(named)
 
     def _loader_ranges(self, can_load: bool) -> Array:
-        """Returns the loader's ranges. A name that only speaks of a batch is the loader's if batches are sent."""
+        """Returns the loader's ranges. A name like get_batch counts only if the host copies to the device."""
         process = self._device.process
         roles = ("data", "batch") if can_load and self._device.classes.among("to_device").any() else ("data",)
         return np.asarray(process.ranges[process.range_roles.among(*roles)])
@@ -52,7 +52,7 @@ class Host:
     def _named_activities(self, captures: Intervals) -> dict[str, Intervals]:
         device, waits = self._device, self.waits
         ranges, roles = device.process.ranges, device.process.range_roles
-        # Libraries start up inside a first call to free, and no freeing takes so long.
+        # Libraries often start up inside a first call to free, which then takes far longer than freeing does.
         frees = self._own_calls("free")
         start_ups = frees[frees["end"] - frees["start"] > self._threshold("call.start_up")]
         loads = (self._own_calls("load"), start_ups, self._slow_first_launches())
@@ -71,7 +71,7 @@ class Host:
     def _long_stretches(self, named: dict[str, Intervals]) -> dict[str, Intervals]:
         """Returns the long stretches between points that no other activity explains.
 
-        A trace that does not name its loader still shows it: in each step, such a stretch ends with sending a batch.
+        Where no range names the loader, a stretch that ends with copying a batch to the device is the loader's.
         """
         known = self.blocked
         for times in named.values():
@@ -80,7 +80,7 @@ class Host:
         is_long = ends - starts - known.between(starts, ends) > self._threshold("host.long")
         starts, ends, process = starts[is_long], ends[is_long], self._device.process
         stretches = Intervals(starts, ends)
-        # A collective on another thread holds the launches up only where they pause.
+        # A collective on another thread counts only while the launches pause.
         activities = {COLLECTIVES: Intervals.of(process.host_collectives) & stretches}
         if self.is_loader_inferred:
             sends = np.isin(ends, self._batches_sent())
@@ -88,30 +88,30 @@ class Host:
         return activities | {HOST_WORK: stretches}
 
     def _named_phases(self) -> Intervals:
-        """Returns the ranges in which the host launches no kernel, and whose names say that they handle no data."""
+        """Returns the ranges in which the host launches no kernel, and whose names do not suggest data loading."""
         device, process = self._device, self._device.process
         ranges = process.ranges[process.is_annotation & process.range_roles.among("")]
-        ranges = ranges[process.meanings(ranges, "ranges.hints").among("")]
-        launches = np.sort(device.asked[device.is_compute])
+        ranges = ranges[process.categories(ranges, "ranges.hints").among("")]
+        launches = np.sort(device.launched_at[device.is_compute])
         return Intervals.of(ranges[~any_between(launches, ranges["start"], ranges["end"])])
 
     def _own_calls(self, role: str) -> Array:
         return np.asarray(self._calls[self._device.is_own_call & self._device.process.call_roles.among(role)])
 
     def _batches_sent(self) -> Array:
-        """Returns when each batch was handed over: large copies to the device that do not follow one to the host."""
+        """Returns when each batch was enqueued: large copies to the device that do not follow a copy to the host."""
         device = self._device
         transfers = np.flatnonzero(device.is_transfer)
         is_sent = device.classes.among("to_device")[transfers]
         follows_sent = np.concatenate(([True], is_sent[:-1]))[: len(transfers)]
         sent = transfers[is_sent & follows_sent & device.is_launched[transfers]]
         # The tensors of one batch are copied with no kernel between them.
-        batch = np.searchsorted(np.sort(device.asked[device.is_compute]), device.asked[sent])
+        batch = np.searchsorted(np.sort(device.launched_at[device.is_compute]), device.launched_at[sent])
         sizes = np.where(device.work["size"][sent] == NONE, np.inf, device.work["size"][sent])
-        return np.asarray(self.handed[sent[np.bincount(batch, sizes)[batch] >= self._threshold("batch.least")]])
+        return np.asarray(self.enqueued_at[sent[np.bincount(batch, sizes)[batch] >= self._threshold("batch.least")]])
 
     def _restarts(self) -> Intervals:
-        """Returns the time by which the first launch after each sync outlasts a quick one: it wakes an empty queue."""
+        """Returns the extra time of the first launch after each sync, which has to wake an empty queue."""
         device = self._device
         rows = device.call[device.is_launched & device.is_compute & ~device.launched_by("graph")]
         rows = rows[np.argsort(self._calls["start"][rows])]
@@ -131,9 +131,9 @@ class Host:
         return np.asarray(calls[own_time > self._threshold("host.long")])
 
 
-def _handed_over(device: Device, blocks: Array) -> Array:
-    """Returns when each work reached the device's queue: at the end of its call, unless that waits for it."""
-    # The work of a graph shares one call, which has done its part when the first of it starts.
+def _enqueue_times(device: Device, blocks: Array) -> Array:
+    """Returns when each work reached the device's queue: at the end of its call, or at the start of a blocking call."""
+    # A graph's kernels share one call, and all are enqueued by the time that the first kernel starts.
     _, first, of_call = np.unique(device.call, return_index=True, return_inverse=True)
     launched = np.minimum(device.of_call("end", device.starts), device.starts[first][of_call])
-    return np.asarray(np.where(blocks | ~device.is_launched, device.asked, launched))
+    return np.asarray(np.where(blocks | ~device.is_launched, device.launched_at, launched))

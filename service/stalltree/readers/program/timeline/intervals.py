@@ -20,15 +20,15 @@ class Span(NamedTuple):
 
 
 class Intervals:
-    """The union of some spans, as spans that are in order and apart."""
+    """The union of some spans, kept as sorted, disjoint spans."""
 
     def __init__(self, starts: Array, ends: Array) -> None:
-        order = np.argsort(starts, kind="stable")
+        order = starts.argsort(kind="stable")
         starts, reached = starts[order], np.maximum.accumulate(ends[order])
-        is_first = np.ones(len(starts), bool)
-        is_first[1:] = starts[1:] > reached[:-1]
-        self.starts, self.ends = starts[is_first], reached[np.roll(is_first, -1)]
-        self._totals = np.concatenate(([0], np.cumsum(self.ends - self.starts)))
+        is_break = np.ones(len(starts) + 1, bool)  # Before each span, and after the last.
+        is_break[1:-1] = starts[1:] > reached[:-1]
+        self.starts, self.ends = starts[is_break[:-1]], reached[is_break[1:]]
+        self._totals = np.concatenate(([0], (self.ends - self.starts).cumsum()))
 
     @classmethod
     def of(cls, *tables: Array) -> "Intervals":
@@ -36,6 +36,8 @@ class Intervals:
         return cls(*(np.concatenate([table[column] for table in tables]) for column in ("start", "end")))
 
     def __or__(self, other: "Intervals") -> "Intervals":
+        if not len(other.starts):
+            return self
         return Intervals(np.concatenate((self.starts, other.starts)), np.concatenate((self.ends, other.ends)))
 
     def __sub__(self, other: "Intervals") -> "Intervals":
@@ -59,7 +61,7 @@ class Intervals:
         """Returns how much of the set lies before each time."""
         if not len(self.starts):
             return np.zeros(len(times), np.int64)
-        begun = np.searchsorted(self.starts, times, side="right")
+        begun = self.starts.searchsorted(times, "right")
         unfinished = np.where(begun > 0, np.maximum(self.ends[begun - 1] - times, 0), 0)
         return np.asarray(self._totals[begun] - unfinished)
 
@@ -81,12 +83,12 @@ def any_between(moments: Array, starts: Array, ends: Array) -> Array:
 
 
 def enclosing(ranges: Array, times: Array, threads: Array, *, outermost: bool = False) -> Array:
-    """Returns the row of the shortest range that holds each time on its thread, or of the longest, or NONE."""
+    """Returns the row of the shortest range round each time on its thread (the longest if `outermost`), or NONE."""
     rows = np.full(len(times), NONE)
     for thread in np.unique(threads):
-        asked = np.flatnonzero(threads == thread)
-        asked = asked[np.argsort(times[asked])]
-        own, moments = np.flatnonzero(ranges["thread"] == thread), times[asked]
+        queries = np.flatnonzero(threads == thread)
+        queries = queries[np.argsort(times[queries])]
+        own, moments = np.flatnonzero(ranges["thread"] == thread), times[queries]
         first = np.searchsorted(moments, ranges["start"][own])
         last = np.searchsorted(moments, ranges["end"][own], side="right")
         holds_any = first < last
@@ -94,10 +96,10 @@ def enclosing(ranges: Array, times: Array, threads: Array, *, outermost: bool = 
         lengths = ranges["end"][own] - ranges["start"][own]
         order = np.argsort(lengths if outermost else -lengths, kind="stable")
         # Each range writes over those before it. Unlike a stack, this copes with ranges that overlap.
-        found = np.full(len(asked), NONE)
+        found = np.full(len(queries), NONE)
         for low, high, row in zip(first[order].data, last[order].data, own[order].data, strict=True):
             found[low:high] = row
-        rows[asked] = found
+        rows[queries] = found
     return rows
 
 

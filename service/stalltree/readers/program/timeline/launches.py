@@ -10,7 +10,7 @@ from stalltree.readers.program.timeline.intervals import Intervals, any_between
 
 
 class Launches(NamedTuple):
-    """Each table of calls is in the order of their starts."""
+    """Tables of launching calls, each sorted by start time."""
 
     recorded: Array  # Their work is in the trace, on any device.
     captured: Array  # They were captured into a graph, and did not run.
@@ -21,18 +21,18 @@ class Launches(NamedTuple):
 
 def launches_of(device: Device) -> Launches:
     process, calls = device.process, device.process.calls
-    is_launch = process.meanings(calls, "calls.kernels").among("launch") & (calls["link"] != NONE)
-    # Without one link from work to its launch, the trace cannot show that any is missing.
+    is_launch = process.categories(calls, "calls.kernels").among("launch") & (calls["link"] != NONE)
+    # If no work is linked to its launch, the trace cannot show that a launch's work is missing.
     is_launch &= device.is_launched.any()
-    has_work = np.zeros(len(calls) + 1, bool)  # The last is that of NONE.
+    has_work = np.zeros(len(calls) + 1, bool)  # NONE indexes the extra entry.
     has_work[device.call] = True
     if (is_launch & ~has_work[:-1]).any():
         has_work[launching_calls(process.trace.work, process)] = True
     has_work = has_work[:-1]
-    # A thread whose work all ran on other devices launches nothing here. One that has no work at all may.
+    # A thread whose work all ran on other devices launches nothing here. A thread with no recorded work may.
     is_launch &= device.is_own_call | ~np.isin(calls["thread"], calls["thread"][has_work])
     empty = _in_order(calls[is_launch & ~has_work])
-    empty = empty[~_is_other_half(empty, calls[has_work])]
+    empty = empty[~_is_nested_launch(empty, calls[has_work])]
     captures = _captures(device)
     is_captured = captures.holds(empty["start"])
     return Launches(
@@ -48,18 +48,18 @@ def _in_order(calls: Array) -> Array:
     return np.asarray(calls[np.argsort(calls["start"], kind="stable")])
 
 
-def _is_other_half(empty: Array, recorded: Array) -> Array:
-    """Tells which calls belong to another launch, as a runtime's call and the driver's call inside it do."""
-    is_half = np.zeros(len(empty), bool)
+def _is_nested_launch(empty: Array, recorded: Array) -> Array:
+    """Tells which calls without work are part of another launch, as a runtime call and its driver call are."""
+    is_nested = np.zeros(len(empty), bool)
     for thread in np.unique(empty["thread"]):
         own = np.flatnonzero(empty["thread"] == thread)
         starts, ends = empty["start"][own], empty["end"][own]
         others = recorded[recorded["thread"] == thread]
         # Rounded times can make neighbours overlap, so one call must hold the middle of the other.
         holds_one = any_between(np.sort((others["start"] + others["end"]) // 2), starts + 1, ends - 1)
-        is_half[own] = holds_one | Intervals.of(others).holds((starts + ends) // 2)
-        is_half[own[1:]] |= (ends[1:] <= ends[:-1]) & (starts[1:] < ends[:-1])
-    return is_half
+        is_nested[own] = holds_one | Intervals.of(others).holds((starts + ends) // 2)
+        is_nested[own[1:]] |= (ends[1:] <= ends[:-1]) & (starts[1:] < ends[:-1])
+    return is_nested
 
 
 def _captures(device: Device) -> Intervals:

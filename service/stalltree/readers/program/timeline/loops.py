@@ -21,14 +21,14 @@ class Loop(NamedTuple):
     starts: Array
     ends: Array
     is_called_step: bool = False
-    is_whole_trip: bool = False  # True where each range fills its trip, so that the last trip is complete too.
+    fills_iteration: bool = False  # True where each range spans its iteration, so the last iteration is whole too.
 
     @property
     def bounds(self) -> Array:
-        return np.append(self.starts, self.ends.max()) if self.is_whole_trip else self.starts
+        return np.append(self.starts, self.ends.max()) if self.fills_iteration else self.starts
 
     def within(self, launches: Span) -> "Loop":
-        """Returns the trips in which these launches were made, as after --start and --end."""
+        """Returns the iterations in which these launches were made, as after --start and --end."""
         first, last = np.searchsorted(self.starts, launches, side="right")
         kept = slice(max(0, first - 1), last)
         return self._replace(starts=self.starts[kept], ends=self.ends[kept])
@@ -39,11 +39,11 @@ def marked_steps(device: Device) -> Iterator[Loop]:
     for role in ("step", "step_function"):
         if len(markers := _one_sequence(process.ranges[process.range_roles.among(role)])):
             name = f"the ranges {_NUMBER.sub('N', process.names[markers['name'][0]])}"
-            yield Loop(name, markers["start"], markers["end"], is_called_step=True, is_whole_trip=True)
+            yield Loop(name, markers["start"], markers["end"], is_called_step=True, fills_iteration=True)
 
 
 def repeated_ranges(device: Device, ranges: Array) -> Iterator[Loop]:
-    """Yields the ranges that repeat, whatever numbers their names hold, but for layers. The longest come first."""
+    """Yields the ranges that repeat, ignoring the numbers in their names, except layers. The longest come first."""
     process = device.process
     ids: dict[str, list[int]] = defaultdict(list)
     for id in np.unique(ranges["name"]).tolist():
@@ -66,21 +66,21 @@ def repeated_ranges(device: Device, ranges: Array) -> Iterator[Loop]:
 
 
 def repeated_kernels(device: Device) -> Iterator[Loop]:
-    names, asked = device.work["name"][device.is_compute], device.asked[device.is_compute]
-    for name, rows in sorted(_rows_by(names, asked).items(), key=lambda entry: entry[1][0]):
-        starts = np.unique(asked[rows])
+    names, launched_at = device.work["name"][device.is_compute], device.launched_at[device.is_compute]
+    for name, rows in sorted(_rows_by(names, launched_at).items(), key=lambda entry: entry[1][0]):
+        starts = np.unique(launched_at[rows])
         yield Loop(f"the repeats of the kernel {function_name(device.process.names[name])}", starts, starts)
 
 
 def _one_sequence(ranges: Array) -> Array:
-    """Returns the ranges in order, each trip once. Several threads can mark one trip, and a range can hold its like."""
+    """Returns one range for each iteration, in order. Markers can be nested, or repeated on several threads."""
     ranges = ranges[np.lexsort((-ranges["end"], ranges["start"]))]
     overlaps = ranges["start"][1:] < ranges["end"][:-1]
     if (overlaps & (ranges["thread"][1:] != ranges["thread"][:-1])).any():
         ranges = ranges[ranges["thread"] == np.bincount(ranges["thread"]).argmax()]
     is_inner = np.zeros(len(ranges), bool)
     is_inner[1:] = ranges["end"][1:] <= np.maximum.accumulate(ranges["end"])[:-1]
-    # One range round all the others is the loop, and not a trip of it.
+    # One range round all the others is the loop, and not an iteration.
     return np.asarray(
         ranges[is_inner] if np.count_nonzero(~is_inner) == 1 < np.count_nonzero(is_inner) else ranges[~is_inner]
     )

@@ -7,7 +7,7 @@ from stalltree.readers.program.vocabulary import Vocabulary
 
 
 def settle_owners(trace: Trace, vocabulary: Vocabulary) -> None:
-    """Gives the ranges that only their names tell apart their type, and takes the domains out of the names."""
+    """Retypes libraries' ranges and step-like ops by their names, and strips the NVTX domains from the names."""
     ranges, names = trace.ranges, list(trace.names)
     is_annotation = ranges["type"] == Range.ANNOTATION
     named = np.unique(ranges["name"][is_annotation]).tolist()
@@ -23,7 +23,7 @@ def settle_owners(trace: Trace, vocabulary: Vocabulary) -> None:
 
 
 def without_other_loops(ranges: Array, trace: Trace, vocabulary: Vocabulary) -> Array:
-    """Keeps the possible steps of one process: the first sharer that has any.
+    """Keeps the possible steps of one process: the busiest process that has any.
 
     Each process on a shared device has a loop of its own, and their markers together would cut every step into pieces.
     """

@@ -1,8 +1,8 @@
 """Replays a device's work and its host with one thing changed, and measures the steady steps again.
 
 The host keeps the time between its calls, and stops at each wait until the device has caught up. Work starts once it
-has been handed over, and all the work that ended before it has ended again. So what ran in order stays in order,
-whichever streams and events enforced that, and what overlapped may overlap. Unchanged, it gives the trace's times.
+is enqueued and all the work that preceded it in the trace has ended. So what ran in order stays in order,
+whichever streams and events enforced that, and what overlapped may overlap. With no change, the times are the trace's.
 """
 
 from collections.abc import Collection, Sequence
@@ -23,17 +23,17 @@ _NEVER = float("-inf")
 
 
 class _Schedule(NamedTuple):
-    """What no change alters. The first three list work and waits in the order in which they began and returned."""
+    """What no change alters. The first three fields list work by its start and waits by their return, merged."""
 
     is_wait: Array
     row: Array
     finished: Array  # How many pieces of work had ended by then.
     by_end: Array
-    waits_before: Array  # For each work: how many waits had returned when it was handed over.
+    waits_before: Array  # For each work: how many waits had returned when it was enqueued.
     copies: Array
 
 
-class _Times(NamedTuple):
+class _Timing(NamedTuple):
     """What a change alters. `ready` and `returns` are on the clock of a host that never waits."""
 
     ready: Array
@@ -60,16 +60,18 @@ class Replay:
             row=np.where(order < count, order, order - count),
             finished=finished[order],
             by_end=by_end,
-            waits_before=np.searchsorted(waits.ends, timeline.host.handed, side="right"),
+            waits_before=np.searchsorted(waits.ends, timeline.host.enqueued_at, side="right"),
             copies=waits.copies,
         )
         reached = np.concatenate(([timeline.window.start], np.maximum.accumulate(ends[by_end])))
-        self._free = reached[finished[count:]]  # When all the work that ended before each had ended.
+        self._free = reached[finished[count:]]  # For each work: when the work that preceded it had ended.
         self._launch_lags, self._device_lags = self._lags(self._free)
         self._spent = self._host_times()
         # No change gains the time of lost work or of the profiler's pauses. The last entry is what follows all work.
-        gaps, self._held = timeline.gaps, np.zeros(len(ends) + 1)
-        self._held[gaps.enders + (gaps.starts >= device.window.end)] = gaps.causes[UNRECORDED] + gaps.causes[PROFILER]
+        gaps, self._fixed_idle = timeline.gaps, np.zeros(len(ends) + 1)
+        self._fixed_idle[gaps.next_work + (gaps.starts >= device.window.end)] = (
+            gaps.causes[UNRECORDED] + gaps.causes[PROFILER]
+        )
 
     def can_save(self, activity: str) -> bool:
         """Tells whether doing without one of the host's activities changes anything."""
@@ -84,7 +86,7 @@ class Replay:
         begin = float(clock[np.searchsorted(self._host.points, self._timeline.window.start)])
         ends, waited = _run(self._schedule, self._times(changes, clock), begin)
         steps, host = self._timeline.steps, self._host
-        first, last = (ends[self._device.asked < bound].max(initial=begin) for bound in steps.launched)
+        first, last = (ends[self._device.launched_at < bound].max(initial=begin) for bound in steps.launched)
 
         def replayed(moment: int) -> float:
             waits_before = np.searchsorted(host.waits.ends, moment, side="right")
@@ -93,14 +95,14 @@ class Replay:
         if steps.starts_on_host:
             first = max(first, replayed(steps.steady.start))
         if steps.ends_on_host:
-            last = max(last + self._held[-1], replayed(steps.steady.end))
+            last = max(last + self._fixed_idle[-1], replayed(steps.steady.end))
         return max(0.0, float(last - first))
 
-    def _times(self, changes: Collection[str], clock: Array) -> _Times:
+    def _times(self, changes: Collection[str], clock: Array) -> _Timing:
         """`clock` holds the host's time at each of its points."""
         device, host, gaps = self._device, self._host, self._timeline.steady_gaps
         durations, launch_lags, lags = self._durations.astype(float), self._launch_lags.copy(), self._device_lags.copy()
-        # Work that starts while other work runs has that work in its lag, and it shrinks with it.
+        # The lag of work that starts during other work includes that other work, and shrinks with it.
         computing, communicating, copying, _ = self._timeline.split.parts_between(self._free, device.starts)
         if TRANSFERS in changes:
             lags -= copying
@@ -111,31 +113,31 @@ class Replay:
         if HALF_OF_COMPUTE in changes:
             lags -= computing / 2
             durations[device.is_compute] /= 2
-        # Work without a launch follows no host, and nor does work that was queued, so its gap is shortened instead.
+        # A faster host cannot move work that has no launch or was already queued, so its gap is shortened directly.
         for change in gaps.causes.keys() & changes:
-            follows_no_host = ~device.is_launched[gaps.enders] | (change == BETWEEN_KERNELS)
+            follows_no_host = ~device.is_launched[gaps.next_work] | (change == BETWEEN_KERNELS)
             np.subtract.at(
-                lags, gaps.enders, gaps.causes[change] * (follows_no_host & (gaps.starts < device.window.end))
+                lags, gaps.next_work, gaps.causes[change] * (follows_no_host & (gaps.starts < device.window.end))
             )
-        handed = clock[np.searchsorted(host.points[:-1], host.handed)]
+        enqueued_at = clock[np.searchsorted(host.points[:-1], host.enqueued_at)]
         wakes = host.waits.ends - np.maximum(host.waits.awaited, host.held_from)
-        return _Times(
-            ready=np.where(device.is_launched, handed + launch_lags, _NEVER),
-            lags=np.maximum(lags, self._held[:-1]),
+        return _Timing(
+            ready=np.where(device.is_launched, enqueued_at + launch_lags, _NEVER),
+            lags=np.maximum(lags, self._fixed_idle[:-1]),
             durations=durations,
             returns=clock[np.searchsorted(host.points, host.waits.ends)],
             wakes=np.where(self._removed_waits(changes), _NEVER, wakes),
         )
 
     def _lags(self, free: Array) -> tuple[Array, Array]:
-        """Returns how long each work starts after it is handed over, and after the work before it has ended.
+        """Returns how long each work starts after it is enqueued, and after the work before it has ended.
 
-        The trace shows whichever of the two held it, and the usual value stands in for the other. A long time in the
-        queue counts for both, so that it stays whatever the host does.
+        The trace shows only the lag that delayed the work, so the usual value stands in for the other. A long time in
+        the queue counts for both, so that it stays whatever the host does.
         """
-        device, handed, threshold = self._device, self._host.handed, self._device.process.threshold
-        after_launch, after_work = device.starts - handed, device.starts - free
-        is_late = device.is_launched & (handed > free)
+        device, enqueued_at, threshold = self._device, self._host.enqueued_at, self._device.process.threshold
+        after_launch, after_work = device.starts - enqueued_at, device.starts - free
+        is_late = device.is_launched & (enqueued_at > free)
         is_prompt = is_late & (after_launch <= threshold("gap.queued"))
         in_queue = after_work[device.is_launched & ~is_late & (free > self._timeline.window.start)]
         usual_latency = np.median(after_launch[is_prompt]) if is_prompt.any() else 0
@@ -145,7 +147,7 @@ class Replay:
         return launch_lags.astype(float), device_lags.astype(float)
 
     def _host_times(self) -> dict[str, Array]:
-        """Returns the time of each activity between each point and the next. Time spent blocked is none of them."""
+        """Returns the time of each activity between each point and the next. Blocked time is no activity."""
         host, spent = self._host, {}
         covered = host.blocked
         so_far = np.diff(covered.before(host.points))
@@ -153,7 +155,7 @@ class Replay:
             covered |= times
             spent[activity] = np.diff(covered.before(host.points)) - so_far
             so_far = so_far + spent[activity]
-        # After each wait one launch is needed, even with graphs, and no change removes the way to it.
+        # After each wait one launch is needed, even with graphs, so no change removes the time until that launch.
         rest, waits = np.diff(host.points) - so_far, host.waits
         is_resuming = np.isin(host.points[:-1], waits.ends[waits.is_sync | waits.is_transfer])
         return spent | {LAUNCHING: rest * ~is_resuming, "resuming": rest * is_resuming}
@@ -164,7 +166,7 @@ class Replay:
 
 
 def _without_overlap_in_streams(device: Device) -> Array:
-    """Returns the ends of the work. The next kernel of a stream can start early, but it still follows the last."""
+    """Returns the ends of the work. Each end is clipped to the start of the next work in its stream."""
     streams, ends = device.work["stream"], device.ends.copy()
     order = np.argsort(streams, kind="stable")
     this, following = order[:-1], order[1:]
@@ -173,8 +175,8 @@ def _without_overlap_in_streams(device: Device) -> Array:
     return ends
 
 
-def _run(schedule: _Schedule, times: _Times, begin: float) -> tuple[Array, list[float]]:
-    """Returns when each work ends, and how long the host has been held in all after each number of waits."""
+def _run(schedule: _Schedule, times: _Timing, begin: float) -> tuple[Array, list[float]]:
+    """Returns when each work ends, and the host's total blocked time after each number of waits."""
     is_waits, rows, finisheds, by_end, waits_before, copies = map(_for_a_loop, schedule)
     ready, lags, durations, returns, wakes = map(_for_a_loop, times)
     ends = [0.0] * len(ready)
@@ -189,8 +191,8 @@ def _run(schedule: _Schedule, times: _Times, begin: float) -> tuple[Array, list[
             awaited = ends[copies[row]] if copies[row] != NONE else free if counted else _NEVER
             waited.append(max(waited[-1], awaited + wakes[row] - returns[row]))
         else:
-            handed, after_work = ready[row] + waited[waits_before[row]], free + lags[row]
-            ends[row] = (handed if handed > after_work else after_work) + durations[row]
+            enqueued_at, after_work = ready[row] + waited[waits_before[row]], free + lags[row]
+            ends[row] = (enqueued_at if enqueued_at > after_work else after_work) + durations[row]
     return np.array(ends), waited
 
 

@@ -11,7 +11,7 @@ from stalltree.readers.program.timeline.intervals import Span
 from stalltree.readers.program.timeline.timeline import Timeline
 
 _SLICES = 200
-# Ranks are measured apart, so each keeps its most typical steps and its last ones, and one is chosen for all later.
+# Each rank is measured apart, so it keeps several steps. The picture later picks a step that all ranks have kept.
 _TYPICAL_STEPS, _LAST_STEPS = 3, 2
 
 
@@ -22,18 +22,18 @@ class Slices(NamedTuple):
     idle: dict[str, Array]
 
 
-class Sliced(NamedTuple):
+class SlicedRun(NamedTuple):
     window: Slices
-    steps: list[Slices]  # The nearest to the mean in length comes first.
-    edges: tuple[int, ...]  # Of all steady steps.
+    steps: list[Slices]  # The step whose length is nearest to the mean comes first.
+    edges: tuple[int, ...]  # The bounds of all steady steps.
 
 
-def sliced(timeline: Timeline) -> Sliced:
+def sliced_run(timeline: Timeline) -> SlicedRun:
     edges = timeline.steps.edges
     steps = [Span(*bounds) for bounds in pairwise(edges) if bounds[0] < bounds[1]]
     typical = sorted(steps, key=lambda step: abs(step.length * timeline.steps.steady_count - timeline.steady.length))
     kept = [step for place, step in enumerate(typical) if place < _TYPICAL_STEPS or step in steps[-_LAST_STEPS:]]
-    return Sliced(_slices(timeline, timeline.window), [_slices(timeline, step) for step in kept], edges)
+    return SlicedRun(_slices(timeline, timeline.window), [_slices(timeline, step) for step in kept], edges)
 
 
 def _slices(timeline: Timeline, span: Span) -> Slices:

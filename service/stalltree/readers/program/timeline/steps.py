@@ -20,19 +20,17 @@ from stalltree.readers.program.timeline.loops import (
     repeated_kernels,
     repeated_ranges,
 )
-from stalltree.readers.program.timeline.losses import Losses
-
-_STEPS_AHEAD = 10
+from stalltree.readers.program.timeline.lost_work import LostWork
 
 
 class Steps(NamedTuple):
-    # The time that gains are of, on the device, and the time in which the host launched that work.
+    # The steady steps on the device, to which gains apply, and the time in which the host launched their work.
     steady: Span
     launched: Span = Span(-LATEST, LATEST)
     steady_count: int = 0
     warm_up_count: int = 0
     found_by: str = ""
-    # False where they are only the repeats of a kernel, which may be layers as well as steps.
+    # False where the steps are only the repeats of a kernel, which may be layers as well as steps.
     are_named: bool = False
     edges: tuple[int, ...] = ()  # The start of the first steady step and the end of each, where there are several.
     # True where a lone step holds the host's time before its first work, or after its last.
@@ -40,9 +38,9 @@ class Steps(NamedTuple):
     ends_on_host: bool = False
 
 
-def steps_of(device: Device, launches: Launches, losses: Losses, since: int | None) -> Steps:
-    """`since` is the moment from which the user asked to read, if they did."""
-    finder, process = _Finder(device, launches, losses), device.process
+def steps_of(device: Device, launches: Launches, lost_work: LostWork, since: int | None) -> Steps:
+    """`since` is the moment that --start names, if it is given."""
+    finder, process = _StepFinder(device, launches, lost_work), device.process
     for markers in marked_steps(device):
         if steps := finder.marked(markers):
             return steps
@@ -50,7 +48,7 @@ def steps_of(device: Device, launches: Launches, losses: Losses, since: int | No
         if steps := finder.best(repeated_ranges(device, process.ranges[chosen]), are_named=True):
             return steps
     guess = finder.best(repeated_kernels(device), are_named=False)
-    # A guess is worth making only where it sets much apart, and is too bold where it keeps little time or work.
+    # Steps guessed from a kernel help only if they leave out much set-up, and are unsafe if they hold little work.
     if guess and guess.steady_count >= FEWEST_REPEATS:
         kept = guess.steady.length / device.window.length
         has_most_work = guess.steady.holds(device.starts).mean() > process.threshold("most")
@@ -59,26 +57,34 @@ def steps_of(device: Device, launches: Launches, losses: Losses, since: int | No
     return Steps(device.window) if since is None else finder.with_host_time(Steps(device.window), Span(since, since))
 
 
-class _Finder:
-    def __init__(self, device: Device, launches: Launches, losses: Losses) -> None:
+def step_spread(times: Array) -> dict[str, float]:
+    """Returns the facts on how a time varies between the steady steps."""
+    if len(times) < 2:
+        return {}
+    deviation, median, fastest = map(float, (times.std(ddof=1), np.median(times), times.min()))
+    return {"spread.step": deviation, "spread.step_median": median, "spread.step_fastest": fastest}
+
+
+class _StepFinder:
+    def __init__(self, device: Device, launches: Launches, lost_work: LostWork) -> None:
         self._device, self._launches, self._threshold = device, launches, device.process.threshold
-        self._unrecorded = losses.times
+        self._unrecorded = lost_work.times
         # A step whose kernels were lost is still a step, so their launches stand in for them.
-        lost = losses.calls
-        is_inside = (device.asked.min() < lost) & (lost < device.asked.max())
-        self._cut_from = lost[lost >= device.asked.max()].min(initial=LATEST)
+        lost = lost_work.calls
+        is_inside = (device.launched_at.min() < lost) & (lost < device.launched_at.max())
+        self._cut_from = lost[lost >= device.launched_at.max()].min(initial=LATEST)
         lost = lost[is_inside]
-        asked = np.concatenate((device.asked, lost))
-        order = np.argsort(asked, kind="stable")
-        self._asked, is_lost = asked[order], order >= len(device.asked)
-        reached = np.maximum.accumulate(np.concatenate((device.ends, losses.ended_by(lost)))[order])
+        launched_at = np.concatenate((device.launched_at, lost))
+        order = np.argsort(launched_at, kind="stable")
+        self._launched_at, is_lost = launched_at[order], order >= len(device.launched_at)
+        reached = np.maximum.accumulate(np.concatenate((device.ends, lost_work.ended_by(lost)))[order])
         self._reached = _spread_evenly(reached, is_lost)
         durations = np.concatenate((device.ends - device.starts, np.zeros(len(lost))))
         self._worked = np.concatenate(([0.0], np.cumsum(durations[order])))
 
     def marked(self, markers: Loop) -> Steps | None:
         bounds = self._without_captures(markers.bounds)
-        has_work = np.flatnonzero(np.diff(np.searchsorted(self._asked, bounds)))
+        has_work = np.flatnonzero(np.diff(np.searchsorted(self._launched_at, bounds)))
         if len(has_work) != 1:
             return self._steps(markers, are_named=True)
         place = int(np.searchsorted(markers.starts, bounds[has_work[0]]))
@@ -86,11 +92,11 @@ class _Finder:
 
     def _lone(self, found_by: str, launched: Span, marker_end: int) -> Steps | None:
         device = self._device
-        # Work without a launch is left over from before the recording, or else can be the step's own however late.
-        is_own = launched.holds(device.asked)
+        # Work without a launch is either left over from before the recording, or the step's own however late it runs.
+        is_own = launched.holds(device.launched_at)
         was_busy = device.window.start < launched.start + self._threshold("host.long")
-        is_earlier = (device.asked < launched.start) | (was_busy & device.is_left_over)
-        if device.is_launched[device.asked >= launched.end].all():
+        is_earlier = (device.launched_at < launched.start) | (was_busy & device.is_left_over)
+        if device.is_launched[device.launched_at >= launched.end].all():
             is_own &= ~is_earlier
         else:
             is_own, launched = ~is_earlier, launched._replace(end=LATEST)
@@ -101,7 +107,7 @@ class _Finder:
         steady = Span(start, int(device.ends[is_own].max()))
         if steady.length <= 0:
             return None
-        first_launch = int(device.asked[is_earlier].max(initial=-LATEST - 1)) + 1
+        first_launch = int(device.launched_at[is_earlier].max(initial=-LATEST - 1)) + 1
         lone = Steps(steady, Span(first_launch, launched.end), steady_count=1, found_by=found_by, are_named=True)
         return self.with_host_time(lone, Span(max(free, launched.start), marker_end))
 
@@ -114,30 +120,30 @@ class _Finder:
         return steps._replace(steady=steady, starts_on_host=starts_on_host, ends_on_host=ends_on_host)
 
     def best(self, candidates: Iterator[Loop], *, are_named: bool) -> Steps | None:
-        """Returns the loop that is called a step, or else the outermost: the one with the fewest trips."""
-        chosen = (each.within(Span(int(self._asked[0]), int(self._asked[-1]))) for each in candidates)
+        """Returns the loop that is called a step, or else the outermost: the loop with the fewest iterations."""
+        chosen = (each.within(Span(int(self._launched_at[0]), int(self._launched_at[-1]))) for each in candidates)
         loops = [each for each in chosen if len(each.starts) >= FEWEST_REPEATS and self._is_loop(each)]
         loops.sort(key=lambda loop: (not loop.is_called_step, len(loop.starts)))
         steps = self._steps(loops[0], are_named=are_named) if loops else None
-        return steps if steps and self._are_whole_trips(np.array(steps.edges)) else None
+        return steps if steps and self._are_whole_iterations(np.array(steps.edges)) else None
 
     def _is_loop(self, candidate: Loop) -> bool:
-        places = np.searchsorted(self._asked, candidate.starts)
+        places = np.searchsorted(self._launched_at, candidate.starts)
         counts = np.diff(places)
         usual = int(np.median(counts))
         alike = np.abs(counts - usual) <= self._threshold("steps.alike") * usual
-        held = self._worked[min(places[-1] + usual, len(self._asked))] - self._worked[places[0]]
+        held = self._worked[min(places[-1] + usual, len(self._launched_at))] - self._worked[places[0]]
         is_regular = candidate.is_called_step or (usual > 0 and alike.mean() >= self._threshold("steps.regular"))
         return bool(is_regular and held >= self._threshold("steps.hold") * self._worked[-1])
 
-    def _are_whole_trips(self, edges: Array) -> bool:
-        """Tells trips of a loop from pieces of one, in many of which the device does next to nothing."""
+    def _are_whole_iterations(self, edges: Array) -> bool:
+        """Tells whole iterations from pieces of an iteration, many of which hold almost no device work."""
         worked = (Intervals.of(self._device.work) | self._unrecorded).between(edges[:-1], edges[1:])
         is_whole = worked > self._threshold("steps.sliver") * np.quantile(worked, 0.5, method="higher")
         return bool(is_whole.mean() >= self._threshold("steps.regular"))
 
     def _without_captures(self, bounds: Array) -> Array:
-        """Returns the bounds after the last step that only captures a graph, or else of those before the first."""
+        """Returns the bounds after the last step that only captures a graph, or else the bounds before the first."""
         captured, replayed = (
             np.diff(np.searchsorted(calls["start"], bounds)) > 0
             for calls in (self._launches.captured, self._launches.graphs)
@@ -145,11 +151,11 @@ class _Finder:
         if not len(captures := np.flatnonzero(captured & ~replayed)):
             return bounds
         later = bounds[captures[-1] + 1 :]
-        return later if np.ptp(np.searchsorted(self._asked, later)) else bounds[: captures[0] + 1]
+        return later if np.ptp(np.searchsorted(self._launched_at, later)) else bounds[: captures[0] + 1]
 
     def _steps(self, loop: Loop, *, are_named: bool) -> Steps | None:
         bounds = self._without_captures(loop.bounds)
-        places = np.searchsorted(self._asked, bounds)
+        places = np.searchsorted(self._launched_at, bounds)
         has_work = np.diff(places) > 0
         bounds, edges = bounds[1:][has_work], self._reached[places[1:][has_work] - 1]
         last = len(edges) - 1
@@ -163,21 +169,22 @@ class _Finder:
         return Steps(steady, launched, last - first, first + 1, loop.name, are_named, steady_edges)
 
     def _is_cut_off(self, counts: Array, lengths: Array, end: int) -> bool:
-        """Tells whether the last step lost its end, or has less work than any before it and is no longer than they."""
+        """Tells whether the last step lost its end, or has less work than every earlier step and is no longer."""
         alike = self._threshold("steps.alike")
         is_longer = len(lengths) > 1 and lengths[-1] > (1 + alike) * np.median(lengths[:-1])
         return bool(self._cut_from < end or (counts[-1] < (1 - alike) * counts[:-1].min() and not is_longer))
 
     def _last_of_warm_up(self, lengths: Array) -> int:
-        """`lengths` are those of the second step and on. Each is held against the next few, as a loop can speed up."""
+        """`lengths` starts at the second step. A step is compared with the next few only, as a loop can speed up."""
+        ahead = max(1, int(self._threshold("steps.ahead")))
         for place, length in enumerate(lengths[:-1]):
-            if length <= self._threshold("steps.slow") * lengths[place + 1 : place + 1 + _STEPS_AHEAD].mean():
+            if length <= self._threshold("steps.slow") * lengths[place + 1 : place + 1 + ahead].mean():
                 return place
         return max(0, len(lengths) - 1)
 
 
 def _spread_evenly(reached: Array, is_lost: Array) -> Array:
-    """Gives lost launches that are known only to end by the same moment equal parts of the time until then."""
+    """Divides the time equally among consecutive lost launches of which only the common end is known."""
     is_unknown = is_lost & np.append(is_lost[1:] & (np.diff(reached) == 0), False)
     if is_unknown.any():
         known = np.flatnonzero(~is_unknown)

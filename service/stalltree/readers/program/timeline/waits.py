@@ -10,14 +10,14 @@ from stalltree.readers.program.timeline.intervals import any_between
 
 
 class Waits(NamedTuple):
-    """The times in which the host is held until the device has got somewhere, in the order of their ends."""
+    """The times in which the host is blocked on the device, sorted by their ends."""
 
     starts: Array
     ends: Array
     threads: Array
-    # The work that a blocking copy waits for. Others wait for all that ended before they did.
+    # The row of the copy that a blocking call waits for. Other waits are for all the work that ended before them.
     copies: Array
-    # When that was. A copy from pageable memory returns a little before.
+    # When the awaited work ended. A copy from pageable memory returns a little earlier.
     awaited: Array
     is_sync: Array
     is_transfer: Array  # A wait that is neither is a collective's, is for room in the queue, or has no record.
@@ -30,7 +30,7 @@ class Waits(NamedTuple):
 def blocking_copies(device: Device) -> Array:
     """Tells which work is a copy whose call waits for it."""
     returned = device.of_call("end", device.starts)
-    is_pageable = device.process.meanings(device.work, "copies.memories").among("pageable")
+    is_pageable = device.process.categories(device.work, "copies.memories").among("pageable")
     is_blocking = device.is_copy & (device.launched_by("copy") | is_pageable)
     return np.asarray(is_blocking & (device.starts < returned) & (device.is_host_copy | (device.ends <= returned)))
 
@@ -68,17 +68,17 @@ def _follows_transfer(device: Device, starts: Array, copies: Array) -> Array:
     launched = device.in_launch_order
     if not len(launched):
         return np.zeros(len(starts), bool)
-    last = launched[np.maximum(np.searchsorted(device.asked[launched], starts, side="right") - 1, 0)]
+    last = launched[np.maximum(np.searchsorted(device.launched_at[launched], starts, side="right") - 1, 0)]
     last = np.where(copies != NONE, copies, last)
     pause = starts - device.of_call("end", device.starts)[last]
     return np.asarray(device.is_transfer[last] & (pause < device.process.threshold("call.prompt")))
 
 
 def _unrecorded(device: Device, recorded: Waits) -> Waits:
-    """Returns the long pauses between launches that end just as the device runs dry: the host must have polled."""
+    """Returns the long pauses between launches that end just as the queue empties: the host must have polled."""
     launched, threshold = device.in_launch_order, device.process.threshold
     starts = np.maximum.accumulate(device.of_call("end", device.starts)[launched])[:-1]
-    ends, dry = device.asked[launched][1:], np.maximum.accumulate(device.ends[launched])[:-1]
+    ends, dry = device.launched_at[launched][1:], np.maximum.accumulate(device.ends[launched])[:-1]
     has_record = any_between(np.sort(recorded.ends), starts, ends)
     is_prompt = (dry <= ends) & (ends - dry < threshold("call.prompt"))
     chosen = is_prompt & (dry - starts > threshold("host.long")) & ~has_record

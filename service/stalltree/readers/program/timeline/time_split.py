@@ -13,7 +13,7 @@ from stalltree.readers.program.timeline.device import Device
 from stalltree.readers.program.timeline.intervals import Intervals, Span
 
 
-class Times(NamedTuple):
+class PartTimes(NamedTuple):
     compute: int
     communication: int
     host_copies: int
@@ -25,7 +25,7 @@ class Times(NamedTuple):
         return self.host_copies + self.device_copies
 
 
-class Split:
+class TimeSplit:
     def __init__(self, device: Device) -> None:
         self._device = device
         on_device = device.is_copy & ~device.is_host_copy
@@ -37,16 +37,16 @@ class Split:
     def union(self, chosen: Array) -> Intervals:
         return Intervals(self._device.starts[chosen], self._device.ends[chosen])
 
-    def times(self, span: Span) -> Times:
+    def times(self, span: Span) -> PartTimes:
         covered = [0, *(union.within(span) for union in self._unions), span.length]
-        return Times(*np.diff(covered).tolist())
+        return PartTimes(*np.diff(covered).tolist())
 
     def parts_between(self, starts: Array, ends: Array) -> Array:
         """Returns a row for each part but idle, with its time in each span."""
         return np.diff([union.between(starts, ends) for union in self._unions], axis=0, prepend=0)
 
     def shares(self, span: Span) -> Array:
-        """Returns the nanoseconds of the span that fall to each piece of work. They add up to the busy time."""
+        """Returns each work's share of the span, in nanoseconds. The shares add up to the busy time."""
         starts, ends = (np.clip(times, *span) for times in (self._device.starts, self._device.ends))
         shares = np.zeros(len(starts))
         for place, part in enumerate(self._parts):

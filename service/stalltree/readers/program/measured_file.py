@@ -1,4 +1,4 @@
-"""Measures the devices of one file. This is the work that is spread over processes, so its result is small."""
+"""Decodes one trace file and measures its devices. Worker processes run this, so the result holds no events."""
 
 import pkgutil
 import re
@@ -11,7 +11,7 @@ from stalltree.errors import InputError, did_you_mean
 from stalltree.figures import listed
 from stalltree.readers.files_read import FileRead, recording
 from stalltree.readers.program.events import LATEST, NONE, Array, Range, Trace
-from stalltree.readers.program.measured import Measured, measured
+from stalltree.readers.program.measured_device import MeasuredDevice, measure_device
 from stalltree.readers.program.timeline.device import Device, Process
 from stalltree.readers.program.timeline.intervals import Span
 from stalltree.readers.program.timeline.timeline import Timeline
@@ -20,37 +20,51 @@ from stalltree.readers.signatures import Source
 from stalltree.readers.stream import InputStream, opened
 
 _HOST_IN_HEADER = re.compile(rb'"host_?name"\s*:\s*"([\w.-]+)"')
+_RANK_IN_NAME = re.compile(r"rank[-_]?(\d{1,6})(?!\d)", re.IGNORECASE)
 
 
-class Request(NamedTuple):
+class FileTask(NamedTuple):
+    """What a worker needs to measure one file. `start` and `end` are the ranges that --start and --end name."""
+
     source: Source
     vocabulary: Vocabulary
     start: str
     end: str
 
 
-class Measurements(NamedTuple):
-    devices: list[Measured]
-    rank: int | None
-    ranks: int | None
+class MeasuredFile(NamedTuple):
+    source: Source
+    devices: list[MeasuredDevice]
+    rank: int | None  # From the trace's metadata, or else from its path.
+    world_size: int | None
     recorded_at: int | None
     dropped: int
     is_cut_off: bool
     is_named_after_host: bool
-    files: list[FileRead]  # With the tables beside the trace. Another process cannot record them for this one.
+    files_read: list[FileRead]  # The trace and its side tables, which a worker cannot record for the main process.
 
 
-def measure_file(request: Request) -> Measurements:
-    with recording() as files, opened(request.source.path, shown=request.source.name) as stream:
+def measure_file(task: FileTask) -> MeasuredFile:
+    with recording() as files_read, opened(task.source.path, shown=task.source.name) as stream:
         stream.salvages = True
-        traces: list[Trace] = pkgutil.resolve_name(request.source.reader)(stream, request.vocabulary)
+        traces: list[Trace] = pkgutil.resolve_name(task.source.reader)(stream, task.vocabulary)
         is_cut_off = stream.is_damaged or any(trace.is_cut_off for trace in traces)
-    devices = [device for trace in traces if len(trace.work) for device in _devices_of(trace, request)]
-    first = traces[0]
-    dropped = sum(trace.dropped for trace in traces)
-    return Measurements(
-        devices, first.rank, first.ranks, first.recorded_at, dropped, is_cut_off, _is_named_after_host(stream), files
+    return MeasuredFile(
+        source=task.source,
+        devices=[device for trace in traces if len(trace.work) for device in _devices_of(trace, task)],
+        rank=rank_in_name(task.source.path) if traces[0].rank is None else traces[0].rank,
+        world_size=traces[0].ranks,
+        recorded_at=traces[0].recorded_at,
+        dropped=sum(trace.dropped for trace in traces),
+        is_cut_off=is_cut_off,
+        is_named_after_host=_is_named_after_host(stream),
+        files_read=files_read,
     )
+
+
+def rank_in_name(path: Path) -> int | None:
+    named = _RANK_IN_NAME.findall("/".join(path.parts[-2:]))
+    return int(named[-1]) if named else None
 
 
 def _is_named_after_host(stream: InputStream) -> bool:
@@ -60,26 +74,25 @@ def _is_named_after_host(stream: InputStream) -> bool:
     return bool(host) and host.lower() in Path(stream.name).name.lower()
 
 
-def _devices_of(trace: Trace, request: Request) -> list[Measured]:
-    # On ROCm, PyTorch numbers a kernel's device otherwise than the devices that it describes.
+def _devices_of(trace: Trace, task: FileTask) -> list[MeasuredDevice]:
+    # On ROCm, the device ids of PyTorch's kernels do not match the ids in its list of devices.
     if len(models := set(trace.device_models.values())) == 1:
         trace.device_models = dict.fromkeys(trace.devices, models.pop())
-    whole, devices = Process(trace, request.vocabulary), []
+    whole, devices = Process(trace, task.vocabulary), []
     for name, number in sorted(trace.devices.items(), key=lambda entry: (len(entry[0]), entry[0])):
         device = Device(whole, np.flatnonzero(trace.work["device"] == number))
-        if strangers := _threads_of_other_processes(device):
-            device = Device(Process(trace, request.vocabulary, strangers), device.rows)
-        asked = _asked_for(device, request)
-        if request.start or request.end:
-            is_inside = (asked.start <= device.asked) & (device.asked <= asked.end)
+        if other_threads := _threads_of_other_processes(device):
+            device = Device(Process(trace, task.vocabulary, other_threads), device.rows)
+        chosen = _chosen_span(device, task)
+        if task.start or task.end:
+            is_inside = (chosen.start <= device.launched_at) & (device.launched_at <= chosen.end)
             if not is_inside.any():
                 continue
             device = Device(device.process, device.rows[is_inside])
         if device.window.length:
-            result = measured(Timeline(device, asked.start if request.start else None, asked.end), name)
-            devices.append(
-                result._replace(name=f"rank {trace.device_ranks[name]}") if name in trace.device_ranks else result
-            )
+            timeline = Timeline(device, chosen.start if task.start else None, chosen.end)
+            shown_name = f"rank {trace.device_ranks[name]}" if name in trace.device_ranks else name
+            devices.append(measure_device(timeline, shown_name, trace.device_models.get(name, "")))
     return devices
 
 
@@ -91,14 +104,14 @@ def _threads_of_other_processes(device: Device) -> list[int]:
     return [thread for thread, process in process_of.items() if process in others] if own else []
 
 
-def _asked_for(device: Device, request: Request) -> Span:
+def _chosen_span(device: Device, task: FileTask) -> Span:
     """Returns the time from the start of one named range to the end of another."""
-    start = int(_range_named(request.start, device, request, -LATEST)["start"]) if request.start else -LATEST
-    return Span(start, int(_range_named(request.end, device, request, start)["end"]) if request.end else LATEST)
+    start = int(_range_named(task.start, device, task, -LATEST)["start"]) if task.start else -LATEST
+    return Span(start, int(_range_named(task.end, device, task, start)["end"]) if task.end else LATEST)
 
 
-def _range_named(wanted: str, device: Device, request: Request, after: int) -> Array:
-    """Returns the first range of that name which ends after the time. NAME#2 is the second of all."""
+def _range_named(wanted: str, device: Device, task: FileTask, after: int) -> Array:
+    """Returns the first range with the wanted name that ends after `after`. NAME#2 is the trace's second NAME."""
     process, name, use = device.process, wanted, 0
     if wanted not in process.trace.names and (numbered := re.fullmatch(r"(.+)#([1-9]\d{0,8})", wanted)):
         name, use = numbered[1], int(numbered[2])
@@ -111,5 +124,5 @@ def _range_named(wanted: str, device: Device, request: Request, after: int) -> A
         known = sorted(process.names[id] for id in ids)
         hint = "" if name in known else did_you_mean(wanted, known) or f"; it has {listed(known, 4) or 'none'}"
         where = " after the start" if after > -LATEST else ""
-        raise InputError(f"{request.source.name}: no range '{wanted}'{where}{hint}")
+        raise InputError(f"{task.source.name}: no range '{wanted}'{where}{hint}")
     return np.asarray(ranges[0])

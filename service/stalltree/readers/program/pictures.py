@@ -1,4 +1,4 @@
-"""Puts the devices of a job on one axis of time: for one steady step, and for the whole trace."""
+"""Makes the pictures of a job, with a lane for each device: one of a steady step, and one of the whole trace."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stalltree.figures import figure
-from stalltree.readers.program.measured import Measured
+from stalltree.readers.program.measured_device import MeasuredDevice
 from stalltree.readers.program.timeline.slices import Slices
 from stalltree.v1 import Lane, Timeline
 
@@ -16,12 +16,14 @@ _DIGITS = 5
 
 
 class _Clocks(NamedTuple):
-    ahead: Mapping[str, int]  # By device: how far its clock is ahead of that of the device shown.
+    ahead: Mapping[str, int]  # By device: how far its clock is ahead of the shown device's clock.
     remark: str
 
 
-def timelines_of(devices: Sequence[Measured], shown: Measured, late: Measured, *, in_one_file: bool) -> list[Timeline]:
-    """`shown` is the device whose tree is given, and `late` the one that sets the pace. Both always get a lane."""
+def pictures_of(
+    devices: Sequence[MeasuredDevice], shown: MeasuredDevice, late: MeasuredDevice, *, in_one_file: bool
+) -> list[Timeline]:
+    """`shown` is the device whose tree is given, and `late` sets the pace. Both always get a lane."""
     chosen = {device.name for device in (shown, late)}
     chosen.update([device.name for device in devices if device.name not in chosen][: _MOST_LANES - len(chosen)])
     drawn = [device for device in devices if device.name in chosen]
@@ -30,17 +32,20 @@ def timelines_of(devices: Sequence[Measured], shown: Measured, late: Measured, *
     remark = f"{clocks.remark} {left_out}".strip()
     timelines = []
     if step := _one_step(drawn, shown, clocks):
-        title = "One steady step" if shown.run.metrics["steps.named"] else "One repeat of the main loop"
+        is_step = shown.run.metrics["steps.named"]
+        title, noun = ("One steady step", "Step") if is_step else ("One repeat of the main loop", "Repeat")
         own = next(part for device, part in zip(drawn, step, strict=True) if device is shown)
         lanes = _lanes(drawn, step, clocks, with_steps=False)
-        timelines.append(Timeline(title=title, remark=remark, choice=_choice(own, shown.sliced.edges), lanes=lanes))
+        timelines.append(
+            Timeline(title=title, remark=remark, choice=_caption(noun, own, shown.sliced.edges), lanes=lanes)
+        )
     whole = [device.sliced.window for device in drawn]
     lanes = _lanes(drawn, whole, clocks, with_steps=True)
     return [*timelines, Timeline(title="The whole trace", remark=remark, lanes=lanes)]
 
 
-def _clocks(devices: Sequence[Measured], shown: Measured, in_one_file: bool) -> _Clocks:
-    """A collective ends on all ranks together, which aligns the clocks of different hosts better than they are set."""
+def _clocks(devices: Sequence[MeasuredDevice], shown: MeasuredDevice, in_one_file: bool) -> _Clocks:
+    """Aligns the clocks by the collectives, which end on all ranks together. Hosts' own clocks are less exact."""
     if len(devices) == 1:
         return _Clocks({shown.name: 0}, "")
     leads = {device.name: _leads_at_collectives(device, shown) for device in devices}
@@ -53,7 +58,7 @@ def _clocks(devices: Sequence[Measured], shown: Measured, in_one_file: bool) -> 
     return _Clocks(ahead, "The files' collectives do not match, so each lane starts with its own first work.")
 
 
-def _leads_at_collectives(device: Measured, shown: Measured) -> list[int]:
+def _leads_at_collectives(device: MeasuredDevice, shown: MeasuredDevice) -> list[int]:
     leads = []
     for key, own in device.collectives.items():
         if key in shown.collectives and len(own.ends) == len(shown.collectives[key].ends):
@@ -61,8 +66,8 @@ def _leads_at_collectives(device: Measured, shown: Measured) -> list[int]:
     return leads
 
 
-def _one_step(devices: Sequence[Measured], shown: Measured, clocks: _Clocks) -> list[Slices]:
-    """Returns each device's part of the most typical step that all have kept."""
+def _one_step(devices: Sequence[MeasuredDevice], shown: MeasuredDevice, clocks: _Clocks) -> list[Slices]:
+    """Returns each device's part of the most typical step for which every device has slices."""
     for wanted in shown.sliced.steps:
         middle = wanted.span.start + wanted.span.length // 2
         steps = [
@@ -76,17 +81,17 @@ def _one_step(devices: Sequence[Measured], shown: Measured, clocks: _Clocks) -> 
     return []
 
 
-def _choice(step: Slices, edges: Sequence[int]) -> str:
+def _caption(noun: str, step: Slices, edges: Sequence[int]) -> str:
     lengths = np.diff(edges)
     if len(lengths) == 1:
         return ""
     shortest, longest, mean = (figure(float(time), "ns") for time in (lengths.min(), lengths.max(), lengths.mean()))
-    spread = f"about {mean} each" if shortest == longest else f"{shortest} to {longest}, and {mean} on average"
-    return f"This is number {edges.index(step.span.end):,} of {len(lengths):,}, which take {spread}."
+    spread = "" if shortest == longest else f", from {shortest} to {longest}"
+    return f"{noun} {edges.index(step.span.end):,} of {len(lengths):,} (mean {mean}{spread})."
 
 
 def _lanes(
-    devices: Sequence[Measured], parts: Sequence[Slices], clocks: _Clocks, *, with_steps: bool
+    devices: Sequence[MeasuredDevice], parts: Sequence[Slices], clocks: _Clocks, *, with_steps: bool
 ) -> Iterator[Lane]:
     origin = min(part.span.start - clocks.ahead[device.name] for device, part in zip(devices, parts, strict=True))
     for device, part in zip(devices, parts, strict=True):

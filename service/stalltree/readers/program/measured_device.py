@@ -1,17 +1,16 @@
-"""What is kept of one device: its facts, its kernels, what replays save, its collectives and its picture."""
+"""Reduces one device's timeline to its facts, kernel totals, replayed savings, collectives and picture."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from stalltree.readers.program.events import Array
-from stalltree.readers.program.facts import run_of
-from stalltree.readers.program.spread import run_facts, with_op_spreads
+from stalltree.readers.program.run_facts import run_of
 from stalltree.readers.program.timeline.gaps import BETWEEN_KERNELS
 from stalltree.readers.program.timeline.host import CAUSES, COLLECTIVES
-from stalltree.readers.program.timeline.kernels import Kernel, kernels_of
+from stalltree.readers.program.timeline.kernel_totals import KernelTotals, kernel_totals
 from stalltree.readers.program.timeline.replay import HALF_OF_COMPUTE, Replay
-from stalltree.readers.program.timeline.slices import Sliced, sliced
+from stalltree.readers.program.timeline.slices import SlicedRun, sliced_run
 from stalltree.readers.program.timeline.timeline import Timeline
 from stalltree.v1 import Subject
 
@@ -23,28 +22,22 @@ class Collectives(NamedTuple):
 
     durations: Array
     ends: Array
-    steady_shares: Array  # The nanoseconds of the steady steps that fall to each.
+    steady_shares: Array  # Each collective's exposed nanoseconds in the steady steps.
 
 
-class Measured(NamedTuple):
+class MeasuredDevice(NamedTuple):
     name: str
     run: Subject
-    kernels: list[Kernel]
-    # By change: the share of the steady steps that a replay saves.
+    kernels: list[KernelTotals]
+    # By change, such as no data loading: the share of the steady steps that a replay with that change saves.
     saved: dict[str, float]
-    # By change: the share that is left if collectives take no time either, so that no other rank is waited for.
+    # By change: the share that is left if collectives also take no time, so that the rank waits for no other rank.
     alone: dict[str, float]
     collectives: dict[tuple[str, str], Collectives]
-    sliced: Sliced
+    sliced: SlicedRun
 
 
-def measured(timeline: Timeline, name: str) -> Measured:
-    run = run_of(timeline, name)
-    run.metrics.update(run_facts(timeline))
-    shares = timeline.split.shares(timeline.window)
-    kernels = with_op_spreads(
-        *kernels_of(timeline.device, shares, timeline.steady_shares, timeline.is_steady), timeline
-    )
+def measure_device(timeline: Timeline, name: str, model: str) -> MeasuredDevice:
     replay = Replay(timeline)
     changes = [*filter(replay.can_save, CAUSES), BETWEEN_KERNELS, HALF_OF_COMPUTE]
     whole, alone = max(1.0, replay.steady_time()), {}
@@ -52,7 +45,9 @@ def measured(timeline: Timeline, name: str) -> Measured:
     if collectives := _on_device(timeline) | _on_host(timeline):
         alone = {change: replay.steady_time(change, COLLECTIVES) / whole for change in (UNCHANGED, *changes)}
         saved[COLLECTIVES] = max(0.0, 1 - alone[UNCHANGED])
-    return Measured(name, run, kernels, saved, alone, collectives, sliced(timeline))
+    return MeasuredDevice(
+        name, run_of(timeline, model), kernel_totals(timeline), saved, alone, collectives, sliced_run(timeline)
+    )
 
 
 def _on_device(timeline: Timeline) -> dict[tuple[str, str], Collectives]:
@@ -67,12 +62,12 @@ def _on_device(timeline: Timeline) -> dict[tuple[str, str], Collectives]:
 
 
 def _on_host(timeline: Timeline) -> dict[tuple[str, str], Collectives]:
-    """Returns the collectives on the host, if they hold the device up. Most jobs also have some that do not."""
+    """Returns the host's collectives if they keep the device idle. Most jobs have a few that cost nothing."""
     process, holding = timeline.device.process, timeline.host.activities[COLLECTIVES]
     if timeline.steady_gaps.causes[COLLECTIVES].sum() <= process.threshold("notable") * timeline.steady.length:
         return {}
     ranges = np.sort(process.host_collectives, order="end")
-    # Several threads run them side by side, and each moment counts once.
+    # Collectives on several threads overlap, and each moment counts once.
     ends = ranges["end"]
     starts = np.maximum(ranges["start"], np.append(ranges["start"][0], ends[:-1]))
     idle = (holding - timeline.split.busy).between(np.clip(starts, *timeline.steady), np.clip(ends, *timeline.steady))

@@ -11,19 +11,21 @@ from stalltree.readers.program.timeline.device import Device
 from stalltree.readers.program.timeline.gaps import UNEXPLAINED
 from stalltree.readers.program.timeline.host import CAUSES, COMPILING, SYNCS, TRANSFERS
 from stalltree.readers.program.timeline.intervals import Intervals, Span
+from stalltree.readers.program.timeline.steps import step_spread
 from stalltree.readers.program.timeline.timeline import Timeline
 from stalltree.v1 import Subject
 
-_MOST_PLACES = 5
-_SMALLEST_PLACED = 0.005  # Finding the places of a cause takes time, and no rule reads those of a smaller share.
+_MOST_CALL_SITES = 5
+_LEAST_SHARE = 0.005  # Finding call sites is slow, and no rule reads the sites of a cause with a smaller share.
 _UNNAMED = "host code without a name"
 
 
-def run_of(timeline: Timeline, device_name: str) -> Subject:
+def run_of(timeline: Timeline, model: str) -> Subject:
     run = Subject(kind=RUN_KIND, duration_ns=timeline.window.length)
     writers = (
         _write_split,
         _write_steps,
+        _write_host_margins,
         _write_idle,
         _write_warm_up,
         _write_transfers,
@@ -32,7 +34,7 @@ def run_of(timeline: Timeline, device_name: str) -> Subject:
     )
     for write in writers:
         write(timeline, run)
-    run.labels.update(_origin(timeline.device, device_name))
+    run.labels.update(_origin(timeline.device, model))
     return run
 
 
@@ -56,23 +58,32 @@ def _write_steps(timeline: Timeline, run: Subject) -> None:
         run.labels["steps.found_by"] = steps.found_by
     if steps.edges:
         run.metrics["step.longest"] = int(np.diff(steps.edges).max())
-    process, end = timeline.device.process, timeline.window.end
-    if not steps.are_named and end + timeline.device.skew >= process.trace.work["end"].max():
-        named = np.concatenate((process.ops["end"], process.ranges["end"][process.is_annotation]))
-        run.metrics["host.after"] = int(named.max(initial=end)) - end
+        run.metrics.update(step_spread(np.diff(steps.edges)))
+
+
+def _write_host_margins(timeline: Timeline, run: Subject) -> None:
+    """Writes how long the host's ops and ranges run before and after all device work, where no steps are named."""
+    if timeline.steps.are_named:
+        return
+    process, skew, (start, end) = timeline.device.process, timeline.device.skew, timeline.window
+    named = np.concatenate((process.ops, process.ranges[process.is_annotation]))
+    if timeline.since is None and start + skew <= process.trace.work["start"].min():
+        run.metrics["host.before"] = start - int(named["start"].min(initial=start))
+    if end + skew >= process.trace.work["end"].max():
+        run.metrics["host.after"] = int(named["end"].max(initial=end)) - end
 
 
 def _write_idle(timeline: Timeline, run: Subject) -> None:
     gaps, host = timeline.steady_gaps, timeline.host
     for cause, times in gaps.causes.items():
         run.metrics[f"idle.{cause}"] = total = int(times.sum())
-        if cause in CAUSES and cause != TRANSFERS and total > _SMALLEST_PLACED * timeline.steady.length:
+        if cause in CAUSES and cause != TRANSFERS and total > _LEAST_SHARE * timeline.steady.length:
             _write_call_sites(cause, idle_call_sites(cause, gaps, timeline.device, host), run)
-    run.metrics["unexplained.queued"] = int(gaps.causes[UNEXPLAINED][timeline.device.is_launched[gaps.enders]].sum())
+    run.metrics["unexplained.queued"] = int(gaps.causes[UNEXPLAINED][timeline.device.is_launched[gaps.next_work]].sum())
     run.metrics["loader.inferred"] = host.is_loader_inferred
     waits, chosen = host.waits, host.waits.is_sync & timeline.steps.launched.holds(host.waits.starts)
     # A copy and the sync behind it are one wait: no launch lies between them.
-    launches = np.sort(timeline.device.asked[timeline.device.is_launched])
+    launches = np.sort(timeline.device.launched_at[timeline.device.is_launched])
     run.metrics["syncs"] = len(np.unique(np.searchsorted(launches, waits.starts[chosen], side="right")))
     if chosen.any() and f"where.{SYNCS}" not in run.labels:
         # A sync can cost much and leave no gap of its own, by keeping the host from running ahead.
@@ -86,7 +97,7 @@ def _write_warm_up(timeline: Timeline, run: Subject) -> None:
     device, window, steady = timeline.device, timeline.window, run.metrics[f"idle.{COMPILING}"]
     gaps = timeline.gaps
     run.metrics["warm_up.compiling"] = outside = int(gaps.causes[COMPILING].sum()) - steady
-    if outside > max(steady, _SMALLEST_PLACED * window.length):
+    if outside > max(steady, _LEAST_SHARE * window.length):
         _write_call_sites("warm_up", idle_call_sites(COMPILING, gaps, device, timeline.host), run)
     compiler = Intervals.of(device.process.ranges[device.process.range_roles.among("compile")])
     run.metrics["steady.compiler"] = compiler.within(timeline.steady)
@@ -110,14 +121,14 @@ def _write_transfers(timeline: Timeline, run: Subject) -> None:
         for fact, is_own in (("transfers.to_device", is_sent), ("transfers.to_host", ~is_sent)):
             if (is_own & has_size).any() or not is_own.any():
                 run.metrics[fact] = copies["size"][is_own & has_size].sum(dtype=float)
-    memories = device.process.meanings(copies, "copies.memories")
+    memories = device.process.categories(copies, "copies.memories")
     if not memories.among("").all():
         for memory in ("pageable", "managed"):
             run.metrics[f"transfers.{memory}"] = int(durations[memories.among(memory)].sum())
     own_names = np.where(copies["op"] == NONE, copies["name"], copies["op"])
     names = np.where(device.is_launched[chosen], NONE, own_names)
     _write_call_sites(
-        TRANSFERS, call_sites_at(device.asked[chosen], device.threads[chosen], durations, device, names), run
+        TRANSFERS, call_sites_at(device.launched_at[chosen], device.threads[chosen], durations, device, names), run
     )
 
 
@@ -132,17 +143,17 @@ def _write_launches(timeline: Timeline, run: Subject) -> None:
 
 
 def _write_losses(timeline: Timeline, run: Subject) -> None:
-    launches, losses = timeline.launches, timeline.losses
-    run.metrics["lost.time"] = losses.times.length
-    run.metrics["lost.outside"] = losses.times.length - losses.times.within(timeline.window)
+    launches, lost_work = timeline.launches, timeline.lost_work
+    run.metrics["lost.time"] = lost_work.times.length
+    run.metrics["lost.outside"] = lost_work.times.length - lost_work.times.within(timeline.window)
     if not timeline.device.is_launched.any():
         return
     made = timeline.count_chosen(launches.recorded) + timeline.count_chosen(launches.without_work)
     run.metrics.update(
-        {"launches.made": made, "lost.launches": len(losses.launches), "lost.replays": len(losses.replays)}
+        {"launches.made": made, "lost.launches": len(lost_work.launches), "lost.replays": len(lost_work.replays)}
     )
-    run.metrics["launches.unrecorded"] = len(losses.trailing) / max(1, made)
-    run.metrics["graphs.empty"] = _count(np.isin(losses.launches, launches.graphs["start"]))
+    run.metrics["launches.unrecorded"] = len(lost_work.trailing) / max(1, made)
+    run.metrics["graphs.empty"] = _count(np.isin(lost_work.launches, launches.graphs["start"]))
     run.metrics["launches.captured"] = timeline.count_chosen(launches.captured)
     run.metrics["capture.only"] = timeline.is_only_a_capture
 
@@ -150,20 +161,19 @@ def _write_losses(timeline: Timeline, run: Subject) -> None:
 def _write_call_sites(cause: str, call_sites: CallSites, run: Subject) -> None:
     """Adds a site for each line, or for each op where the trace has no lines."""
     ranked = sorted(call_sites.items(), key=lambda entry: (-entry[1], entry[0]))
-    for (line, what), time in ranked[:_MOST_PLACES]:
+    for (line, what), time in ranked[:_MOST_CALL_SITES]:
         site = run.sites.add(name=line or what or _UNNAMED, kind="place", metrics={f"at.{cause}": time})
         if line and what:
             site.labels["text"] = what
-    if rest := sum(time for _, time in ranked[_MOST_PLACES:]):
+    if rest := sum(time for _, time in ranked[_MOST_CALL_SITES:]):
         run.sites.add(name="elsewhere", kind="rest", metrics={f"at.{cause}": rest})
     (_, largest), _ = ranked[0]
     if largest:
         run.labels[f"where.{cause}"] = largest
 
 
-def _origin(device: Device, name: str) -> dict[str, str]:
+def _origin(device: Device, model: str) -> dict[str, str]:
     process, trace = device.process, device.process.trace
-    model = trace.device_models.get(name, "")
 
     def commonest(table: str, names: list[str]) -> str:
         meanings = Counter(filter(None, (process.vocabulary.meaning(table, name) for name in sorted(names))))

@@ -1,4 +1,4 @@
-"""Reads a `_sum` report of `nsys stats`. It has totals and no times of day, so it gives a ranking and no run."""
+"""Reads a `_sum` report of `nsys stats`. It has totals but no timestamps, so it gives ranked ops and no run."""
 
 from stalltree.figures import plural
 from stalltree.readers.context import ReadContext
