@@ -1,5 +1,7 @@
-"""What each release let users store still opens, and the design's boundaries hold."""
+"""Files stored with a release still open, names that packs use stay, and the design's boundaries hold."""
 
+import configparser
+import json
 import re
 import subprocess
 import sys
@@ -15,14 +17,41 @@ from helpers import EXAMPLES, FIXTURES, HERE, ROOT, TRANSPOSE, analyze
 from stalltree.rpc.servicer import SERVICE
 
 
-@pytest.mark.parametrize("release", sorted((FIXTURES / "released").iterdir()), ids=lambda path: path.name)
-def test_stored_files_open_whole(release):
+RELEASED = FIXTURES / "released"
+
+
+def test_stored_facts_hardware_and_rules_open_together():
+    release = RELEASED / "0.1"
     here = stalltree.Local(rules=[release], hwconfigs=[release])
     answer = here.diagnose(here.read(release / "facts.json"))
     assert len({diagnosis.subject.kind for diagnosis in answer.diagnoses}) == 6
     assert [n.message for d in answer.diagnoses for n in d.notices if n.code in ("unknown_fact", "unknown_unit")] == []
     kernel = next(diagnosis for diagnosis in answer.diagnoses if diagnosis.subject.kind == "nvidia.kernel")
     assert (kernel.hardware, kernel.findings[0].message) == ("team_gpu", "The team's rule, on 56 SMs.")
+
+
+@pytest.mark.parametrize(
+    ("name", "leading"),
+    [
+        ("joined.json", {"program.data_loading": 1.401, "nvidia.bank_conflicts": 1.127}),
+        ("ranks.json", {"program.late_rank": 1.459, "program.data_loading": 1.459}),
+    ],
+)
+def test_stored_facts_of_traces_give_the_findings_of_their_release(name, leading):
+    path = RELEASED / "468b752" / name
+    stored, answer = json.loads(path.read_text()), analyze(path)
+    assert json_format.MessageToDict(HERE.read(path), preserving_proto_field_name=True) == stored
+    assert [n.message for d in answer.diagnoses for n in d.notices if n.code in ("unknown_fact", "implausible")] == []
+    assert [(finding.rule, round(finding.speedup, 3)) for finding in answer.summary.findings[:2]] == [*leading.items()]
+
+
+@pytest.mark.parametrize("path", sorted(RELEASED.glob("*/*.ini")), ids=lambda path: path.name)
+def test_a_stored_hardware_file_keeps_every_figure(path):
+    stored = configparser.ConfigParser(inline_comment_prefixes="#")
+    stored.read(path)
+    keys = {f"{section}.{key}".removeprefix("figures.") for section in stored for key in stored[section]}
+    given = HERE.read(TRANSPOSE, hardware=path).hardware
+    assert {*given.figures, *given.texts} == {key for key in keys if not key.startswith("chip.")} != set()
 
 
 @pytest.mark.parametrize("part", ["engine", "knowledge", "render", "rpc"])
@@ -33,9 +62,9 @@ def test_no_vendor_is_named(part):
     assert [path.name for path in files if vendors.search(path.read_text())] == []
 
 
-@pytest.mark.parametrize("release", sorted((FIXTURES / "released").iterdir()), ids=lambda path: path.name)
+@pytest.mark.parametrize("release", sorted(RELEASED.iterdir()), ids=lambda path: path.name)
 def test_names_that_packs_refer_to_stay(release):
-    listing = stalltree.Local().list_knowledge()
+    listing = HERE.list_knowledge()
     now = {kind.name: {fact.name for fact in kind.facts} | {rule.id for rule in kind.rules} for kind in listing.kinds}
     now |= {"causes": set(listing.causes), "chips": {chip.name for chip in listing.hardware}}
     for line in (release / "names.txt").read_text().splitlines():
