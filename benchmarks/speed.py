@@ -78,7 +78,7 @@ def against_drgpu(report, checkout, python, folder):
     ours, theirs = processes(
         copy, [STALLTREE, "analyze", report, "-o", "tree.svg"], [python, "drgpu_entry.py", "-i", report, "-o", "tree"]
     )
-    row(f"{report.name} to SVG, whole process", ours[0], "DrGPU", theirs[0], "at most 0.6")
+    row(f"{report.name} to SVG, whole process", ours[0], "DrGPU", theirs[0], "at most 0.55")
 
     # One more kernel is the difference between a report of 101 distinct kernels and one of 1.
     header, units, launch = report.read_text().splitlines()[:3]
@@ -95,19 +95,19 @@ def against_drgpu(report, checkout, python, folder):
     assert len(findings(many).diagnoses) == 101
     one, hundred_more = medians(ROUNDS, lambda: findings(report), lambda: findings(many))
     analysis = float(subprocess.check_output([python, "-W", "ignore", "-c", DRGPU_ANALYSIS, report], cwd=copy)) * 1e3
-    row("One more kernel, CSV row to findings", (hundred_more - one) / 100, "DrGPU", analysis, "at most 0.1")
+    row("One more kernel, CSV row to findings", (hundred_more - one) / 100, "DrGPU", analysis, "at most 0.06")
 
 
 def against_tt_perf_report(report, peer, folder):
     ours, theirs = processes(folder, [STALLTREE, "analyze", report], [peer, report])
-    row(f"{report.name}, whole process", ours[0], "tt-perf-report", theirs[0], "at most 0.25")
+    row(f"{report.name}, whole process", ours[0], "tt-perf-report", theirs[0], "at most 0.18")
     row("The same, peak memory", ours[1], "tt-perf-report", theirs[1], "under 1", "MB")
 
 
 def against_ncu(report, ncu, folder):
     ours, theirs = processes(folder, [STALLTREE, "analyze", report], [ncu, "--import", report])
     work = f"{report.name}, {report.stat().st_size / 1e6:.1f} MB, whole process"
-    row(work, ours[0], "ncu --import", theirs[0], "at most 3")
+    row(work, ours[0], "ncu --import", theirs[0], "at most 1.5")
 
 
 def idle_server(answer, pipe):
@@ -138,7 +138,7 @@ def latency(request):
         with stalltree.Client(f"127.0.0.1:{ours.recv()}") as idle:
             busy, nothing = medians(1000, lambda: real.diagnose(request), lambda: idle.diagnose(request))
         ours.send("stop")
-    row("Unary Diagnose with DOT, median", busy, "an idle RPC", nothing, "at most 8")
+    row("Unary Diagnose with DOT, median", busy, "an idle RPC", nothing, "at most 5.5")
 
 
 def load(address, message, calls=150, clients=16):

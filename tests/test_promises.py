@@ -16,7 +16,6 @@ import stalltree
 from helpers import EXAMPLES, FIXTURES, HERE, ROOT, TRANSPOSE, analyze
 from stalltree.rpc.servicer import SERVICE
 
-
 RELEASED = FIXTURES / "released"
 
 

@@ -12,7 +12,7 @@ from stalltree.errors import InputError
 from stalltree.render.overview import subjects_opened
 from stalltree.v1 import DiagnoseRequest, DiagnoseResponse, Diagnosis, DiffRequest, DiffResponse, Notice, Subject
 
-# A stream frees the trees that it no longer needs after this many subjects.
+# Every this many subjects, a stream frees the trees that its summary will not draw.
 _TREES_HELD = 64
 
 

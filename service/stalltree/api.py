@@ -1,4 +1,4 @@
-"""Stalltree in process."""
+"""The Python API without a server: `Local`, `read` and `analyze`."""
 
 from collections.abc import Iterable
 from functools import cache

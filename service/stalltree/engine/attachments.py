@@ -1,4 +1,4 @@
-"""Passes on what a subject brings only to be shown: its timelines, and the code of its sites."""
+"""Copies a subject's timelines and source code into its diagnosis. Reports show them, and no rule reads them."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -20,7 +20,7 @@ def add_attachments(subject: Subject, evaluation: Evaluation, diagnosis: Diagnos
         if timeline.lanes and all(map(_is_possible, timeline.lanes)):
             diagnosis.timelines.append(timeline)
             for lane in diagnosis.timelines[-1].lanes:
-                _put_in_words(lane, evaluation)
+                _add_labels(lane, evaluation)
         else:
             message = f"The timeline '{shorten(timeline.title, 80)}' has impossible times or shares, and is left out."
             diagnosis.notices.add(code="implausible", message=message)
@@ -48,7 +48,7 @@ def _is_possible(lane: Lane) -> bool:
     )
 
 
-def _put_in_words(lane: Lane, evaluation: Evaluation) -> None:
+def _add_labels(lane: Lane, evaluation: Evaluation) -> None:
     pack = evaluation.pack
     lane.remark = words_on_site(evaluation, pack.kind.lanes, {"name": lane.name, "kind": "lane"})
     for activity in lane.activities:

@@ -1,4 +1,4 @@
-"""Keeps an answer from asking for two things that exclude each other."""
+"""Suppresses the weaker of two suggestions that conflict, such as more registers and fewer registers."""
 
 from collections.abc import Collection, Mapping
 
@@ -9,9 +9,9 @@ from stalltree.knowledge.packs.model import Pack
 def overruled_rules(
     pack: Pack, fired: Collection[str], gains: Mapping[str, Gain], applied: Collection[str]
 ) -> dict[str, str]:
-    """Returns the rules that must give way, each with the one that it gives way to.
+    """Maps each suppressed rule to the rule that suppresses it.
 
-    Of two that contradict each other, the one that has been applied stays, or else the one that gains more.
+    Of two conflicting rules, the winner is the rule that the plan has applied, or else the rule with the larger gain.
     """
     standing = [rule for rule in pack.suggestions if rule.id in applied]
     candidates = [rule for rule in pack.suggestions if rule.id in fired and rule.id not in applied]

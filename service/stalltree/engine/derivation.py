@@ -1,4 +1,4 @@
-"""Computes derived values, and computes again those that a change has made stale."""
+"""Computes derived values, and recomputes only those that a change has made stale."""
 
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
@@ -18,13 +18,13 @@ class State(NamedTuple):
 
 
 class Derivation:
-    """Some derived values, each after its inputs."""
+    """A list of derived values to compute, in dependency order."""
 
     def __init__(self, steps: Mapping[str, Evaluate]) -> None:
         self.steps = steps
 
     def run(self, scope: Scope, changes: Mapping[str, Value], kept: Collection[str] = ()) -> Scope:
-        """Returns a new scope with the changes made, and with each value derived that is neither changed nor kept."""
+        """Returns a new scope with the changes applied, and its derived values recomputed unless changed or `kept`."""
         values = {**scope.values, **changes}
         scope = scope.with_values(values)
         for name, evaluate in self.steps.items():

@@ -171,7 +171,7 @@ class DurableMatcher:
             ruleset.seal()
 
     def match(self, scope: Scope, withheld: Collection[str] = ()) -> set[str]:
-        """A rule that is withheld does not fire, and the rules that chain on it see that."""
+        """The `withheld` rules do not fire, and `fired()` is false of them."""
         fired = self._always.difference(withheld)
         for ruleset in self._rulesets:
             ruleset.run(scope, fired, withheld)

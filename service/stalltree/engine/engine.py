@@ -76,7 +76,7 @@ def _diagnosis(subject: Subject, evaluation: Evaluation) -> Diagnosis:
     fired = [rule for rule in evaluation.pack.notices if rule.id in evaluation.fired]
     for rule in (rule for rule in fired if not rule.unless):
         diagnosis.notices.add(code=rule.code, message=message(evaluation, rule.say))
-    # A pack's own notice knows the reason, so the general one gives way to it.
+    # A pack's own `implausible` notice gives the reason, so it replaces the general notice.
     if not _has_notice(diagnosis, "implausible") and (impossible := _over_peak(evaluation)):
         diagnosis.notices.append(impossible)
     if missing := missing_facts(evaluation):

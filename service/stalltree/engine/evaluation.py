@@ -19,7 +19,7 @@ class Match(NamedTuple):
     # By the id of each suggestion that fired and has an estimate, in the order written.
     gains: Mapping[str, Gain]
     worthwhile_causes: frozenset[str]
-    # The rules whose conditions hold but that give way, each with the rule that it gives way to.
+    # By each rule whose conditions hold but that is suppressed: the conflicting rule that won.
     overruled: Mapping[str, str]
 
 
@@ -30,7 +30,7 @@ class Evaluation:
     provenance: Provenance
     match: Match
     chip: Chip | None
-    # The basis of each fact that was not read: one that the subject says was assumed, or one that was estimated.
+    # By fact: its basis, for facts that the subject marks as assumed and facts that the pack estimated.
     unread: Mapping[str, str]
     notices: list[Notice]
 

@@ -1,4 +1,4 @@
-"""Says what could not be judged for want of facts, and how to collect them."""
+"""Writes the notice that lists the causes that could not be checked, and the facts that they need."""
 
 from collections import Counter
 from collections.abc import Iterable

@@ -49,7 +49,7 @@ class RuleRunner:
         return {name: value for name in absent if (value := self.pack.estimates[name].number(scope)) is not None}
 
     def match(self, state: State, applied: Collection[str] = ()) -> Match:
-        """Matches the rules on a state. The `applied` ones have been followed, so they gain and explain nothing."""
+        """Matches the rules on a state. `applied` are the plan's earlier steps, which are not estimated again."""
         scope = state.scope._replace(fired=self._matcher.match(state.scope))
         gains = self._gains(scope, applied)
         worthwhile = self._worthwhile_causes(gains, scope)
@@ -73,7 +73,10 @@ class RuleRunner:
         return {id: estimate for id, estimate in estimates.items() if isinstance(estimate, Gain)}
 
     def _worthwhile_causes(self, gains: Mapping[str, Gain], scope: Scope) -> frozenset[str]:
-        """Returns the causes with a worthwhile fix. Rules that give way do not count, lest two silence each other."""
+        """Returns the causes that have a worthwhile fix.
+
+        Rules with `explained_by` or `tried_after` do not count, or two of them could suppress each other.
+        """
         least = scope.number("worthwhile") or 1.0
         return frozenset(
             rule.cause

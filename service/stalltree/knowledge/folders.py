@@ -1,4 +1,4 @@
-"""Finds the files in folders of rules or hardware, through symbolic links that may be moved meanwhile."""
+"""Lists the files of a rule or hardware folder. It stays consistent while a deployment swaps a symbolic link."""
 
 import os
 from collections import deque

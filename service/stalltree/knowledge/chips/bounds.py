@@ -1,4 +1,4 @@
-"""Tells a figure that no chip can have, by the bounds that ship beside the hardware files."""
+"""Checks a chip's figures against the physical bounds in hwconfigs/bounds.yaml."""
 
 import math
 import re

@@ -1,4 +1,4 @@
-"""Finds the keys of a chip that are near misses of the built-in ones. Nothing would read such a figure."""
+"""Finds misspelt keys in a hardware file. No rule would read such a key, so its figure would be lost."""
 
 import re
 from collections import defaultdict

@@ -116,7 +116,7 @@ class Catalogue:
         return plan.metrics(lambda position: usable[position][1]), plan.unknown_units
 
     def tally(self, events: Sequence[Values]) -> dict[str, float]:
-        """Returns the facts that the rule files sum up from events, which are too many to send."""
+        """Evaluates each fact's `tally` over a reader's events. It runs in the reader: events are too many to send."""
         scope = Scope(self.thresholds, events)
         totals = {name: expression.number(scope) for name, expression in self.tallies.items()}
         return {name: total for name, total in totals.items() if total is not None}

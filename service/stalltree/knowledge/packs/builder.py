@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from stalltree.knowledge.chips.chip import TITLE, Chips
-from stalltree.knowledge.counters.catalogue import Catalogue, Fact
+from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.knowledge.faults import Faults
 from stalltree.knowledge.language.compiler import ExpressionError
 from stalltree.knowledge.language.expression import parse
@@ -32,7 +32,7 @@ def build_catalogue(layers: Layers, faults: Faults) -> Catalogue:
 
 def build_pack(layers: Layers, catalogue: Catalogue, chips: Chips, faults: Faults) -> Pack:
     section, thresholds = layers.section, build_thresholds(layers)
-    names = _names(layers, chips, catalogue.facts, catalogue.tables, thresholds, faults)
+    names = _names(layers, chips, catalogue, thresholds, faults)
     for name, fields in section("facts").items():
         if "tally" in fields:
             names.derivation(fields["tally"], name)
@@ -68,14 +68,9 @@ def build_pack(layers: Layers, catalogue: Catalogue, chips: Chips, faults: Fault
 
 
 def _names(
-    layers: Layers,
-    chips: Chips,
-    facts: Mapping[str, Fact],
-    tables: Mapping[str, Mapping[str, float | str]],
-    thresholds: Mapping[str, Threshold],
-    faults: Faults,
+    layers: Layers, chips: Chips, catalogue: Catalogue, thresholds: Mapping[str, Threshold], faults: Faults
 ) -> Names:
-    section = layers.section
+    section, facts, tables = layers.section, catalogue.facts, catalogue.tables
     hardware = {TITLE, *(f"hw.{key}" for chip in chips.values() for key in chip.own)}
     units = dict.fromkeys(hardware, "")
     units |= {f"{name}.{key}": "" for name, table in tables.items() for key in table}
