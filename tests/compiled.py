@@ -91,7 +91,7 @@ def listing(kernel, architecture):
         for offset, text in texts.items()
         if offset < end
     ]
-    return Listing(instructions, START, symbol=kernel)
+    return Listing(instructions, START)
 
 
 def find(code, opcode, mark=None):

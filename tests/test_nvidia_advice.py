@@ -12,7 +12,9 @@ from stalltree.engine.findings import finding_of
 from stalltree.engine.rule_tests import case_subject
 from stalltree.knowledge.library import Library
 from stalltree.knowledge.snapshot import snapshot
-from stalltree.readers.nvidia.origin import origin_by_name, origin_by_source
+from stalltree.readers.kernel_origins import origin_of
+from stalltree.readers.nvidia.sass.listing import Frame, Instruction, Listing
+from stalltree.readers.nvidia.sass.stage import describe
 from stalltree.v1 import DiagnoseRequest, Hardware, Subject
 
 EVALUATOR = Engine(Library(snapshot())).runner("nvidia.kernel")
@@ -94,11 +96,22 @@ def test_no_rule_prescribes_what_is_there(words, facts):
     ],
 )
 def test_the_origin_by_the_name(name, origin):
-    assert origin_by_name(name, CATALOGUE) == origin
+    assert origin_of(name, CATALOGUE, "CUDA") == origin
 
 
-def test_the_origin_by_the_file():
-    assert [origin_by_source(path, CATALOGUE) for path in ("/a/b.py", "C:\\a\\B.CU", "b")] == ["Triton", "CUDA", ""]
+@pytest.mark.parametrize(
+    ("path", "origin"),
+    [
+        ("/a/b.py", "Triton"),
+        ("C:\\a\\B.CU", "CUDA"),
+        ("b", ""),
+        *((f"a.{suffix}", "CUDA") for suffix in ("cuh", "cpp", "c", "h", "hpp", "f90", "jl")),
+    ],
+)
+def test_the_origin_by_the_file(path, origin):
+    subject = Subject()
+    describe(subject, Listing([Instruction(0, "EXIT", {"instructions": 1}, [Frame(path, 1)])], 0), CATALOGUE)
+    assert subject.labels.get("code.origin", "") == origin
 
 
 def test_of_two_findings_that_pull_apart_the_better_one_stays_even_in_the_plan():

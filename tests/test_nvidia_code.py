@@ -70,7 +70,7 @@ def test_nvdisasm_and_the_reports_own_reader_give_the_same_facts(architecture, w
     samples = {f"{SAMPLES}long_scoreboard": {each.address: 1 for each in code.instructions}}
     path = write("a.ncu-rep", report("divide", architecture, TOTALS, executed(code) | samples))
     from_binary = HERE.read(path).subjects[0]
-    monkeypatch.setattr("stalltree.readers.nvidia.report.find_nvdisasm", lambda: None)
+    monkeypatch.setattr("stalltree.readers.nvidia.report_subjects.find_nvdisasm", lambda: None)
     assert any(site.kind == "region" for site in from_binary.sites)
     assert HERE.read(path).subjects[0] == from_binary
 
@@ -89,7 +89,7 @@ def test_of_two_binaries_with_one_kernel_name_the_one_that_ran_is_read(write):
 
 def test_without_nvdisasm_a_guessed_line_says_so(write, monkeypatch):
     path = write("a.ncu-rep", report("tensor", 86, TOTALS, executed(listing("tensor", 86))))
-    monkeypatch.setattr("stalltree.readers.nvidia.report.find_nvdisasm", lambda: None)
+    monkeypatch.setattr("stalltree.readers.nvidia.report_subjects.find_nvdisasm", lambda: None)
     assert "pip install nvidia-cuda-nvdisasm" in said(analyze(path), "missing_tool")
     texts = [site.labels["text"] for site in HERE.read(path).subjects[0].sites]
     assert any("of mma.hpp" in text and "called near here" in text for text in texts)

@@ -10,10 +10,10 @@ from pytest import approx
 
 from compiled import ARCHITECTURES, CATALOGUE, INSTRUCTION, START, TRIPS, WARPS, after, find, line, listing, sections
 from stalltree.readers.nvidia.sass.blame import blame
-from stalltree.readers.nvidia.sass.dependences import places_in
+from stalltree.readers.nvidia.sass.decoded_kernel import DecodedKernel
+from stalltree.readers.nvidia.sass.dependences import indices_in
 from stalltree.readers.nvidia.sass.listing import Frame, Instruction, Listing
 from stalltree.readers.nvidia.sass.opcodes import Opcodes
-from stalltree.readers.nvidia.sass.program import Program
 from stalltree.readers.nvidia.sass.stage import describe
 from stalltree.v1 import Subject
 
@@ -24,8 +24,8 @@ everywhere = pytest.mark.parametrize("architecture", ARCHITECTURES)
 with_mbarriers = pytest.mark.parametrize("architecture", [90, 120])
 
 
-def program_of(code, architecture=None):
-    return Program(code, Opcodes(CATALOGUE, architecture))
+def decoded(code, architecture=None):
+    return DecodedKernel(code, Opcodes(CATALOGUE, architecture))
 
 
 def described(code, architecture=86):
@@ -55,7 +55,7 @@ def written(*rows):
 def test_the_registers_read_and_written_are_those_that_nvdisasm_marks(architecture):
     checked = 0
     for kernel, text in sections(architecture, "-plr", "-lrm", "narrow").items():
-        operations = program_of(listing(kernel, architecture), architecture).operations
+        operations = decoded(listing(kernel, architecture), architecture).operations
         at = {operation.instruction.address - START: operation for operation in operations}
         for match in filter(None, map(INSTRUCTION.match, text.splitlines())):
             operation, marks = at.get(int(match[1], 16)), re.search(r"// \|\s*\d+ ([^|]*)", match[3])
@@ -75,10 +75,10 @@ def test_a_load_is_first_needed_where_the_hardware_waits_for_its_scoreboard(arch
     """Each instruction's encoding names the scoreboard that it sets, and those that it waits for."""
     checked = 0
     for kernel, text in sections(architecture, "-hex").items():
-        program = program_of(listing(kernel, architecture), architecture)
+        program = decoded(listing(kernel, architecture), architecture)
         controls = [int(word, 16) >> 41 for word in re.findall(r"/\* (0x[0-9a-f]{16}) \*/", text)[1::2]]
         for waiter, dependences in enumerate(program.dependences):
-            for load in places_in(dependences.results):
+            for load in indices_in(dependences.results):
                 scoreboard = controls[load] >> 5 & 7
                 if program.operations[load].role == "global_load" and load < waiter and scoreboard < 6:
                     assert any(control >> 11 & 1 << scoreboard for control in controls[load + 1 : waiter + 1])
@@ -115,9 +115,9 @@ def test_blame_is_shared_by_the_loads_that_ran(architecture):
 
 @everywhere
 def test_a_load_is_waited_for_in_the_next_trip(architecture):
-    program = program_of(listing("chase", architecture), architecture)
+    program = decoded(listing("chase", architecture), architecture)
     (load,) = (place for place, operation in enumerate(program.operations) if operation.role == "global_load")
-    waiters = [place for place, each in enumerate(program.dependences) if load in places_in(each.results)]
+    waiters = [place for place, each in enumerate(program.dependences) if load in indices_in(each.results)]
     assert [program.operations[place].opcode.split(".")[0] for place in waiters] == ["IMAD", "STG"]
     assert waiters[0] < load
 
@@ -125,19 +125,19 @@ def test_a_load_is_waited_for_in_the_next_trip(architecture):
 def test_only_the_first_reader_waits():
     code = written(("LDG.E R0, [R2.64]", 1), ("LDG.E R1, [R4.64]", 1), ("FADD R6, R0, 1", 1), ("FADD R7, R0, R1", 1))
     code.instructions[3].counters |= {LONG: 9}
-    assert [each.get(LONG) for each in blame(program_of(code)).counters] == [None, 9, None, None]
+    assert [each.get(LONG) for each in blame(decoded(code)).counters] == [None, 9, None, None]
 
 
 def test_overwriting_an_operand_waits_for_the_store_that_reads_it():
     code = written(("LDG.E R9, [R2.64]", 1), ("STG.E.128 [R2.64], R4", 1), ("MOV R7, RZ", 1))
     code.instructions[2].counters |= {LONG: 9}
-    assert [each.get(LONG) for each in blame(program_of(code)).counters] == [None, 9, None]
+    assert [each.get(LONG) for each in blame(decoded(code)).counters] == [None, 9, None]
 
 
 def test_a_load_that_never_ran_is_not_blamed_and_the_sample_stays():
     code = written(("@P0 BRA 0x20", 5), ("LDG.E R0, [R2.64]", 0), ("FADD R6, R0, 1", 5))
     code.instructions[2].counters |= {LONG: 9}
-    blamed = blame(program_of(code))
+    blamed = blame(decoded(code))
     assert ([each.get(LONG) for each in blamed.counters], blamed.traced) == ([None, None, 9], 0)
 
 
@@ -198,17 +198,17 @@ def test_a_subroutine_belongs_to_the_loop_and_line_that_call_it(architecture):
 
 def test_a_loop_that_is_skipped_by_most_warps_counts_the_trips_of_those_that_enter():
     code = written(("@P0 BRA 0x40", 100), ("FADD R0, R0, 1", 60), ("@P1 BRA 0x10", 60), ("EXIT", 10), ("EXIT", 90))
-    assert program_of(code).loops[1].trips == 6
+    assert decoded(code).loops[1].trips == 6
 
 
 def test_a_loop_that_tests_at_its_top_makes_as_many_trips_as_its_body():
     code = written(("MOV R0, RZ", 1), ("@P0 BRA 0x40", 5), ("FADD R0, R0, 1", 4), ("BRA 0x10", 4), ("EXIT", 1))
-    assert program_of(code).loops[2].trips == 4
+    assert decoded(code).loops[2].trips == 4
 
 
 def test_a_loop_that_is_left_by_a_call_before_its_jump_back_keeps_its_last_trip():
     code = written(("NOP", 1), ("FADD R0, R0, 1", 4), ("@P0 CALL.REL.NOINC 0x40", 4), ("BRA 0x10", 3), ("EXIT", 1))
-    assert [loop and loop.trips for loop in program_of(code).loops] == [None, 4, 4, 4, None]
+    assert [loop and loop.trips for loop in decoded(code).loops] == [None, 4, 4, 4, None]
 
 
 def test_without_lines_an_instruction_that_stands_out_keeps_its_own_address():
@@ -225,14 +225,14 @@ def test_without_lines_an_instruction_that_stands_out_keeps_its_own_address():
 
 def test_a_jump_back_that_closes_no_loop_is_none():
     code = written(("@P0 BRA 0x30", 10), ("FADD R0, R0, 1", 10), ("EXIT", 10), ("FMUL R0, R0, R0", 2), ("BRA 0x10", 2))
-    assert not any(program_of(code).loops)
+    assert not any(decoded(code).loops)
 
 
 def test_a_loop_through_a_switch_is_found():
     code = written(
         ("S2R R0, SR_TID.X", 1), ("BRX R2 -0x20", 9), ("FADD R0, R0, 1", 9), ("@P0 BRA 0x10", 9), ("EXIT", 1)
     )
-    assert program_of(code).loops[2].trips == 9
+    assert decoded(code).loops[2].trips == 9
 
 
 @everywhere
@@ -317,7 +317,7 @@ def test_an_opcode_counts_only_from_its_architecture_on():
 
 
 def test_a_kernel_past_the_limit_keeps_its_samples_untraced(monkeypatch):
-    monkeypatch.setattr("stalltree.readers.nvidia.sass.program.MAX_TRACED", 5)
+    monkeypatch.setattr("stalltree.readers.nvidia.sass.decoded_kernel.MAX_TRACED", 5)
     code = listing("transpose", 86)
     find(code, "STS").counters |= {LONG: 70}
     subject = described(code)
@@ -327,7 +327,7 @@ def test_a_kernel_past_the_limit_keeps_its_samples_untraced(monkeypatch):
 @given(st.lists(st.text("@!PRU01.,[]x;+ BAELDGS", max_size=20), min_size=1, max_size=8))
 def test_any_text_keeps_its_samples(texts):
     code = Listing([Instruction(16 * n, text, {"instructions": 1, LONG: 2}) for n, text in enumerate(texts)], 0)
-    assert sum(each.get(LONG, 0) for each in blame(program_of(code)).counters) == approx(2 * len(texts))
+    assert sum(each.get(LONG, 0) for each in blame(decoded(code)).counters) == approx(2 * len(texts))
 
 
 @pytest.mark.parametrize(
@@ -355,5 +355,5 @@ def test_float_comparisons_count_as_comparisons():
 def test_a_wait_for_the_last_register_of_a_multicast_load_goes_to_that_load():
     code = written(("LDGMC.E.F32ADD.BF16x8.RN.STRONG.SYS R8, [RZ.U32+UR6]", 1), ("FADD R1, R11, R2", 1), ("EXIT", 1))
     code.instructions[1].counters[LONG] = 50
-    counters, traced, _ = blame(program_of(code, 90))
+    counters, traced, _ = blame(decoded(code, 90))
     assert ([each.get(LONG, 0) for each in counters], traced) == ([50, 0, 0], 1)

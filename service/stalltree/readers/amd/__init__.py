@@ -1,7 +1,7 @@
 """Reads the counters of rocprof-compute, omniperf and rocprofv3.
 
-`tables.py` and `rocpd.py` decode a file into dispatches, `passes.py` finds which of those are one launch, and
-`kernels.py` makes subjects of the launches.
+`tables.py` and `rocpd.py` decode a file into dispatches, `passes.py` merges the dispatches of one launch, and
+`subjects.py` makes subjects of the launches.
 """
 
 from stalltree.readers.signatures import Format, TextLine, WholeFolder, cell_pattern

@@ -1,4 +1,4 @@
-"""Reads the files that a user names: tables and databases alone, or folders with their passes and side files."""
+"""Finds the files of an AMD profile and reads them: a table or database, or a folder of passes and side files."""
 
 import re
 from collections import defaultdict
@@ -9,10 +9,10 @@ from pathlib import Path
 from stalltree.errors import InputError
 from stalltree.figures import listed
 from stalltree.readers.amd import KIND, PASS_FOLDER, tables
-from stalltree.readers.amd.devices import AGENT_TABLE, Devices, devices_in_database, devices_in_tables
+from stalltree.readers.amd.devices import AGENT_TABLE, Devices, devices_in_tables
 from stalltree.readers.amd.dispatch import Dispatch
-from stalltree.readers.amd.kernels import subjects_of
 from stalltree.readers.amd.passes import collected_by, launches_in
+from stalltree.readers.amd.subjects import subjects_of
 from stalltree.readers.context import ReadContext
 from stalltree.readers.signatures import SQLITE_START, Source
 from stalltree.readers.stream import InputStream, opened
@@ -20,7 +20,7 @@ from stalltree.v1 import Subject
 
 _CSV = r"\.csv(\.gz|\.zst)?$"
 _PASS = re.compile(rf"(pmc_perf(_\w+)?|counter_collection){_CSV}")
-# Earlier versions keep the passes that accumulate a level, and the times, beside the joined table.
+# Earlier profilers keep the level counters (for latencies and occupancy) and the timestamps beside the joined table.
 _SIDE = re.compile(rf"(SQ_\w*LEVEL\w*|timestamps){_CSV}")
 _OF_ONE_RUN = re.compile(rf"(counter_collection|kernel_trace){_CSV}")
 _LEVEL = re.compile(rf"(?:^|pmc_perf_)(SQ_\w*?LEVEL\w*?)(?:_ACCUM)?{_CSV}")
@@ -32,7 +32,7 @@ class _Profile:
     select: str
     is_trace: bool = False
     files: list[list[Dispatch]] = field(default_factory=list)
-    beside: dict[Path, None] = field(default_factory=dict)
+    neighbours: dict[Path, None] = field(default_factory=dict)
     devices: Devices = field(default_factory=Devices)
 
     @property
@@ -40,21 +40,19 @@ class _Profile:
         return [dispatch for file in self.files for dispatch in file]
 
 
-def read(stream: InputStream, context: ReadContext) -> list[Subject]:
-    profile = _Profile(stream.name, context.select)
-    _add_named(stream, profile, context)
+def read(stream: InputStream, context: ReadContext, *, is_trace: bool = False) -> list[Subject]:
+    profile = _Profile(stream.name, context.select, is_trace)
+    _add_file(stream, profile, context)
     return _subjects(profile, context)
 
 
 def read_for_trace(stream: InputStream, context: ReadContext) -> list[Subject]:
-    """Reads a trace's kernels. It knows them only by name and grid, so their times do not part them."""
-    profile = _Profile(stream.name, context.select, is_trace=True)
-    _add_named(stream, profile, context)
-    return _subjects(profile, context)
+    """Reads a trace's kernels. A trace groups launches by name and grid, so they are not split by duration here."""
+    return read(stream, context, is_trace=True)
 
 
 def read_together(sources: Sequence[Source], context: ReadContext) -> dict[int, list[Subject]]:
-    """Reads each path as a profile of its own, unless they are all passes of one."""
+    """Reads each path as a profile of its own, unless the paths are the passes of one profile."""
     profiles: dict[int, _Profile] = {}
     for source in sources:
         profile = profiles.setdefault(source.number, _Profile(source.name, source.select))
@@ -62,7 +60,7 @@ def read_together(sources: Sequence[Source], context: ReadContext) -> dict[int, 
             _add_folder(source, profile, context)
         else:
             with opened(source.path, shown=source.name) as stream:
-                _add_named(stream, profile, context)
+                _add_file(stream, profile, context)
     if _are_passes(list(profiles.values())):
         names = listed(list(dict.fromkeys(context.names.of(source.path) for source in sources)), 4)
         context.note(
@@ -84,7 +82,7 @@ def _as_one(profiles: Sequence[_Profile], select: str) -> _Profile:
     whole = _Profile(profiles[0].name, select)
     for profile in profiles:
         whole.files += profile.files
-        whole.beside |= profile.beside
+        whole.neighbours |= profile.neighbours
         whole.devices |= profile.devices
     return whole
 
@@ -98,17 +96,17 @@ def _add_folder(source: Source, profile: _Profile, context: ReadContext) -> None
     for path in passes:
         with opened(path) as stream:
             profile.files.append(_dispatches_in(stream, profile, context))
-    profile.beside |= dict.fromkeys(files)
+    profile.neighbours |= dict.fromkeys(files)
 
 
-def _add_named(stream: InputStream, profile: _Profile, context: ReadContext) -> None:
+def _add_file(stream: InputStream, profile: _Profile, context: ReadContext) -> None:
     profile.files.append(_dispatches_in(stream, profile, context))
     if stream.path and (_PASS.search(stream.path.name) or profile.is_trace or stream.head.startswith(SQLITE_START)):
-        profile.beside |= dict.fromkeys(_beside(stream.path))
+        profile.neighbours |= dict.fromkeys(_neighbours_of(stream.path))
 
 
-def _beside(named: Path) -> list[Path]:
-    """Returns the files in its folder, less other runs' tables of agents, which can be of other machines."""
+def _neighbours_of(named: Path) -> list[Path]:
+    """Returns the files in the same folder, except other runs' agent tables, which can describe other machines."""
     files = sorted(path for path in named.parent.iterdir() if path.is_file())
     own = named.with_name(_OF_ONE_RUN.sub(AGENT_TABLE, named.name))
     if own == named or own not in files:
@@ -124,7 +122,7 @@ def _dispatches_in(stream: InputStream, profile: _Profile, context: ReadContext)
 
         with database_in(stream) as database:
             dispatches = rocpd.dispatches_in(database, stream.name, context)
-            profile.devices.update(devices_in_database(database, stream.name, catalogue))
+            profile.devices.update(rocpd.devices_in(database, stream.name, catalogue))
     else:
         dispatches = tables.dispatches_in(stream, context)
     level = _LEVEL.search(stream.path.name) if stream.path else None
@@ -137,21 +135,21 @@ def _subjects(profile: _Profile, context: ReadContext) -> list[Subject]:
     launches = launches_in(profile.files, context)
     if not any(launch.counters for launch in launches):
         raise InputError(f"{profile.name}: holds no kernel with a counter that Stalltree knows")
-    for path in profile.beside:
+    for path in profile.neighbours:
         if _SIDE.match(path.name):
             with opened(path) as stream:
                 _take_from_side(launches, _dispatches_in(stream, profile, context))
-    devices = profile.devices or devices_in_tables(profile.beside, profile.name, context.catalogue(KIND))
+    devices = profile.devices or devices_in_tables(profile.neighbours, profile.name, context.catalogue(KIND))
     return subjects_of(launches, devices, replace(context, select=profile.select), by_time=not profile.is_trace)
 
 
 def _take_from_side(launches: Sequence[Dispatch], side: Sequence[Dispatch]) -> None:
-    """Gives the launches a side file's levels, and its time where they have none. It adds no launch."""
-    namesakes = defaultdict(list)
+    """Copies a side file's level counters to the launches, and its durations to the launches that have none."""
+    by_id_and_name = defaultdict(list)
     for dispatch in reversed(side):
-        namesakes[dispatch.id, dispatch.name].append(dispatch)
+        by_id_and_name[dispatch.id, dispatch.name].append(dispatch)
     for launch in launches:
-        if same := namesakes[launch.id, launch.name]:
+        if same := by_id_and_name[launch.id, launch.name]:
             dispatch = same.pop()
             launch.counters |= {name: value for name, value in dispatch.counters.items() if ":" in name}
             launch.duration = dispatch.duration if launch.duration is None else launch.duration

@@ -1,11 +1,9 @@
-"""Finds out about each GPU: from sysinfo.csv, agent_info.csv or a database, or else from its kernels."""
+"""Describes each GPU from sysinfo.csv or agent_info.csv, or else infers what it can from the GPU's kernels."""
 
-import json
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from stalltree.errors import InputError
 from stalltree.knowledge.counters.catalogue import Catalogue
@@ -13,9 +11,6 @@ from stalltree.readers.numbers import Numbers
 from stalltree.readers.stream import opened
 from stalltree.readers.table import Table
 from stalltree.v1 import Subject
-
-if TYPE_CHECKING:
-    from stalltree.readers.database import Database
 
 AGENT_TABLE = "agent_info.csv"
 
@@ -51,27 +46,11 @@ def _listed_in(files: Iterable[Path], catalogue: Catalogue) -> Iterator[tuple[st
             agent_type, node = table.columns.find("Agent_Type"), table.columns.find("Logical_Node_Id")
             for row in table:
                 if agent_type is None or row[agent_type].strip().upper() == "GPU":
-                    device = _device(table.columns.names, row, numbers, stream.line, catalogue)
+                    device = device_in(table.columns.names, row, numbers, stream.line, catalogue)
                     yield "" if node is None else row[node].strip(), device
 
 
-def devices_in_database(database: "Database", name: str, catalogue: Catalogue) -> Iterator[tuple[str, Subject]]:
-    """Yields the GPUs of a database. An agent's `extdata` has the columns of agent_info.csv."""
-    for type, number, architecture, more in database.rows("rocpd_info_agent", "type absolute_index name extdata"):
-        if type == "GPU":
-            fields = _fields_in(more) | {"name": str(architecture or "")}
-            yield str(number), _device(list(fields), list(fields.values()), Numbers(name), 0, catalogue)
-
-
-def _fields_in(text: object) -> dict[str, str]:
-    try:
-        fields = json.loads(str(text))
-        return {name: str(value) for name, value in fields.items() if isinstance(value, int) or name == "product_name"}
-    except (ValueError, AttributeError, RecursionError):
-        return {}
-
-
-def _device(names: Sequence[str], cells: Sequence[str], numbers: Numbers, line: int, catalogue: Catalogue) -> Subject:
+def device_in(names: Sequence[str], cells: Sequence[str], numbers: Numbers, line: int, catalogue: Catalogue) -> Subject:
     plan = catalogue.plan((name, "") for name in names)
     about_device = [name for name in plan.readings if name.startswith("device.")]
     metrics = plan.metrics(numbers.in_row(cells, names, line), about_device)
@@ -80,7 +59,7 @@ def _device(names: Sequence[str], cells: Sequence[str], numbers: Numbers, line: 
 
 
 def infer_device(kernels: Sequence[Subject]) -> None:
-    """Gives all the kernels of a GPU that the input does not name what any of them shows of it."""
+    """Marks the kernels of an undescribed GPU as such, and gives them all the wave width if any kernel shows it."""
     facts: dict[str, float] = {"device.unnamed": 1}
     if width := next(filter(None, map(_wave_width, kernels)), None):
         facts["device.warp_size"] = width

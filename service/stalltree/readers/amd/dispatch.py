@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from stalltree.knowledge.counters.catalogue import Catalogue, counter_key
 
 CYCLES = "grbm_gui_active"
-# It sums up whichever counter stands before it, so only the name of its pass says what it holds.
+# This counter accumulates the level counter listed before it, so only its pass's file name says what it holds.
 _ACCUMULATOR = "sq_accum_prev_hires"
 _SUFFIX = re.compile(r"( \[clone \.kd\]| \(\.kd\)|\.kd)$")
 _SIZES = {"grid_size": "grd", "workgroup_size": "wgr"}  # With the names that rocprof 1 gives them.
@@ -31,16 +31,16 @@ class Dispatch:
         return tuple(self.counters.get(name, self.counters.get(earlier)) for name, earlier in _SIZES.items())
 
     def multiply_sides(self) -> None:
-        """Gives it the sizes of its grid and workgroup, where only their three sides were recorded."""
+        """Computes the grid and workgroup sizes, if only their x, y and z were recorded."""
         for name in _SIZES:
             columns = (f"{name}_{side}" for side in "xyz")
             if sides := [self.counters.pop(column) for column in columns if column in self.counters]:
                 self.counters.setdefault(name, math.prod(sides))
 
     def name_levels(self, level: str, catalogue: Catalogue) -> None:
-        """Adds its counters as `LEVEL:COUNTER`, for the level in its file's name and for each that it accumulates.
+        """Copies the counters to the names `LEVEL:COUNTER`, for each level counter that this pass accumulates.
 
-        A level can only be divided by a count from its own pass.
+        A latency is a level counter divided by an event count, and both must come from the same pass.
         """
         accumulated = [name.removesuffix("_accum") for name in self.counters if name.endswith("_accum")]
         for prefix in filter(None, (counter_key(level), *accumulated)):

@@ -1,6 +1,6 @@
-"""Finds which dispatches are one launch.
+"""Merges the dispatches that record the same launch in different passes.
 
-A chip counts only so much at once, so a profiler runs the program again for each group of counters. Runs that
+A chip has few counter registers, so a profiler runs the program again for each group of counters. Runs that
 collected different counters are therefore passes over the same launches. Runs that collected the same ones are other
 processes, or the program run again, and their launches add up.
 """
@@ -35,7 +35,7 @@ def launches_in(files: Iterable[Sequence[Dispatch]], context: ReadContext) -> li
             f"The passes did not run the same launches of {listed(list(uneven), 3)}, so some launches lack counters. "
             "They are counted as in the pass that has most.",
         )
-    return sorted((launch for own in launches.values() for launch in own), key=_place)
+    return sorted((launch for own in launches.values() for launch in own), key=_id_order)
 
 
 def collected_by(dispatches: Iterable[Dispatch]) -> frozenset[str]:
@@ -49,7 +49,7 @@ def _without_copies(files: Iterable[Sequence[Dispatch]]) -> Iterator[list[Dispat
         fresh = []
         for dispatch in dispatches:
             event = dispatch.id, dispatch.name, dispatch.agent, dispatch.start, dispatch.duration, dispatch.collected
-            # A start of 0 is no time of day, and without one nothing tells a copy from another launch.
+            # A start of 0 is no timestamp, and without a timestamp a copy looks like another launch.
             if event not in seen or not (dispatch.start and dispatch.duration):
                 seen.add(event)
                 fresh.append(dispatch)
@@ -67,7 +67,7 @@ def _runs_in(dispatches: Sequence[Dispatch]) -> Iterator[Run]:
             if (run := next((run for run in runs[-_RUNS_TRIED:] if run.keys().isdisjoint(group)), None)) is None:
                 runs.append(run := {})
             run |= group
-        yield from (sorted(run.values(), key=_place) for run in runs)
+        yield from (sorted(run.values(), key=_id_order) for run in runs)
 
 
 def _groups_of_counters(dispatches: Iterable[Dispatch]) -> Iterable[dict[str, Dispatch]]:
@@ -80,7 +80,7 @@ def _groups_of_counters(dispatches: Iterable[Dispatch]) -> Iterable[dict[str, Di
     return groups.values()
 
 
-def _place(dispatch: Dispatch) -> tuple[int, str]:
+def _id_order(dispatch: Dispatch) -> tuple[int, str]:
     return len(dispatch.id), dispatch.id
 
 
@@ -92,7 +92,7 @@ def _by_name(dispatches: Iterable[Dispatch]) -> dict[str, list[Dispatch]]:
 
 
 def _merge(launches: list[Dispatch], later: Sequence[Dispatch]) -> bool:
-    """Adds a later pass to one kernel's launches, and returns whether both had the same ones.
+    """Adds a later pass to one kernel's launches, and returns whether both passes had the same launches.
 
     Launches are matched by shape and order. Their ids can differ between passes, where several streams are in use.
     """
@@ -113,7 +113,7 @@ def _merge(launches: list[Dispatch], later: Sequence[Dispatch]) -> bool:
 
 
 def _take_counters(launch: Dispatch, later: Dispatch) -> None:
-    # The pass that counts cycles gives the time that fits them.
+    # The duration comes from the pass that counts cycles, so that the two give the right clock.
     gives_cycles = CYCLES in later.counters and CYCLES not in launch.counters
     if later.duration is not None and (launch.duration is None or gives_cycles):
         launch.duration = later.duration

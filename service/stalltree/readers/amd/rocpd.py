@@ -1,13 +1,18 @@
-"""Reads the dispatches and counters in a database of rocprofv3, through its views."""
+"""Reads the dispatches, counters and GPUs in a database of rocprofv3, through its views."""
 
+import json
+from collections.abc import Iterator
 from typing import Any
 
 from stalltree.figures import plural
-from stalltree.knowledge.counters.catalogue import counter_key
+from stalltree.knowledge.counters.catalogue import Catalogue, counter_key
 from stalltree.readers.amd import KIND
+from stalltree.readers.amd.devices import device_in
 from stalltree.readers.amd.dispatch import Dispatch, is_wanted, kernel_name
 from stalltree.readers.context import ReadContext
 from stalltree.readers.database import Database
+from stalltree.readers.numbers import Numbers
+from stalltree.v1 import Subject
 
 _COUNTERS = "counters_collection"
 _IDENTITY = "dispatch_id agent_abs_index guid pid start end"
@@ -63,3 +68,19 @@ def _dispatch(row: list[Any], sizes: list[str], found: dict[tuple[Any, ...], Dis
         dispatch.multiply_sides()
         found[identity] = dispatch
     return found[identity]
+
+
+def devices_in(database: Database, name: str, catalogue: Catalogue) -> Iterator[tuple[str, Subject]]:
+    """Yields the GPUs of a database. An agent's `extdata` has the columns of agent_info.csv."""
+    for type, number, architecture, more in database.rows("rocpd_info_agent", "type absolute_index name extdata"):
+        if type == "GPU":
+            fields = _fields_in(more) | {"name": str(architecture or "")}
+            yield str(number), device_in(list(fields), list(fields.values()), Numbers(name), 0, catalogue)
+
+
+def _fields_in(text: object) -> dict[str, str]:
+    try:
+        fields = json.loads(str(text))
+        return {name: str(value) for name, value in fields.items() if isinstance(value, int) or name == "product_name"}
+    except (ValueError, AttributeError, RecursionError):
+        return {}

@@ -17,7 +17,7 @@ _ID = re.compile(r"\s*(\d[\d,. ']*?)([.,]0+)?\s*")
 
 
 class _Record(NamedTuple):
-    """Keeps a dispatch's values as text, until the whole table has shown how it writes numbers."""
+    """Keeps a dispatch's values as text, until the whole table has shown its decimal mark."""
 
     dispatch: Dispatch
     stamps: tuple[str, ...]
@@ -62,9 +62,9 @@ class _Records:
         self._process = columns.find("GUID", "Process_Id", "pid")
         self._counter = columns.find("Counter_Name")
         self._value = None if self._counter is None else columns.required("Counter_Value")
-        self._times = [place for names in _TIMES if (place := columns.find(*names)) is not None]
+        self._times = [index for names in _TIMES if (index := columns.find(*names)) is not None]
         self._columns = list(map(key, columns.names))
-        self._wanted = {name: place for place, name in enumerate(self._columns) if is_wanted(name, self._catalogue)}
+        self._wanted = {name: index for index, name in enumerate(self._columns) if is_wanted(name, self._catalogue)}
         self._all_columns = set(self._columns)
         self._records: dict[Hashable, _Record] = {}
 
@@ -91,17 +91,17 @@ class _Records:
                 read = {**read, counter: self._value} if self._stream.is_unended else read
         if self._stream.is_unended:
             last = len(self._columns) - 1
-            for counter in (counter for counter, place in read.items() if place == last):
+            for counter in (counter for counter, index in read.items() if index == last):
                 note_open_end(self._stream, self._context, counter.upper(), row[last])
 
     def _record_of(self, row: list[str], id: str) -> _Record:
-        agent, process = ("" if place is None else row[place].strip() for place in (self._agent, self._process))
+        agent, process = ("" if index is None else row[index].strip() for index in (self._agent, self._process))
         name, line = kernel_name(row[self._name]), self._stream.line
-        stamps = tuple(row[place].strip() for place in self._times)
+        stamps = tuple(row[index].strip() for index in self._times)
         is_wide = self._counter is None
         identity = line if is_wide else (self._table.headers, id, name, agent, process, stamps)
         if identity not in self._records:
-            sizes = [(column, row[place], line) for column, place in self._wanted.items()]
+            sizes = [(column, row[index], line) for column, index in self._wanted.items()]
             collected = self._all_columns if is_wide else set()
             self._records[identity] = _Record(Dispatch(id, name, agent, process), stamps, line, collected, sizes)
         return self._records[identity]

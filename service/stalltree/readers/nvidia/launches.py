@@ -2,17 +2,17 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from stalltree.figures import listed, plural, shorten
 from stalltree.knowledge.counters.catalogue import DURATION
 from stalltree.knowledge.counters.conversion import Plan
 from stalltree.readers.context import ReadContext
-from stalltree.readers.kernel_origins import ORIGIN
+from stalltree.readers.kernel_origins import ORIGIN, origin_of
 from stalltree.readers.numbers import Numbers
 from stalltree.readers.nvidia import KIND, LOG_PREFIXES, SOURCE_PAGE, log
-from stalltree.readers.nvidia.origin import origin_by_launch
 from stalltree.readers.repeats import Repeat, apart_by_time, medians
 from stalltree.readers.stream import InputStream
 from stalltree.readers.table import note_open_end
@@ -43,7 +43,7 @@ class _Launch(NamedTuple):
     name: str
     line: int
     layout: _Layout
-    # The values as printed, joined: a tenth of the memory of a list. Only a median's are read in full.
+    # The values as printed, joined: a tenth of a list's memory. Only the median launch's values are all parsed.
     cells: str
     heading: dict[str, float]
     times: int
@@ -64,6 +64,7 @@ class Launches:
         self._stream, self._context = stream, context
         self.catalogue = context.catalogue(KIND)
         self.numbers = Numbers(stream.name)
+        self.note_open_end = partial(note_open_end, stream, context)
         self._launches: list[_Launch] = []
         self._layouts: dict[Counters, _Layout] = {}
         self._errors: list[str] = []
@@ -85,22 +86,20 @@ class Launches:
         id: str,
         name: str,
         counters: Counters,
-        cells: Iterable[str],
+        cells: Collection[str],
         heading: Mapping[str, str],
         line: int = 0,
     ) -> None:
         """Adds a launch. `heading` holds what ncu prints beside its name: grid size, block size, cc and invocations.
 
-        `line` is for messages, where the launch stands in one line.
+        `line` is the line number for messages, or 0 if the launch spans several lines.
         """
         layout = self._layouts.get(counters) or self._new_layout(counters)
-        joined = _SEPARATOR.join(cell.replace(_SEPARATOR, " ") for cell in cells)
+        if (joined := _SEPARATOR.join(cells)).count(_SEPARATOR) >= len(cells):
+            joined = _SEPARATOR.join(cell.replace(_SEPARATOR, " ") for cell in cells)
         if (times := whole_number(invocations := heading.get("invocations") or "1")) is None:
             self._stream.fail(f"the count of invocations '{shorten(invocations, 30)}' is not a whole number", line)
         self._launches.append(_Launch(id, name.strip(), line, layout, joined, _heading(heading), times or 1))
-
-    def note_open_end(self, counter: str, cell: str) -> None:
-        note_open_end(self._stream, self._context, counter, cell)
 
     def leave_out(self, reason: str) -> None:
         """Notes that the values of the launch in the current line cannot be matched to their counters."""
@@ -112,7 +111,7 @@ class Launches:
         self._report(len(repeats), failed)
         subjects = [self._fill(*median) for median in medians(apart_by_time(repeats), self._context.select)]
         if page := self._context.take(SOURCE_PAGE):
-            from stalltree.readers.nvidia.source_lines import attach_source_page
+            from stalltree.readers.nvidia.source_matching import attach_source_page
 
             attach_source_page(subjects, page, self._context)
         return subjects
@@ -154,7 +153,7 @@ class Launches:
         return plan.metrics(self.numbers.in_row(launch.cells.split(_SEPARATOR), names, launch.line), only)
 
     def _repeat(self, launch: _Launch) -> Repeat[_Launch] | None:
-        """Returns the launch as a repeat of its kernel as built and launched, or None if it has no value at all."""
+        """Returns the launch keyed by its kernel's name, sizes and resources, or None if it has no value."""
         values = launch.heading | self._metrics(launch, (DURATION, *_SHAPE, *_BUILD))
         if DURATION not in values and not self._has_value(launch) and not self._has_failed(launch):
             return None
@@ -162,12 +161,10 @@ class Launches:
         return Repeat(launch.id, (launch.name, shape), values.get(DURATION), launch, launch.times)
 
     def _has_value(self, launch: _Launch) -> bool:
-        names, plan = launch.layout
-        value_at = self.numbers.in_row(launch.cells.split(_SEPARATOR), names, launch.line)
-        return any(plan.metrics(value_at, [name]) for name in plan.readings)
+        return any(self._metrics(launch, [name]) for name in launch.layout.plan.readings)
 
     def _has_failed(self, launch: _Launch) -> bool:
-        """Returns whether the launch's time and every share are NaN, which is all that ncu records of a failure."""
+        """Returns whether the launch's time and percentages are all NaN, which is how ncu records a failure."""
         times = launch.layout.plan.readings.get(DURATION, ())
         cells = launch.cells.split(_SEPARATOR)
         if not times or not all("nan" in cells[reading.position].lower() for reading in times):
@@ -180,9 +177,13 @@ class Launches:
         subject.metrics.update(launch.heading | {"code.sampled": 0})
         subject.metrics.update(self._metrics(launch, [name for name in plan.readings if name != DURATION]))
         subject.labels.update(plan.labels(launch.cells.split(_SEPARATOR)))
-        if origin := origin_by_launch(launch.name, subject.labels.get("launch.model", ""), self.catalogue):
+        origin = origin_of(launch.name, self.catalogue, "CUDA")
+        # A cuTile kernel's name and source file look like CUDA's or Triton's.
+        if origin in ("", "CUDA") and subject.labels.get("launch.model", "").lower() == "tile":
+            origin = "cuTile"
+        if origin:
             subject.labels[ORIGIN] = origin
-        if self._has_failed(launch):
+        if not subject.duration_ns and self._has_failed(launch):
             subject.metrics["launch.failed"] = 1
         if plan.unknown_units:
             subject.notices.add(code="unknown_unit", message=f"Not read, for its unit: {listed(plan.unknown_units)}.")

@@ -1,4 +1,4 @@
-"""Reads what ncu says in words: its errors, and the figures that the details page gives only in its advice."""
+"""Reads ncu's prose: its errors and warnings, and the figures that the details page gives only in its advice."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -24,7 +24,7 @@ _REMEDIES = {
     ),
     "LaunchFailed": "The launch failed, so nothing was measured. Try it under compute-sanitizer.",
 }
-# It follows any error too, and then says nothing of the cause.
+# ncu also prints this after any error, and it then says nothing of the cause.
 _NOTHING_PROFILED = re.compile(r"No \w+ were profiled")
 _IF_NO_KERNELS = "Check the kernel's name, the launches skipped and the NVTX range."
 _IF_NO_RANGES = "Check that the program opens the NVTX range, or calls cudaProfilerStart and cudaProfilerStop."
@@ -78,9 +78,9 @@ def why_nothing_was_measured(lines: Sequence[str]) -> str:
 
 
 def _texts(lines: Iterable[str]) -> list[str]:
-    texts = (_without_places(line.split("==", 2)[2][:300]).strip(' .,;"\t\r\n') for line in lines)
+    texts = (_anonymised(line.split("==", 2)[2][:300]).strip(' .,;"\t\r\n') for line in lines)
     return list(dict.fromkeys(filter(None, texts)))
 
 
-def _without_places(text: str) -> str:
+def _anonymised(text: str) -> str:
     return _HOST.sub(r"\1 HOST", _PATH.sub("PATH", text))

@@ -1,17 +1,17 @@
-"""Reads what ncu's source page says of each launch: its instructions where it counts them, and else its lines."""
+"""Reads ncu's source page: each launch's counters by instruction if the page has them, and otherwise by line."""
 
 from collections import Counter, defaultdict
 from pathlib import PureWindowsPath
 
 from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.readers.context import ReadContext
+from stalltree.readers.kernel_origins import ORIGIN, origin_of
 from stalltree.readers.numbers import Numbers
 from stalltree.readers.nvidia import KIND
-from stalltree.readers.nvidia.origin import origin_by_name
 from stalltree.readers.nvidia.sass.listing import EXECUTED, Frame, Instruction, Listing
 from stalltree.readers.nvidia.sass.stage import describe
-from stalltree.readers.nvidia.sites import Line, sites_of, summed
 from stalltree.readers.nvidia.source_rows import Row, rows_by_launch
+from stalltree.readers.nvidia.top_lines import Line, sites_of, summed
 from stalltree.readers.stream import InputStream
 from stalltree.v1 import Subject
 
@@ -38,7 +38,6 @@ class Page:
             return
         lines = (Line(name, row.code, row.metrics(self._numbers)) for name, row in self._lines.items())
         subject.metrics["code.sampled"] = 1
-        subject.ClearField("sites")
         subject.sites.extend(sites_of(lines))
 
     def _listing(self) -> Listing:
@@ -51,7 +50,7 @@ class Page:
                 source[frame.path][frame.line] = "" if row.code.startswith(_NO_SOURCE) else row.code
             elif row.address is not None and frame and not row.place:
                 frames[row.address].append(frame)
-        # An inlined instruction stands under several lines, in no order. A caller has more of them than its callee.
+        # An inlined instruction is listed under several lines, in no order. A caller lists more than its callee.
         sizes = Counter(frame for chain in frames.values() for frame in chain)
         instructions = []
         for address, row in sorted(self._instructions.items()):
@@ -65,8 +64,8 @@ def read(stream: InputStream, context: ReadContext) -> list[Subject]:
     subjects, catalogue = [], context.catalogue(KIND)
     for number, (function, (page, *_)) in enumerate(pages_by_function(stream, catalogue).items()):
         subject = Subject(kind=KIND, id=str(number), name=function or "kernel", count=1, metrics=page.totals)
-        if origin := origin_by_name(function, catalogue):
-            subject.labels["code.origin"] = origin
+        if origin := origin_of(function, catalogue, "CUDA"):
+            subject.labels[ORIGIN] = origin
         page.describe(subject)
         subjects.append(subject)
     return subjects
@@ -75,7 +74,7 @@ def read(stream: InputStream, context: ReadContext) -> list[Subject]:
 def pages_by_function(stream: InputStream, catalogue: Catalogue) -> dict[str, list[Page]]:
     """Returns the pages that have any counter. Of launches that ran the same instructions, only the first is kept.
 
-    A page that names no function stands under "".
+    A page that names no function has the key "".
     """
     numbers = Numbers(stream.name)
     launches: dict[tuple[str, tuple[str, ...]], list[Row]] = {}

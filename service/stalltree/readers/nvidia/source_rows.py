@@ -74,10 +74,10 @@ class Header:
 
 
 class Row(NamedTuple):
-    """Keeps a row's counters as text, until the whole page has shown how it writes numbers."""
+    """Keeps a row's counters as text, until the whole page has shown its decimal mark."""
 
     file: str
-    # The line's number, or what else stands in the first column. It is empty for an instruction under a line.
+    # The first column: a line number or an address. It is empty for an instruction that is listed under a line.
     place: str
     code: str
     address: int | None

@@ -18,8 +18,8 @@ from stalltree.v1 import Subject
 HEADING = ("grid size", "block size", "cc", "invocations")
 
 _HEADER = re.compile(cell_pattern("ID|Invocations"), re.IGNORECASE)
-# A launch can have a metric twice, but not in one place of its report.
-_METRIC_PLACE = ("section name", "body item label")
+# A launch can have a metric twice, but not twice in one section.
+_SECTION_COLUMNS = ("section name", "body item label")
 _UNIT = re.compile(r"^\s*(%|[num]?s|[num]?second|.?byte|cycle|inst|sector|request|warp|block|thread)\b|%")
 _UNIT_IN_NAME = re.compile(r"(.*?)\s*\[([^\]]*)\]")
 
@@ -43,18 +43,13 @@ def read(stream: InputStream, context: ReadContext) -> list[Subject]:
                 table.finish()
             delimiter = delimiter_of(line)
             table = _table_under(split(stream, line, delimiter), launches, stream)
-        elif table and (line.count(delimiter) > 1 or line.count('"') % 2 or stream.is_unended):
-            table.take(_cells(stream, line, delimiter, table.width))
+        elif table and ((is_open := line.count('"') % 2) or line.count(delimiter) > 1 or stream.is_unended):
+            if is_open:  # A kernel's name or a rule's text can hold line ends.
+                line = with_open_cell_closed(stream, line, delimiter, table.width)
+            table.take(split(stream, line, delimiter))
     if table:
         table.finish()
     return launches.subjects()
-
-
-def _cells(stream: InputStream, line: str, delimiter: str, width: int) -> list[str]:
-    """Returns the cells of the row that starts in this line. A kernel's name or a rule's text can hold line ends."""
-    if line.count('"') % 2:
-        line = with_open_cell_closed(stream, line, delimiter, width)
-    return split(stream, line, delimiter)
 
 
 def _table_under(header: list[str], launches: Launches, stream: InputStream) -> "_Table":
@@ -75,19 +70,18 @@ class _Table(ABC):
         self._columns = Columns(stream, (name for name, _ in self._header), stream.line)
         self._id = self._columns.required("Id")
         self._name = self._columns.required(*map(str.title, NAME_COLUMNS))
-        self._heading = self._places_of(HEADING)
+        self._heading = self._indices_of(HEADING)
         self.width = len(header)  # The cells of a whole row.
 
     @abstractmethod
     def take(self, cells: list[str]) -> None:
         """Takes the cells of one line, which need not be a row of this table."""
 
-    @abstractmethod
-    def finish(self) -> None:
+    def finish(self) -> None:  # noqa: B027
         """Adds the launches that had to wait for the last row."""
 
-    def _places_of(self, names: Iterable[str]) -> dict[str, int]:
-        return {name: place for name in names if (place := self._columns.find(name)) is not None}
+    def _indices_of(self, names: Iterable[str]) -> dict[str, int]:
+        return {name: index for name in names if (index := self._columns.find(name)) is not None}
 
     def _row(self, cells: list[str], least: int) -> list[str] | None:
         """Returns a cell for every column, or None for a line that is no row. A whole row has `least` cells."""
@@ -104,27 +98,27 @@ class _Table(ABC):
         return self._columns.padded(cells)
 
     def _heading_of(self, row: list[str]) -> dict[str, str]:
-        return {name: row[place] for name, place in self._heading.items()}
+        return {name: row[index] for name, index in self._heading.items()}
 
 
 class _Wide(_Table):
     def __init__(self, launches: Launches, stream: InputStream, header: list[str]) -> None:
         super().__init__(launches, stream, header)
         names, knows = self._columns.names, launches.catalogue.knows
-        self._known = [place for place, name in enumerate(names) if knows(name) and key(name) not in HEADING]
-        self._counters = tuple(self._header[place] for place in self._known)
+        self._known = [index for index, name in enumerate(names) if knows(name) and key(name) not in HEADING]
+        self._counters = tuple(self._header[index] for index in self._known)
 
     def take(self, cells: list[str]) -> None:
         names = self._columns.names
         if len(cells) > self._id and not cells[self._id].strip() and any(_UNIT.search(cell) for cell in cells):
             refuse_cut_off(self._stream, "", short=True)
             units = self._columns.padded(cells)
-            self._counters = tuple((names[place], units[place].strip()) for place in self._known)
+            self._counters = tuple((names[index], units[index].strip()) for index in self._known)
         elif row := self._row(cells, len(names)):
             if any(row[len(names) :]) or len(cells) < 0.9 * len(names):
                 self._launches.leave_out(f"the row has {len(cells):,} cells, and the header {len(names):,}")
                 return
-            known = [row[place] for place in self._known]
+            known = [row[index] for index in self._known]
             self._launches.numbers.observe(known)
             if len(cells) - 1 in self._known[-1:]:
                 self._launches.note_open_end(names[self._known[-1]], known[-1])
@@ -132,11 +126,8 @@ class _Wide(_Table):
                 row[self._id], row[self._name], self._counters, known, self._heading_of(row), self._stream.line
             )
 
-    def finish(self) -> None:
-        """Does nothing, since each launch was added with its row."""
 
-
-class _Gathered(NamedTuple):
+class _LaunchRows(NamedTuple):
     """Holds what the rows of a long table have said about one launch."""
 
     id: str
@@ -152,12 +143,12 @@ class _Long(_Table):
         self._metric = self._columns.required("Metric Name")
         self._unit = self._columns.required("Metric Unit")
         self._value = self._columns.required("Metric Value")
-        self.width = self._value  # Only a rule's row goes on after the value, and a summary's has no id.
-        self._identity_of = itemgetter(self._id, *self._places_of(["process id"]).values())
-        self._metric_of = itemgetter(self._metric, self._unit, *self._places_of(_METRIC_PLACE).values())
+        self.width = self._value  # The least: only a rule's row has cells after the value, and a summary has no id.
+        self._identity_of = itemgetter(self._id, *self._indices_of(["process id"]).values())
+        self._metric_of = itemgetter(self._metric, self._unit, *self._indices_of(_SECTION_COLUMNS).values())
         self._counters: dict[tuple[str, str], tuple[str, str]] = {}  # One copy of each name and unit.
-        self._gathered: list[_Gathered] = []
-        self._latest: dict[tuple[object, str], _Gathered] = {}
+        self._gathered: list[_LaunchRows] = []
+        self._latest: dict[tuple[object, str], _LaunchRows] = {}
 
     def take(self, cells: list[str]) -> None:
         # ncu puts small tables of other shapes between a launch's rows.
@@ -178,17 +169,17 @@ class _Long(_Table):
         for id, name, heading, _, values in self._gathered:
             self._launches.add(id, name, tuple(values), values.values(), heading)
 
-    def _launch_of(self, row: list[str]) -> _Gathered:
+    def _launch_of(self, row: list[str]) -> _LaunchRows:
         name = row[self._name].strip()
         identity = self._identity_of(row), name
         launch = self._latest.get(identity)
         if launch is None or self._starts_again(launch, row):
-            launch = _Gathered(row[self._id], name, self._heading_of(row), self._metric_of(row), {})
+            launch = _LaunchRows(row[self._id], name, self._heading_of(row), self._metric_of(row), {})
             self._latest[identity] = launch
             self._gathered.append(launch)
         return launch
 
-    def _starts_again(self, launch: _Gathered, row: list[str]) -> bool:
+    def _starts_again(self, launch: _LaunchRows, row: list[str]) -> bool:
         """Tells whether the row starts a later run's launch. Runs in containers share even their process id."""
         return bool(row[self._metric]) and self._metric_of(row) == launch.first_metric
 
@@ -199,12 +190,12 @@ class _Summary(_Long):
     def __init__(self, launches: Launches, stream: InputStream, header: list[str]) -> None:
         super().__init__(launches, stream, ["ID", *("Metric Value" if key(h) == "average" else h for h in header)])
         # The columns before these tell which launches were summed up: their process, range, kernel and sizes.
-        self._same_kernel = range(1, min(self._metric, *self._places_of(_METRIC_PLACE).values(), self._unit))
+        self._same_kernel = range(1, min(self._metric, *self._indices_of(_SECTION_COLUMNS).values(), self._unit))
         self._ids: dict[tuple[str, ...], int] = {}
 
     def take(self, cells: list[str]) -> None:
         refuse_cut_off(self._stream, "", short=len(cells) < self._value)
         row = self._columns.padded(["", *cells])
         if any(map(str.isalpha, row[self._name])) and row[self._metric].strip():
-            kernel = tuple(row[place].strip() for place in (*self._same_kernel, self._name, *self._heading.values()))
+            kernel = tuple(row[index].strip() for index in (*self._same_kernel, self._name, *self._heading.values()))
             super().take([str(self._ids.setdefault(kernel, len(self._ids))), *cells])

@@ -36,13 +36,13 @@ def read(stream: InputStream, context: ReadContext) -> list[Subject]:
 
 
 def _add(launches: Launches, about: dict[str, list[str]], counters: dict[tuple[str, str], list[str]]) -> None:
-    for place, id in enumerate(about.get("id", ())):
+    for index, id in enumerate(about.get("id", ())):
         if id.strip():
-            heading = {name: _cell(cells, place) for name, cells in about.items()}
+            heading = {name: _cell(cells, index) for name, cells in about.items()}
             name = next((heading[column] for column in NAME_COLUMNS if heading.get(column)), "")
-            cells = [_cell(cells, place) for cells in counters.values()]
+            cells = [_cell(cells, index) for cells in counters.values()]
             launches.add(id.strip(), name, tuple(counters), cells, heading)
 
 
-def _cell(cells: list[str], place: int) -> str:
-    return cells[place] if place < len(cells) else ""
+def _cell(cells: list[str], index: int) -> str:
+    return cells[index] if index < len(cells) else ""

@@ -1,1 +1,1 @@
-"""Turns a kernel's machine code and its samples into facts and sites. `stage.describe` is the way in."""
+"""Turns a kernel's machine code (SASS) and its stall samples into facts and sites. Start reading at `describe`."""

@@ -1,27 +1,27 @@
 """Works out what each instruction can be waiting for.
 
-A slow instruction is in flight from when it is issued until another needs its result. Only that first reader waits. A
-set of instructions is a number with one bit for each place.
+A slow (variable-latency) instruction is in flight from its issue until another instruction reads its result. Only that
+first reader waits. A set of instructions is a bit mask over their indices in the listing.
 """
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from stalltree.readers.nvidia.sass.flow import Block
+from stalltree.readers.nvidia.sass.control_flow import Block
 from stalltree.readers.nvidia.sass.opcodes import ASYNC_COPY, COPY_WAIT
 from stalltree.readers.nvidia.sass.operations import Operation
 
 
 class Dependences(NamedTuple):
-    """What can hold one instruction up, on some path that leads to it."""
+    """The instructions that can stall one instruction, on any path that leads to it."""
 
-    # The slow instructions whose registers, predicates or copies it is the first to need.
+    # The slow instructions whose registers, predicates or copies this instruction is the first to read.
     results: int = 0
-    # The slow instructions that may still have to read a register that it overwrites.
+    # The slow instructions that may still have to read a register that this instruction overwrites.
     operands: int = 0
     in_flight: int = 0
-    # The last barriers, and the last fences, before it.
+    # The latest barriers and the latest fences.
     syncs: int = 0
 
 
@@ -40,22 +40,22 @@ class _Effect(NamedTuple):
     starts: _State
 
 
-def places_in(instructions: int) -> Iterator[int]:
-    while instructions:
-        lowest = instructions & -instructions
+def indices_in(mask: int) -> Iterator[int]:
+    while mask:
+        lowest = mask & -mask
         yield lowest.bit_length() - 1
-        instructions ^= lowest
+        mask ^= lowest
 
 
-def with_roles(operations: Sequence[Operation], roles: Collection[str]) -> int:
-    """Returns the set of the instructions that ran and have one of these roles."""
-    return sum(1 << place for place, each in enumerate(operations) if each.role in roles and each.executed)
+def mask_of_roles(operations: Sequence[Operation], roles: Collection[str]) -> int:
+    """Returns the mask of the instructions that ran and have one of these roles."""
+    return sum(1 << index for index, each in enumerate(operations) if each.role in roles and each.executed)
 
 
 def dependences_of(
     operations: Sequence[Operation], blocks: Sequence[Block], slow: int, sync_kinds: Sequence[int]
 ) -> list[Dependences]:
-    """Returns the dependences of each operation. A sync takes the place of earlier ones of its own kind."""
+    """Returns the dependences of each operation. A barrier replaces earlier barriers, and a fence earlier fences."""
     effects = _effects(operations, slow, sync_kinds)
     found = [Dependences()] * len(operations)
     at_start = dict.fromkeys(blocks, _State())
@@ -66,8 +66,8 @@ def dependences_of(
                 continue
             stale.remove(block)
             state = at_start[block]
-            for place in block.places:
-                found[place], state = _step(state, effects[place])
+            for index in block.indices:
+                found[index], state = _step(state, effects[index])
             for successor in block.successors:
                 merged = _State(*(ours | theirs for ours, theirs in zip(state, at_start[successor], strict=True)))
                 if merged != at_start[successor]:
@@ -93,17 +93,17 @@ def _effects(operations: Sequence[Operation], slow: int, sync_kinds: Sequence[in
     writers: dict[str, int] = defaultdict(int)
     readers: dict[str, int] = defaultdict(int)
     guarded: dict[str, int] = defaultdict(int)
-    for place in places_in(slow):
-        guarded[operations[place].guard] |= 1 << place
-        for register in operations[place].writes:
-            writers[register] |= 1 << place
-        for register in operations[place].reads:
+    for index in indices_in(slow):
+        guarded[operations[index].guard] |= 1 << index
+        for register in operations[index].writes:
+            writers[register] |= 1 << index
+        for register in operations[index].reads:
             # A predicate is read at once, and registers only when the instruction leaves its queue.
-            readers[register] |= 0 if "P" in register else 1 << place
-    copies = with_roles(operations, [ASYNC_COPY])
+            readers[register] |= 0 if "P" in register else 1 << index
+    copies = mask_of_roles(operations, [ASYNC_COPY])
     effects = []
-    for place, operation in enumerate(operations):
-        own, needs, overwrites = 1 << place, 0, 0
+    for index, operation in enumerate(operations):
+        own, needs, overwrites = 1 << index, 0, 0
         for register in operation.reads:
             needs |= writers[register]
         for register in operation.writes:
@@ -113,7 +113,7 @@ def _effects(operations: Sequence[Operation], slow: int, sync_kinds: Sequence[in
         arrived = needs
         if operation.role == COPY_WAIT:
             needs |= copies
-            # A wait that counts down to more than 0 leaves the latest copies in flight.
+            # A wait with a count above 0 leaves the latest copies in flight.
             arrived |= 0 if operation.number else copies
         kind = next((kind for kind in sync_kinds if kind & own), 0)
         has_result = operation.writes or operation.role == ASYNC_COPY

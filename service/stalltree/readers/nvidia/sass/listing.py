@@ -1,8 +1,8 @@
-"""A kernel's machine code as a report gives it, with the counters at each address."""
+"""A kernel's machine code as text, before any decoding, with the counters at each address."""
 
+import ntpath
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import PureWindowsPath
 from typing import NamedTuple
 
 # What Nsight Compute prints for an instruction of a chip that it no longer disassembles.
@@ -18,8 +18,8 @@ class Frame(NamedTuple):
 
     @property
     def name(self) -> str:
-        # A Windows path understands both kinds of slash.
-        return f"{PureWindowsPath(self.path).name}:{self.line}" if self.path else str(self.line)
+        # Windows paths allow both kinds of slash.
+        return f"{ntpath.basename(self.path)}:{self.line}" if self.path else str(self.line)
 
 
 @dataclass(slots=True)
@@ -27,7 +27,7 @@ class Instruction:
     address: int
     text: str
     counters: Mapping[str, float]
-    # The innermost first.
+    # The chain of inlined calls, innermost first.
     frames: Sequence[Frame] = ()
     # The memory access as the profiler saw it, such as "global load". It is known even where the text is not.
     access: str = ""
@@ -39,16 +39,14 @@ class Instruction:
 
 @dataclass
 class Listing:
-    # In the order of their addresses. Those that never ran may be left out.
+    # In address order. Instructions that never ran may be left out.
     instructions: list[Instruction]
-    # The address at which the kernel starts. A function that it calls may lie before that.
+    # The address at which the kernel starts. A subroutine may lie at a lower address.
     entry: int
     # The text of the lines, by path and number.
     source: Mapping[str, Mapping[int, str]] = field(default_factory=dict)
-    # How often each opcode ran, where the report counts that apart from the instructions.
+    # How often each opcode ran, if the report has counts by opcode.
     opcode_counts: Mapping[str, float] = field(default_factory=dict)
-    # The kernel's name in its binary.
-    symbol: str = ""
 
     @property
     def is_readable(self) -> bool:
@@ -60,5 +58,5 @@ class Listing:
 
     @property
     def first_frames(self) -> Sequence[Frame]:
-        """Returns the frames of the kernel's first instruction that has any. Their last is in the kernel's own file."""
+        """Returns the frames of the first instruction that has any. The last frame is in the kernel's own file."""
         return next((each.frames for each in self.instructions if each.address >= self.entry and each.frames), ())

@@ -1,14 +1,14 @@
-"""Finds the loops of a control-flow graph, and how often they go round."""
+"""Finds the loops of a control-flow graph, and their trip counts."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from stalltree.readers.nvidia.sass.flow import Block, callers_of, reachable
+from stalltree.readers.nvidia.sass.control_flow import Block, callers_of, reachable
 from stalltree.readers.nvidia.sass.operations import Operation
 
 # Fewer trips are a retry, or the remainder of a loop that the compiler unrolled.
 _LEAST_TRIPS = 1.5
-# A loop with no other roles only spins until an mbarrier opens, so it is a wait in the loop around it.
+# A loop with only these roles spins on an mbarrier. It counts as a wait in the enclosing loop.
 _SPIN_ROLES = frozenset({"mbarrier_wait", "branch", "compare", "integer", "uniform", "constant", "other"})
 
 
@@ -16,9 +16,9 @@ _SPIN_ROLES = frozenset({"mbarrier_wait", "branch", "compare", "integer", "unifo
 class Loop:
     header: Block
     blocks: set[Block]
-    # The place of the test that ends it, whose line is that of the `for`.
-    test_place: int
-    # The mean number of trips each time that a warp enters it. Unrolling has already divided it.
+    # The index of the exit test, which has the line of the `for`.
+    test_index: int
+    # The mean trip count per entry, after unrolling.
     trips: float
     parent: "Loop | None" = None
 
@@ -43,36 +43,35 @@ def innermost_loops(operations: Sequence[Operation], blocks: Sequence[Block]) ->
     for block, caller in callers_of(blocks).items():
         if block not in innermost and caller in innermost:
             innermost[block] = innermost[caller]
-    by_place: list[Loop | None] = [None] * len(operations)
+    by_index: list[Loop | None] = [None] * len(operations)
     for block, loop in innermost.items():
-        by_place[block.places.start : block.places.stop] = [loop] * len(block.places)
-    return by_place
+        by_index[block.indices.start : block.indices.stop] = [loop] * len(block.indices)
+    return by_index
 
 
 def _natural_loops(operations: Sequence[Operation], blocks: Sequence[Block]) -> Iterator[Loop]:
-    """Yields a loop for each header: a block that every path to one of its own predecessors passes through."""
+    """Yields a loop for each header: a block that dominates one of its own predecessors."""
     bit = {block: 1 << number for number, block in enumerate(blocks)}
     dominators = _dominators(blocks, bit)
     for header in blocks:
         if latches := [block for block in header.predecessors if dominators[block] & bit[header]]:
             body = _body(header, latches)
             entries = sum(_taken(block, header) for block in header.predecessors if block not in body)
-            closing = max(latches, key=lambda block: (block.executed, block.places.start))
-            yield Loop(
-                header, body, _test_of(closing, operations), _rounds(header, latches) / entries if entries else 0.0
-            )
+            closing = max(latches, key=lambda block: (block.executed, block.indices.start))
+            trips = _rounds(header, latches) / entries if entries else 0.0
+            yield Loop(header, body, _test_of(closing, operations), trips)
 
 
 def _rounds(header: Block, latches: list[Block]) -> float:
-    """Returns how often a loop's body ran. A header that only tests runs once more, and a bare jump back once less."""
-    is_body = len(header.places) > sum(len(block.places) for block in latches)
+    """Returns how often a loop's body ran. A header that only tests runs once more, a bare back edge once less."""
+    is_body = len(header.indices) > sum(len(block.indices) for block in latches)
     return header.executed if is_body else min(header.executed, sum(block.executed for block in latches))
 
 
 def _test_of(block: Block, operations: Sequence[Operation]) -> int:
-    """Returns the place of the comparison that the block's branch reads, or else of the branch."""
-    tests = (place for place in reversed(block.places) if operations[place].writes & block.last.reads)
-    return next(tests, block.places[-1])
+    """Returns the index of the comparison that the block's branch reads, or else of the branch."""
+    tests = (index for index in reversed(block.indices) if operations[index].writes & block.last.reads)
+    return next(tests, block.indices[-1])
 
 
 def _body(header: Block, latches: list[Block]) -> set[Block]:
@@ -96,7 +95,7 @@ def _dominators(blocks: Sequence[Block], bit: dict[Block, int]) -> dict[Block, i
 
 
 def _taken(source: Block, target: Block) -> float:
-    """Returns how often an edge was taken. The report counts only instructions, so the other way out is subtracted."""
+    """Returns how often an edge was taken. The report counts only instructions, so the other exits are subtracted."""
     others = [block for block in source.successors if block is not target and len(block.predecessors) == 1]
     left = source.last.executed - sum(block.executed for block in others)
     # A warp that diverges takes both ways.
@@ -104,5 +103,5 @@ def _taken(source: Block, target: Block) -> float:
 
 
 def _spins(loop: Loop, operations: Sequence[Operation]) -> bool:
-    roles = {operations[place].role for block in loop.blocks for place in block.places}
+    roles = {operations[index].role for block in loop.blocks for index in block.indices}
     return "mbarrier_wait" in roles and roles <= _SPIN_ROLES

@@ -32,7 +32,7 @@ _LABEL = re.compile(r"`\((.*?)\)")
 
 @dataclass
 class Function:
-    """One kernel of a listing. All is by offset from its start."""
+    """One kernel of nvdisasm's output. Instructions and labels are given by their offset from the kernel's start."""
 
     texts: dict[int, str] = field(default_factory=dict)
     # The inlined calls, the innermost first.
@@ -54,7 +54,7 @@ def find_nvdisasm() -> str | None:
 
 
 def disassemble(cubin: bytes, symbols: Collection[str], nvdisasm: str) -> dict[str, Function]:
-    """Returns these kernels, or none if nvdisasm refuses the binary, as it does a Volta's."""
+    """Returns these kernels, or none if nvdisasm refuses the binary, as it refuses Volta binaries."""
     with tempfile.TemporaryDirectory(prefix="stalltree-") as folder:
         (path := Path(folder, "kernel.cubin")).write_bytes(cubin)
         try:

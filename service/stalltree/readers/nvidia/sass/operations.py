@@ -1,7 +1,7 @@
-"""Reads an instruction's text: what it does, which registers it reads and writes, and where it can go next."""
+"""Decodes an instruction's text into its role, the registers that it reads and writes, and its control flow."""
 
 import re
-from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain, repeat
 from typing import NamedTuple
 
@@ -24,25 +24,22 @@ class Operation(NamedTuple):
     # Registers and predicates, by name.
     reads: frozenset[str]
     writes: frozenset[str]
-    # The key in the table `opcodes.flow`, or nothing if it only goes on to the next instruction.
+    # The key in the table `opcodes.flow`, or "" for an instruction that cannot branch.
     flow: str
     is_conditional: bool
-    # Its last operand, if that is a number: the target of a branch, or what a wait counts down to.
+    # The last operand, if it is a number: a branch's target, or the count of copies that a wait leaves in flight.
     number: int | None
-
-    @property
-    def executed(self) -> float:
-        return self.instruction.executed
+    executed: float
 
 
 def decode(instruction: Instruction, opcodes: Opcodes) -> Operation:
     match = _TEXT.match(instruction.text)
     assert match, "every part of the pattern is optional"
     guard, opcode = match[1] or "", match[2].rstrip(";")
-    operands = [operand.strip() for operand in match[3].split(",") if operand.strip()]
+    operands = list(filter(None, map(str.strip, match[3].split(","))))
     results = _count_results(opcodes.results.key_of(opcode), operands)
-    named = list(_registers_of(operands, _widths(opcode, opcodes)))
-    reads = {name for names in named[results:] for name in names}
+    named = _registers_of(operands, _widths(opcode, opcodes))
+    reads = set(chain(*named[results:]))
     role = opcodes.role_of(opcode, instruction.access)
     # The compiler sets a register to a constant with HFMA2, and pads with loads that no thread runs.
     if (role in ARITHMETIC and not reads) or guard == "!PT":
@@ -56,10 +53,11 @@ def decode(instruction: Instruction, opcodes: Opcodes) -> Operation:
         role,
         guard,
         frozenset(reads),
-        frozenset(name for names in named[:results] for name in names),
+        frozenset(chain(*named[:results])),
         opcodes.flow.key_of(opcode),
         is_conditional=bool(guard) or len(operands) > 1,
         number=int(last, 16) if _NUMBER.fullmatch(last) else None,
+        executed=instruction.executed,
     )
 
 
@@ -78,22 +76,24 @@ def _count_results(form: str, operands: list[str]) -> int:
 
 
 def _widths(opcode: str, opcodes: Opcodes) -> list[int]:
-    """Returns how many registers each operand spans, leaving out the predicates. The last number repeats."""
+    """Returns how many registers each operand spans, predicates aside. The last width holds for all later operands."""
     if listed := opcodes.widths.key_of(opcode):
         return [int(width) for width in listed.split()]
     sizes = (_REGISTERS_BY_SIZE[modifier] for modifier in opcode.split(".") if modifier in _REGISTERS_BY_SIZE)
     return [next(sizes, 1)]
 
 
-def _registers_of(operands: list[str], widths: list[int]) -> Iterator[list[str]]:
-    """Yields, for each operand, the names of all the registers that it stands for."""
+def _registers_of(operands: list[str], widths: list[int]) -> list[tuple[str, ...]]:
+    """Returns, for each operand, the names of all the registers that it spans."""
     remaining = chain(widths, repeat(widths[-1]))
-    for operand in operands:
-        width = 1 if _PREDICATE.fullmatch(operand.lstrip("!")) else next(remaining)
-        if "[" in operand:
-            width = 1  # A register in an address says itself if it is a pair.
-        yield [
-            f"{file}{int(number) + offset}"
-            for file, number, is_pair in _REGISTER.findall(operand)
-            for offset in range(2 if is_pair else width)
-        ]
+    return [_names(each, 1 if _PREDICATE.fullmatch(each.lstrip("!")) else next(remaining)) for each in operands]
+
+
+@lru_cache(4096)
+def _names(operand: str, width: int) -> tuple[str, ...]:
+    width = 1 if "[" in operand else width  # In an address, a register pair is marked with .64.
+    return tuple(
+        f"{file}{int(number) + offset}"
+        for file, number, is_pair in _REGISTER.findall(operand)
+        for offset in range(2 if is_pair else width)
+    )

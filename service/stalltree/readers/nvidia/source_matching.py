@@ -1,4 +1,4 @@
-"""Hangs the lines of a source page on the kernels that they belong to."""
+"""Matches each launch's source page to its kernel, and gives the kernel the page's sites."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -20,7 +20,7 @@ _CHIP = ("cc.major", "cc.minor")
 
 
 class _Candidates:
-    """The pages that could be a kernel's. A page has no ids, so the number of instructions that ran tells."""
+    """The pages that could belong to one kernel. Pages have no launch ids, so the instruction count decides."""
 
     def __init__(self, pages: Mapping[str, list[Page]]) -> None:
         self._functions = list(pages)
@@ -37,8 +37,8 @@ class _Candidates:
                 subject.notices.add(code="assumed", message=message)
             return self._first
         executed = subject.metrics[EXECUTED]
-        place = bisect_left(self._counts, executed)
-        neighbours = self._counts[max(0, place - 1) : place + 1]
+        index = bisect_left(self._counts, executed)
+        neighbours = self._counts[max(0, index - 1) : index + 1]
         return self._by_count[min(neighbours, key=lambda count: abs(count - executed))]
 
 
@@ -58,7 +58,7 @@ def attach_source_page(subjects: list[Subject], path: str | Path, context: ReadC
             if (key := (page, *chip.items())) not in described:
                 described[key] = Subject(metrics=chip)
                 page.describe(described[key])
-            _take_over(subject, described[key])
+            _copy_description(subject, described[key])
         if not any(subject.sites for subject in subjects):
             stream.fail(f"is about {shorten(next(iter(pages)), 80)}, which is not among the kernels read", line=0)
 
@@ -66,7 +66,7 @@ def attach_source_page(subjects: list[Subject], path: str | Path, context: ReadC
 def _with_their_pages(
     subjects: list[Subject], pages: Mapping[str, list[Page]]
 ) -> Iterator[tuple[Subject, _Candidates]]:
-    """A kernel's pages have just its name, or else are nobody's and differ from it only in types and namespaces."""
+    """Matches by the exact name, or else to unclaimed pages whose names differ only in types and namespaces."""
     names = {subject.name for subject in subjects}
     exact = {
         function: _Candidates({function: own}) for function, own in pages.items() if function and function in names
@@ -81,7 +81,7 @@ def _with_their_pages(
             yield subject, candidates
 
 
-def _take_over(subject: Subject, described: Subject) -> None:
+def _copy_description(subject: Subject, described: Subject) -> None:
     subject.metrics.update(described.metrics)
     subject.labels.update({**described.labels, **subject.labels})
     subject.ClearField("sites")
@@ -91,7 +91,7 @@ def _take_over(subject: Subject, described: Subject) -> None:
 
 
 def _likeliest(subjects: list[Subject], page_name: str, select: str) -> Subject:
-    """Returns the kernel for a page that names none, and notes on it where that is a guess."""
+    """Returns the kernel for a page that names none, with a notice if the choice is a guess."""
     chosen = next((subject for subject in subjects if select.lower() in subject.name.lower()), subjects[0])
     if len(subjects) > 1:
         message = f"{page_name} names no kernel; its lines were given to this one. Choose with --select."

@@ -13,28 +13,28 @@ _INSTRUCTION_BYTES = 16  # From Volta on.
 
 @dataclass(eq=False, slots=True)
 class Block:
-    """Instructions that run one after the other."""
+    """A basic block."""
 
-    # Their places in the list of operations.
-    places: range
+    # In the list of operations.
+    indices: range
     last: Operation
     executed: float
     successors: list["Block"] = field(default_factory=list, repr=False)
     predecessors: list["Block"] = field(default_factory=list, repr=False)
-    # The successor that its last instruction calls.
+    # The successor that the last instruction calls.
     callee: "Block | None" = field(default=None, repr=False)
 
 
 def blocks_of(operations: Sequence[Operation]) -> list[Block]:
-    """Returns the blocks that ran, in the order of their addresses. No edge leads through code that did not."""
-    place_of = {operation.instruction.address: place for place, operation in enumerate(operations)}
+    """Returns the blocks that ran, in address order. No edge leads through code that never ran."""
+    index_of = {operation.instruction.address: index for index, operation in enumerate(operations)}
     starts = {0, len(operations)}
-    for place, operation in enumerate(operations):
+    for index, operation in enumerate(operations):
         if not operation.executed:
-            starts |= {place, place + 1}
-        elif operation.flow or _next_address(operation) not in place_of:
-            starts.add(place + 1)
-        if (target := _target(operation, place_of)) is not None:
+            starts |= {index, index + 1}
+        elif operation.flow or _next_address(operation) not in index_of:
+            starts.add(index + 1)
+        if (target := _target(operation, index_of)) is not None:
             starts.add(target)
     blocks = {
         start: Block(range(start, stop), operations[stop - 1], operations[start].executed)
@@ -42,11 +42,11 @@ def blocks_of(operations: Sequence[Operation]) -> list[Block]:
         if operations[start].executed
     }
     for block in blocks.values():
-        target = _target(block.last, place_of)
+        target = _target(block.last, index_of)
         if target is not None and target in blocks:
             _link(block, blocks[target])
             block.callee = blocks[target] if block.last.flow == CALL else None
-        if _falls_through(block.last) and (following := place_of.get(_next_address(block.last), -1)) in blocks:
+        if _falls_through(block.last) and (following := index_of.get(_next_address(block.last), -1)) in blocks:
             _link(block, blocks[following])
     _link_indirect_branches(list(blocks.values()))
     return list(blocks.values())
@@ -65,7 +65,7 @@ def reachable(starts: Iterable[Block], neighbours: Callable[[Block], Iterable[Bl
 
 
 def callers_of(blocks: Sequence[Block]) -> dict[Block, Block]:
-    """Returns, for each block of a subroutine, the block that calls it most."""
+    """Returns, for each block of a subroutine, the block of the subroutine's most executed call."""
     busiest: dict[Block, Block] = {}
     for block in sorted(blocks, key=lambda block: block.executed):
         if block.callee:
@@ -79,10 +79,9 @@ def callers_of(blocks: Sequence[Block]) -> dict[Block, Block]:
     return callers
 
 
-def _target(operation: Operation, place_of: dict[int, int]) -> int | None:
-    if operation.flow in (JUMP, BRANCH, CALL) and operation.number is not None:
-        return place_of.get(operation.number)
-    return None
+def _target(operation: Operation, index_of: dict[int, int]) -> int | None:
+    has_target = operation.flow in (JUMP, BRANCH, CALL)
+    return index_of.get(operation.number) if has_target and operation.number is not None else None
 
 
 def _next_address(operation: Operation) -> int:
@@ -100,7 +99,7 @@ def _link(source: Block, target: Block) -> None:
 
 
 def _link_indirect_branches(blocks: list[Block]) -> None:
-    """The text does not give a switch's targets. A block that ran, and that nothing leads to, is one of the last's."""
+    """A switch's targets are not in its text. A block that ran but has no predecessor follows the latest switch."""
     switch = None
     for block in blocks:
         if switch and not block.predecessors:

@@ -1,6 +1,5 @@
-"""Makes a subject of the like launches of each kernel."""
+"""Makes one subject of the launches that have the same kernel, sizes and resources."""
 
-from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
@@ -12,7 +11,7 @@ from stalltree.readers.amd.devices import Devices, infer_device
 from stalltree.readers.amd.dispatch import Dispatch
 from stalltree.readers.context import ReadContext
 from stalltree.readers.kernel_origins import ORIGIN, origin_of
-from stalltree.readers.repeats import Repeat, apart_by_time, medians
+from stalltree.readers.repeats import Repeat, apart_by_time, groups_of, medians
 from stalltree.v1 import Subject
 
 _ROTATING = "Groups of counters rotate over its launches, so its figures are from several, taken to be alike."
@@ -24,35 +23,29 @@ _BUILD = ("registers.vector", "registers.accumulator", "launch.shared", "launch.
 def subjects_of(
     launches: Sequence[Dispatch], devices: Devices, context: ReadContext, *, by_time: bool
 ) -> list[Subject]:
-    """Returns the subjects, costliest first. With `by_time`, launches of unlike times are not alike."""
+    """Returns the subjects, costliest first. `by_time` also separates launches whose durations differ widely."""
     catalogue = context.catalogue(KIND)
     build = [counter.lower() for fact in _BUILD for counter in catalogue.facts[fact].counters]
     ids = UniqueIds()
     own = _without_runtime([replace(launch, id=ids.claim(launch.id)) for launch in launches], context)
-    repeats = [Repeat(launch.id, _kernel(launch, build, devices), launch.duration, launch) for launch in own]
+    repeats = [Repeat(launch.id, _grouping_key(launch, build, devices), launch.duration, launch) for launch in own]
     if by_time:
         repeats = apart_by_time(repeats)
-    alike: dict[Hashable, list[Dispatch]] = defaultdict(list)
-    for repeat in repeats:
-        alike[repeat.key].append(repeat.detail)
-    group_of = {repeat.detail: alike[repeat.key] for repeat in repeats}
+    group_of = {repeat.detail: group for group in groups_of(repeats) for repeat in group}
     chosen = medians(repeats, context.select)
     for subject, launch in chosen:
         subject.kind, subject.name = KIND, launch.name
         if origin := origin_of(launch.name, catalogue, "HIP"):
             subject.labels[ORIGIN] = origin
-        _fill(subject, launch, group_of[launch], catalogue)
+        _fill(subject, launch, [repeat.detail for repeat in group_of[launch]], catalogue)
         subject.MergeFrom(devices.of(launch.agent))
     if not devices:
-        on_agent = defaultdict(list)
-        for subject, launch in chosen:
-            on_agent[launch.agent].append(subject)
-        for subjects in on_agent.values():
-            infer_device(subjects)
+        for agent in {launch.agent for _, launch in chosen}:
+            infer_device([subject for subject, launch in chosen if launch.agent == agent])
     return [subject for subject, _ in chosen]
 
 
-def _kernel(launch: Dispatch, build: Sequence[str], devices: Devices) -> Hashable:
+def _grouping_key(launch: Dispatch, build: Sequence[str], devices: Devices) -> Hashable:
     architecture = devices.of(launch.agent).labels.get("architecture")
     return launch.name, launch.shape, tuple(map(launch.counters.get, build)), architecture
 
@@ -69,7 +62,7 @@ def _without_runtime(launches: Sequence[Dispatch], context: ReadContext) -> Sequ
 
 
 def _fill(subject: Subject, launch: Dispatch, alike: Sequence[Dispatch], catalogue: Catalogue) -> None:
-    """Gives it the launch's facts. Where groups of counters rotate, the others come from the nearest in time."""
+    """Gives the subject the launch's facts. Counters that the launch lacks come from the launch nearest in duration."""
     counters = dict(launch.counters)
     for other in sorted(alike, key=lambda other: abs((other.duration or 0.0) - (launch.duration or 0.0))):
         if not other.counters.keys() <= counters.keys():

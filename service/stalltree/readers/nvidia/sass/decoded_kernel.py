@@ -1,21 +1,21 @@
-"""A kernel's machine code, analysed: its operations, their loops and their dependences."""
+"""Decodes a kernel's listing into operations, basic blocks, loops and dependences."""
 
 from collections import defaultdict
 from functools import cached_property
 
-from stalltree.readers.nvidia.sass.dependences import Dependences, dependences_of, with_roles
-from stalltree.readers.nvidia.sass.flow import blocks_of
+from stalltree.readers.nvidia.sass.control_flow import blocks_of
+from stalltree.readers.nvidia.sass.dependences import Dependences, dependences_of, mask_of_roles
 from stalltree.readers.nvidia.sass.listing import Listing
 from stalltree.readers.nvidia.sass.loops import Loop, innermost_loops
 from stalltree.readers.nvidia.sass.opcodes import Opcodes
 from stalltree.readers.nvidia.sass.operations import decode
 
-# The sets of instructions grow with the square of this, to nearly a gigabyte.
+# The masks of dependences take memory by the square of the instruction count: nearly a gigabyte at this limit.
 MAX_TRACED = 40_000
 
 
-class Program:
-    """Its lists have one entry for each instruction of the listing, at the same place."""
+class DecodedKernel:
+    """`operations`, `loops` and `dependences` have the same indices as the listing's instructions."""
 
     def __init__(self, listing: Listing, opcodes: Opcodes) -> None:
         self.listing, self.opcodes = listing, opcodes
@@ -30,12 +30,12 @@ class Program:
         if not self.is_traced:
             return [Dependences()] * len(self.operations)
         slow = {role for roles in self.opcodes.words("blame.results").values() for role in roles}
-        syncs = [with_roles(self.operations, roles) for roles in self.opcodes.words("blame.syncs").values()]
-        return dependences_of(self.operations, self.blocks, with_roles(self.operations, slow), syncs)
+        syncs = [mask_of_roles(self.operations, roles) for roles in self.opcodes.words("blame.syncs").values()]
+        return dependences_of(self.operations, self.blocks, mask_of_roles(self.operations, slow), syncs)
 
     @cached_property
     def roles_in(self) -> dict[Loop | None, set[str]]:
-        """Returns the roles that ran in each loop, with those of the loops inside it, and under None those outside."""
+        """Returns the roles that ran in each loop, inner loops included. The key None is the code outside loops."""
         roles: dict[Loop | None, set[str]] = defaultdict(set)
         for operation, loop in zip(self.operations, self.loops, strict=True):
             if operation.executed:

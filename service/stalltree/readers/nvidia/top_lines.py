@@ -1,4 +1,4 @@
-"""Keeps the lines of a kernel that matter most, as sites."""
+"""Makes sites of the source lines with the largest counts."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -13,7 +13,7 @@ _LINES_KEPT = 12
 
 
 class Line(NamedTuple):
-    """A line of code, or a part of one. Its parts have one name."""
+    """A source line, or the instructions of one opcode on that line. All parts of a line have the same name."""
 
     name: str
     code: str
@@ -32,14 +32,14 @@ def summed(parts: Iterable[Mapping[str, float]]) -> dict[str, float]:
 
 def sites_of(lines: Iterable[Line]) -> list[Site]:
     """Returns sites for each line that is among the largest by some counter, and one site for all the others."""
-    lines = [line for line in lines if any(line.metrics.values())]
+    lines = [line._replace(metrics=summed([line.metrics])) for line in lines if any(line.metrics.values())]
     amounts: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for line in lines:
-        for counter, value in summed([line.metrics]).items():
+        for counter, value in line.metrics.items():
             amounts[counter][line.name] += value
     kept = {name for by_line in amounts.values() for name in nlargest(_LINES_KEPT, by_line, key=by_line.__getitem__)}
     sites = [
-        Site(name=name, kind="line", metrics=summed([metrics]), labels={"text": shorten(" ".join(code.split()), 200)})
+        Site(name=name, kind="line", metrics=metrics, labels={"text": shorten(" ".join(code.split()), 200)})
         for name, code, metrics in lines
         if name in kept
     ]
