@@ -1,4 +1,4 @@
-# A smaller grid can do the same work, as when each thread takes four elements. These tell a gate whether it does.
+# A smaller grid can do the same work, as when each thread takes four elements. FLOPs and bytes tell a gate the real work.
 subject: [nvidia.kernel, amd.kernel]
 
 derive:

@@ -2,38 +2,48 @@
 
 thresholds:
   ranking.default_stake:
-    doc: The share of time by which a finding without an estimate ranks. It is shown, but below any worthwhile fix.
+    doc: A finding without a speedup ranks as if it saved this share of the time, so it is shown below any worthwhile fix.
     unit: fraction
     value: 0.06
   ranking.minor_stake:
-    doc: A fix that saves less of the time is folded away and left out of the plan, since runs differ by nearly as much.
+    doc: A fix that saves less of a subject's time is folded away and left out of the plan, since run-to-run noise is nearly as large.
     unit: fraction
     value: 0.05
-  ranking.roof_stake: {doc: Only a fix that saves more of the time ranks above a roof., unit: fraction, value: 0.1}
+  ranking.minor_in_whole:
+    doc: >-
+      In a summary, a fix that saves less of the whole input's time is folded away and left out of the plan. The value is below
+      ranking.minor_stake, since a large program spreads its time over many kernels.
+    unit: fraction
+    value: 0.01
+  ranking.roof_stake: {doc: Only a fix that saves more of the time ranks above the finding that a kernel is at its roof., unit: fraction, value: 0.1}
   reachable: {doc: The share of its peak that a unit rarely passes., unit: fraction, value: 0.9}
   peak.slack: {doc: "Counters are noisy, so a load can pass its peak by up to this factor.", unit: factor, value: 1.1}
+  parts.slack:
+    doc: Times are rounded and measured separately, so a subject's parts can exceed the subject's time by this factor without a warning.
+    unit: factor
+    value: 1.01
   worthwhile:
-    doc: The speedup from which a cause explains its symptoms. A kernel at its roof has less to gain.
+    doc: A fix with at least this speedup hides the findings that its cause explains. A kernel at its roof has less to gain.
     unit: factor
     value: 1.15
 
 assumptions:
   fix.achieved:
-    doc: The part of the modelled saving that a real change achieves.
+    doc: The share of the modelled saving that a real change achieves.
     unit: fraction
     low: 0.7
     likely: 1
     high: 1
-    source: The low end is that of a measured fix that left some waste and achieved 71%, in the repository LeRatonLaveurSolitaire/A5_TP_conway.
+    source: The low end comes from a measured fix that achieved 71% of the modelled saving, in the repository LeRatonLaveurSolitaire/A5_TP_conway.
   fix.overlap:
-    doc: The part of the busiest unit's idle time that goes too, when a fix removes work.
+    doc: How much a fix that removes work also improves overlap, as a share of the busiest unit's idle time.
     unit: fraction
     low: 0
     likely: 0
     high: 0.5
     source: An estimate. Less work can also mean less waiting for it.
   hiding.part:
-    doc: The part of a wait that more work in flight hides.
+    doc: The share of a wait that is hidden by having more work in flight.
     unit: fraction
     low: 0.1
     likely: 0.5

@@ -8,6 +8,6 @@ facts:
 derive:
   gate.is_overhead: {doc: "Whether the op computes nothing, so that a fix may simply remove it.", unit: flag, value: part == "copies"}
   gate.is_bucketed:
-    doc: Whether the op's launches and grids say nothing of its work, as a library cuts a collective up.
+    doc: Whether the op's launches and grids say nothing of the op's work, as when a library splits a collective into buckets.
     unit: flag
     value: part == "communication"

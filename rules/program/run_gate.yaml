@@ -17,16 +17,16 @@ derive:
     label: the warm-up and the time after the steady work
     unit: ns
     value: duration_ns - steady.time - first_known(steps.warm_up * steady.time / steps, 0) + first_known(host.after, 0)
-  gate.lead_in: {doc: The time before the window., label: the host's time before the device's first work, unit: ns, value: host.before}
+  gate.lead_in: {doc: The host's time before the compared window., label: the host's time before the device's first work, unit: ns, value: host.before}
   gate.devices: {doc: The ranks that share the work., label: Ranks in the job, unit: count, value: ranks.in_job}
-  gate.platform: {doc: "What tells two makers' chips apart, where a trace does not name its device.", label: Platform, unit: text, value: platform}
+  gate.platform: {doc: "The GPU runtime, which tells two vendors' chips apart where a trace does not name its device.", label: Platform, unit: text, value: platform}
   gate.in_lockstep:
-    doc: Whether the ranks wait for each other from one step's end to the next, so that one rank's step is that of all.
+    doc: Whether the ranks synchronise in every step, so that all ranks have the same step time.
     unit: flag
     value: known(late.rank) and first_known(steps.warm_up > 0, false)
-  gate.is_unsteady: {doc: "Whether most steps were left out for being slow, so that the rest may be the lucky ones.", unit: flag, value: steps.mostly_warm_up}
+  gate.is_unsteady: {doc: "Whether most steps were left out for being slow, so that the remaining steps may be unusually fast.", unit: flag, value: steps.mostly_warm_up}
   steps.lone:
-    doc: Whether the trace has a single step, which no other step's end bounds.
+    doc: Whether the trace has a single step, so that the time between steps is unknown.
     label: the time between steps, in a trace of a single step
     unit: flag
     value: steps.all == 1

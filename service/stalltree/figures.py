@@ -1,4 +1,4 @@
-"""Figures and names as people read them."""
+"""Formats figures and names for people to read."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -17,9 +17,9 @@ _SCALES = {"ns": _TIME} | {
 _SUFFIXES = {"cycles": " cycles", "celsius": " C", "watts": " W", "factor": "x", "flops/byte": " FLOP/B"}
 UNITS = ("fraction", "count", "ratio", "text", "flag", *_SCALES, *_SUFFIXES)
 
-# Control characters, line separators, direction overrides and what XML cannot hold.
-# Python holds a byte of a file's name that is not UTF-8 as a surrogate, which no message can carry.
+# Python holds a non-UTF-8 byte of a file name as a surrogate, which protobuf cannot carry.
 _SURROGATE = re.compile("[\ud800-\udfff]")
+# Control characters, line separators, direction overrides and what XML cannot hold.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
@@ -105,5 +105,5 @@ def shorten(text: str, width: int) -> str:
 
 
 def brief_name(name: str, width: int) -> str:
-    """Returns a name that fits. One that is too long loses its list of arguments first."""
+    """Shortens a kernel's name to this width, by dropping its parameter list first."""
     return name if len(name) <= width else shorten(without_parameters(name), width)

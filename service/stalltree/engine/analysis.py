@@ -1,52 +1,48 @@
-"""A subject's diagnosis, with what a summary needs to know besides."""
+"""A subject's diagnosis, with the further values that a summary or a diff needs."""
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
 
-from stalltree.engine.gate_facts import GateFacts
 from stalltree.figures import MEASURED
 from stalltree.v1 import Diagnosis
 
-_ALIKE = 0.2
+if TYPE_CHECKING:  # A client sorts by `cost_order`, and must not load the evaluator for that.
+    from stalltree.engine.gate_facts import GateFacts
+
+STEP = "step"  # The `per` under which a kind compares its steps.
 
 
 class Period(NamedTuple):
-    """The time that a kind wants compared, such as that of one step."""
+    """A repeating stretch of time by which a kind is compared, such as a step."""
 
     noun: str
-    times: float  # How many of them the subject holds.
-    time_ns: float  # The mean of them.
+    times: float  # How many periods the subject holds.
+    time_ns: float  # The mean period.
     parts: dict[tuple[str, str], float]  # By name and label.
     parts_basis: str
-    alike: tuple[float | None, ...] = ()  # The values in which two periods must about agree.
+    alike: tuple[float | None, ...] = ()  # The values in which two comparable periods must about agree.
 
-    def is_like(self, other: "Period") -> bool:
+    def is_like(self, other: "Period", tolerance: float) -> bool:
         pairs = zip(self.alike, other.alike, strict=False)
-        return self.noun == other.noun and all(a and b and math.isclose(a, b, rel_tol=_ALIKE) for a, b in pairs)
+        return self.noun == other.noun and all(a and b and math.isclose(a, b, rel_tol=tolerance) for a, b in pairs)
 
 
 @dataclass(eq=False, slots=True)
 class Analysis:
     diagnosis: Diagnosis
-    # The time that its gains are shares of, over all repeats. It is 0 if unknown.
-    gain_time_ns: float
-    # The branch of its parent's tree that its time is part of.
-    under: str
-    # The input that it was read from, where there were several.
-    file: str
+    gain_time_ns: float  # The time of all repeats that a gain is a share of, or 0 if unknown.
+    under: str  # The branch of the parent's tree that holds this subject's time.
+    file: str  # The input that the subject came from, where there were several inputs.
     rules_removing_work: frozenset[str]
-    gate: GateFacts
-    # What a summary says of it, if it holds all other subjects.
-    summary: str = ""
-    # What a diff calls the time that the root of its tree leaves.
-    rest: str = ""
-    periods: tuple[Period, ...] = ()
-    # The work that one launch is given.
-    size: float | None = None
-    # By label: the amounts of what a diff leaves out.
-    blind_spots: Mapping[str, float] = field(default_factory=dict)
+    thresholds: Mapping[str, float | str]
+    gate: "GateFacts"
+    summary: str  # The summary's sentence on this subject, used if the subject holds all others.
+    rest: str  # A diff's label for the time outside the root of the tree.
+    periods: tuple[Period, ...]
+    size: float | None  # The work of one launch, such as its threads.
+    blind_spots: Mapping[str, float]  # By label: the amount of each thing that a diff cannot compare.
 
     @property
     def id(self) -> str:
@@ -80,11 +76,14 @@ class Analysis:
     def mean_ns(self) -> float:
         return self.diagnosis.time_ns / self.count
 
+    def threshold(self, name: str) -> float:
+        return float(self.thresholds[name])
+
     def period(self, noun: str) -> Period | None:
         return next((period for period in self.periods if period.noun == noun), None)
 
     def forget_tree(self) -> None:
-        """Keeps only what a summary reads of a subject that it does not draw."""
+        """Frees all that a summary does not read of a subject whose tree is not drawn."""
         kept = ("subject", "findings", "plan", "time_ns", "time_basis", "time_is", "run", "notices", "hardware_title")
         self.diagnosis = Diagnosis(**{name: getattr(self.diagnosis, name) for name in kept})
 

@@ -48,6 +48,7 @@ class Engine:
             under=under if isinstance(under, str) else "",
             file=subject.labels.get("file", ""),
             rules_removing_work=plan.removing_work,
+            thresholds=evaluation.pack.constants,
             gate=gate_facts(evaluation) if for_diff else GateFacts(),
             summary=_known_words(evaluation, kind.summary),
             rest=kind.rest,

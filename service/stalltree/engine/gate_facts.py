@@ -42,9 +42,8 @@ class Labelled(NamedTuple):
 
 
 class GateFacts(NamedTuple):
-    """docs/gate.md describes the values that these are read from. Outside a diff, they are left empty."""
+    """docs/gate.md describes the facts and derived values behind these fields. Outside a diff, the fields are empty."""
 
-    thresholds: Mapping[str, float | str] = {}
     between_launches: Spread | None = None
     between_steps: Spread | None = None
     computed: float | None = None
@@ -67,7 +66,6 @@ def gate_facts(evaluation: Evaluation) -> GateFacts:
     scope, values, labels = evaluation.scope, evaluation.scope.values, evaluation.pack.labels
     absent = evaluation.pack.catalogue.required.difference(values)
     return GateFacts(
-        thresholds=evaluation.pack.constants,
         between_launches=_spread(scope, "spread.launch", DURATION, "spread.launch_fastest"),
         between_steps=_spread(scope, "spread.step", "spread.step_median", "spread.step_fastest"),
         computed=scope.number("gate.computed") or None,

@@ -1,1 +1,1 @@
-"""Compares two runs, and says whether the second may pass a gate."""
+"""Compares two runs, and says whether the second run passes a CI gate."""

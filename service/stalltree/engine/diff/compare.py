@@ -1,71 +1,63 @@
-"""Compares two runs: the time of the whole, and then subject by subject."""
+"""Compares two runs: first the total time, then subject by subject."""
 
-from stalltree.engine.diff import words
-from stalltree.engine.diff.causes import advice_moved, causes_of
-from stalltree.engine.diff.comparability import costliest_pair, losses, not_whole, other_conditions, unlike_times
-from stalltree.engine.diff.gate import Judgement, judged
-from stalltree.engine.diff.matching import matched
-from stalltree.engine.diff.sides import Side, sides_of
-from stalltree.engine.diff.subjects import comparison_of
+from stalltree.engine.diff.change_text import launches_became, speed_change
+from stalltree.engine.diff.comparability import loss_sentence, lost_time, other_conditions, why_incomparable
+from stalltree.engine.diff.gate import GateReasons, gate_reasons
+from stalltree.engine.diff.run_pair import RunPair, run_pair
+from stalltree.engine.diff.subject_change import comparison_of
+from stalltree.engine.diff.what_changed import changed_finding, largest_changes
 from stalltree.engine.summary.hierarchy import Hierarchy
 from stalltree.figures import weakest
 from stalltree.v1 import Comparison, DiffRequest, DiffResponse, Gate, Notice
 
 
-def compare(request: DiffRequest, old_run: Hierarchy, new_run: Hierarchy) -> DiffResponse:
-    before, after = sides_of(old_run, new_run)
-    pairs = matched(old_run.by_cost, new_run.by_cost)
-    paired = {analysis for pair in pairs for analysis in pair}
+def compare(request: DiffRequest, old: Hierarchy, new: Hierarchy) -> DiffResponse:
+    runs = run_pair(request, old, new)
+    before, after = runs.both
+    in_both = {analysis for pair in runs.pairs for analysis in pair}
+    comparisons = [comparison_of(pair, runs) for pair in runs.pairs]
     response = DiffResponse(
-        comparisons=sorted((comparison_of(pair, before, after) for pair in pairs), key=_interest, reverse=True),
-        only_before=[before.reference(analysis) for analysis in old_run.by_cost if analysis not in paired],
-        only_after=[after.reference(analysis) for analysis in new_run.by_cost if analysis not in paired],
+        comparisons=sorted(comparisons, key=lambda each: -_interest(each, runs.tolerances.noise)),
+        only_before=[before.reference(analysis) for analysis in old.by_cost if analysis not in in_both],
+        only_after=[after.reference(analysis) for analysis in new.by_cost if analysis not in in_both],
     )
-    remarks = list(other_conditions(pairs or costliest_pair(before, after)))
-    if lost := losses(request.before.notices, before):
-        remarks.append(not_whole("first", lost))
-    if unlike := unlike_times(pairs, before, after):
-        judgement, response.verdict = Judgement(doubts=[unlike]), f"No times to compare. {unlike}"
+    remarks = [*other_conditions(runs), loss_sentence("first", lost_time(request.before.notices, before))]
+    if why := why_incomparable(runs):
+        reasons, response.verdict = GateReasons(doubts=[why]), f"No times to compare. {why}"
     else:
-        _write_totals(response, before, after)
-        judgement = judged(request, response, pairs, before, after)
-        remarks = [*judgement.doubts, *judgement.remarks, *remarks]
-        response.verdict = _verdict(response, before, after, judgement)
-    response.notices.extend(Notice(code="not_comparable", message=text) for text in dict.fromkeys(remarks))
+        response.before_ns, response.after_ns, response.per = before.total_ns, after.total_ns, before.per
+        response.speedup, response.time_basis = before.total_ns / after.total_ns, weakest([before.basis, after.basis])
+        reasons = gate_reasons(request, response, runs)
+        remarks = [*reasons.doubts, *reasons.remarks, *remarks]
+        response.verdict = _verdict(response, runs, reasons)
+    response.notices.extend(Notice(code="not_comparable", message=text) for text in dict.fromkeys(remarks) if text)
     if request.HasField("fail_above"):
-        slower, doubts = judgement.slowdowns, [*judgement.doubts, *judgement.open_questions]
+        slower, doubts = reasons.slowdowns, [*reasons.doubts, *reasons.inconclusive]
         response.gate.CopyFrom(Gate(passed=not slower and not doubts, slowdowns=slower, doubts=doubts))
         outcome = "finds a slowdown" if slower else "cannot judge" if doubts else "passes"
-        reasons = [] if slower or judgement.doubts else judgement.open_questions or judgement.within_spread
-        response.verdict = " ".join([response.verdict, *reasons[:1], f"The gate of {request.fail_above:g}% {outcome}."])
+        unsaid = [] if slower or reasons.doubts else reasons.inconclusive or reasons.within_spread
+        response.verdict = " ".join([response.verdict, *unsaid[:1], f"The gate of {request.fail_above:g}% {outcome}."])
     return response
 
 
-def _write_totals(response: DiffResponse, before: Side, after: Side) -> None:
-    response.before_ns, response.after_ns, response.per = before.total_ns, after.total_ns, before.per
-    response.speedup, response.time_basis = before.total_ns / after.total_ns, weakest([before.basis, after.basis])
+def _verdict(response: DiffResponse, runs: RunPair, reasons: GateReasons) -> str:
+    sentences = [*reasons.doubts[:1], _headline(response, runs), largest_changes(response, runs)]
+    sentences += ["" if reasons.doubts else changed_finding(response, runs), *reasons.remarks]
+    return " ".join(filter(None, sentences))
 
 
-def _verdict(response: DiffResponse, before: Side, after: Side, judgement: Judgement) -> str:
-    whole = words.change(response.before_ns, response.after_ns, response.time_basis, response.per)
-    sentences = [_of_a_lone_subject(response, whole) or f"{whole} in all.", causes_of(response, before, after)]
-    sentences += ["" if judgement.doubts else advice_moved(response, before, after), *judgement.remarks]
-    return " ".join(filter(None, [*judgement.doubts[:1], *sentences]))
+def _headline(response: DiffResponse, runs: RunPair) -> str:
+    """Returns the change of the total. A lone kernel whose launch count changed gets its mean launch too."""
+    total = speed_change(response.before_ns, response.after_ns, response.time_basis, runs.tolerances, response.per)
+    is_lone = len(response.comparisons) == 1 and not response.only_before and not response.only_after
+    if not is_lone or (only := response.comparisons[0]).before.count == only.after.count:
+        return f"{total} in all."
+    mean = speed_change(only.before_ns, only.after_ns, only.time_basis, runs.tolerances)
+    launches = launches_became(only.before.count, only.after.count)
+    return f"{launches}. The mean launch is {mean.lower()}, and the total is {total.lower()}."
 
 
-def _of_a_lone_subject(response: DiffResponse, whole: str) -> str:
-    """Where one subject was launched more or less often, neither its total nor its mean tells the story alone."""
-    if len(response.comparisons) != 1 or response.only_before or response.only_after:
-        return ""
-    only = response.comparisons[0]
-    if only.before.count == only.after.count:
-        return ""
-    mean = words.change(only.before_ns, only.after_ns, only.time_basis)
-    launches = words.launches(only.before.count, only.after.count)
-    return f"{launches}. The mean launch is {mean.lower()}, and the total is {whole.lower()}."
-
-
-def _interest(comparison: Comparison) -> float:
-    """Returns the change in time, with a floor: a large subject that did not change outranks a tiny one that did."""
+def _interest(comparison: Comparison, noise: float) -> float:
+    """Returns the change in time, with a floor: a large unchanged subject outranks a tiny subject that changed."""
     was, now = comparison.before.time_ns, comparison.after.time_ns
-    return max(abs(was - now), words.NOISE / 10 * was)
+    return max(abs(was - now), noise / 10 * was)

@@ -1,17 +1,13 @@
-"""Decides a gate: what is a slowdown, and what keeps the two runs from being judged."""
+"""Decides a gate: what counts as a slowdown, and what keeps the two runs from being judged."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from stalltree.engine.diff import words
-from stalltree.engine.diff.comparability import costliest_pair, hiding_places, other_hardware, unequal_losses
+from stalltree.engine.diff.comparability import other_hardware, unequal_losses
 from stalltree.engine.diff.growth import Growth
-from stalltree.engine.diff.matching import Pair
+from stalltree.engine.diff.hidden_slowdowns import new_blind_spots, other_rank_count, uncompared_growth
 from stalltree.engine.diff.missing_work import MissingWork
-from stalltree.engine.diff.runs import grown_left_out, other_ranks, slower_ranks
-from stalltree.engine.diff.sides import Side
-from stalltree.engine.diff.tolerances import Tolerances, tolerances_of
-from stalltree.engine.diff.work import work_changes
+from stalltree.engine.diff.run_pair import RunPair
 from stalltree.v1 import DiffRequest, DiffResponse
 
 _UNSTEADY = (
@@ -29,57 +25,41 @@ _UNRELATED = (
 )
 
 
-class Judgement(NamedTuple):
-    """Each field holds sentences."""
+class GateReasons(NamedTuple):
+    """The sentences behind a gate's outcome. A diff without a gate says the doubts and the remarks too."""
 
-    # Why the runs are not like for like, and lesser differences. A diff says these without a gate too.
-    doubts: Sequence[str] = ()
-    remarks: Sequence[str] = ()
-    # The times that grew by more than the gate allows: surely, perhaps, and by chance.
+    doubts: Sequence[str] = ()  # Why the runs are not like for like.
+    remarks: Sequence[str] = ()  # Differences that do not stop the gate.
+    # The times that grew by more than the gate allows: beyond chance, perhaps by chance, and harmlessly.
     slowdowns: Sequence[str] = ()
-    open_questions: Sequence[str] = ()
+    inconclusive: Sequence[str] = ()
     within_spread: Sequence[str] = ()
 
 
-def judged(request: DiffRequest, response: DiffResponse, pairs: Sequence[Pair], before: Side, after: Side) -> Judgement:
-    percent = request.fail_above if request.HasField("fail_above") else 100 * words.NOISE
-    tolerances = tolerances_of(before.hierarchy.by_cost[0], percent)
-    excluded = {*request.before.excluded, *request.after.excluded}
-    has_run = any(analysis.is_run for analysis in after.hierarchy.tops)
-    work = MissingWork(work_changes(pairs, before, after, excluded, tolerances), before, after, tolerances)
-    hardware = list(other_hardware(pairs or costliest_pair(before, after)))
-    first_loss, second_loss = unequal_losses(request, pairs, before, after)
-    is_longer = has_run and not before.is_per_step and work.is_longer()
+def gate_reasons(request: DiffRequest, response: DiffResponse, runs: RunPair) -> GateReasons:
+    work, hardware, has_run = MissingWork(runs), list(other_hardware(runs)), runs.after.has_run_subject
+    first_loss, second_loss = unequal_losses(request, runs)
+    is_longer = has_run and not runs.before.is_per_step and work.is_longer_profile()
 
-    # A loss shortens a list of kernels, but in a run it shows as idle time, which lengthens the steps.
-    doubts = [*hardware, *hiding_places(pairs, after), second_loss, first_loss if has_run else ""]
-    doubts += [*other_ranks(before, after, excluded), *work.doubts(), _LONGER if is_longer else ""]
+    # Lost records shorten a list of kernels. In a run they show as idle time, and lengthen the baseline's steps.
+    doubts = [*hardware, *new_blind_spots(runs), second_loss, first_loss if has_run else ""]
+    doubts += [*other_rank_count(runs), *work.doubts(), _LONGER if is_longer else ""]
     remarks = [work.other_grids()]
-    if not any(pair.is_timed for pair in pairs):
+    if not any(pair.is_timed for pair in runs.pairs):
         if work.is_all_replaced():
             remarks.append(_ALL_REPLACED)
         else:
             doubts.append(_UNRELATED)
-    doubts += _unseen_in_runs(pairs, before, after, excluded, tolerances)
-    doubts = list(dict.fromkeys(filter(None, doubts)))
-    judgement = Judgement(doubts, [each for each in remarks if each and not any(each in doubt for doubt in doubts)])
+    doubts = list(dict.fromkeys(filter(None, [*doubts, *uncompared_growth(runs)])))
+    remarks = [remark for remark in remarks if remark and not any(remark in doubt for doubt in doubts)]
     if hardware or not request.HasField("fail_above"):
-        return judgement
+        return GateReasons(doubts, remarks)
 
-    growth = Growth(response, pairs, before, after, tolerances)
-    slowdowns, open_questions = [*growth.slowdowns, *work.slower_for_equal_work()], growth.unclear
-    if (slowdowns or open_questions) and (first_loss or (second_loss and has_run) or is_longer):
+    growth = Growth(response, runs)
+    slowdowns, inconclusive = [*growth.slowdowns, *work.slower_for_equal_work()], growth.inconclusive
+    if (slowdowns or inconclusive) and (first_loss or (second_loss and has_run) or is_longer):
         slowdowns = growth.slower_launches
-        open_questions = [first_loss] if first_loss and first_loss not in doubts else []
-    elif slowdowns and not growth.slower_launches and any(run.gate.is_unsteady for run in before.hierarchy.tops):
-        slowdowns, open_questions = [], [_UNSTEADY]
-    return judgement._replace(slowdowns=slowdowns, open_questions=open_questions, within_spread=growth.within_spread)
-
-
-def _unseen_in_runs(
-    pairs: Sequence[Pair], before: Side, after: Side, excluded: Collection[str], tolerances: Tolerances
-) -> Iterator[str]:
-    for pair in pairs:
-        if pair.is_timed and pair.after.is_run:
-            yield from slower_ranks(pair, before, after, excluded, tolerances)
-            yield from grown_left_out(pair, before, after, tolerances)
+        inconclusive = [first_loss] if first_loss and first_loss not in doubts else []
+    elif slowdowns and not growth.slower_launches and any(top.gate.is_unsteady for top in runs.before.hierarchy.tops):
+        slowdowns, inconclusive = [], [_UNSTEADY]
+    return GateReasons(doubts, remarks, slowdowns, inconclusive, growth.within_spread)

@@ -1,46 +1,44 @@
-"""Says where two runs did not do the same work, so that the time of one says nothing of the other."""
+"""Finds work that the second run lacks. A run that does less work must not pass for a faster run."""
 
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from stalltree.engine.diff import words
-from stalltree.engine.diff.sides import Side
-from stalltree.engine.diff.tolerances import Tolerances
-from stalltree.engine.diff.work import Kept, Shortfall, Work, WorkChanges, work_of
-from stalltree.figures import figure, listed
+from stalltree.engine.diff.change_text import time_span
+from stalltree.engine.diff.run_pair import RunPair
+from stalltree.engine.diff.work_changes import SharedKernel, Shortfall, Work, work_changes, work_of
+from stalltree.figures import MODELLED, figure, listed
 
 _NAMED = 3
-_FEWEST_IN_A_LOOP = 3  # Launches.
 _IF_MEANT = "Profile the same work in both runs, or name what you changed on purpose with --exclude."
 
 
 class MissingWork:
-    def __init__(self, changes: WorkChanges, before: Side, after: Side, tolerances: Tolerances) -> None:
-        self._changes, self._sides, self._tolerances = changes, (before, after), tolerances
+    def __init__(self, runs: RunPair) -> None:
+        self._changes, self._runs, self._tolerances, before = work_changes(runs), runs, runs.tolerances, runs.before
         self._per = before.per if before.is_per_step else ""
         kernels = (each for each in before.hierarchy.members if not each.is_run and not each.gate.is_overhead)
         times = (sum(work.time_ns for work in work_of(each, before)) for each in kernels)
-        self._least_ns = tolerances.least_share * max(times, default=0.0)
+        self._least_ns = runs.tolerances.least_share * max(times, default=0.0)
 
     def doubts(self) -> Iterator[str]:
         changes = self._changes
         gone = [*changes.vanished, *changes.fewer_launches]
-        if self._is_missed(gone):
+        if self._is_unreplaced(gone):
             names = _first_few([self._gone(each) for each in _costliest_first(gone)])
             yield f"Work is gone from the second run, with nothing in its place: {names}. {_IF_MEANT}"
         if self._matters(changes.less_work):
             names = listed([each.name for each in _costliest_first(changes.less_work)], _NAMED)
             yield f"The second run gives less work to {names}. {_IF_MEANT}"
-        # One kernel's grid shrinks when the kernel is tuned, and most grids shrink with the batch.
-        if _time(changes.smaller_grids) > _time(changes.kept) / 2:
+        # Tuning shrinks one kernel's grid, whereas a smaller batch shrinks most grids.
+        if _time(changes.smaller_grids) > _time(changes.shared) * self._tolerances.majority:
             yield (
                 f"{_grids(changes.smaller_grids)} Most of the time is in kernels whose grids shrank, "
                 f"as with a smaller batch. {_IF_MEANT}"
             )
 
     def other_grids(self) -> str:
-        """Returns a sentence on the grids that differ, or nothing."""
+        """Returns a sentence on the grids that differ, or "" if none matters."""
         differing = [
             each
             for each in self._changes.other_grids
@@ -51,16 +49,16 @@ class MissingWork:
     def slower_for_equal_work(self) -> Iterator[str]:
         for each in _costliest_first(self._changes.less_work):
             if each.after > max(self._least_ns, each.before * self._tolerances.allowed):
-                yield f"{each.name}, {words.span(each.before, each.after, 'modelled', self._per)} for equal work."
+                yield f"{each.name}, {time_span(each.before, each.after, MODELLED, self._per)} for equal work."
 
-    def is_longer(self) -> bool:
+    def is_longer_profile(self) -> bool:
         """Tells whether most kernels of a loop have more launches, as in a longer profile."""
-        kept = self._changes.kept
-        is_a_loop = sum(each.launches for each in kept) >= _FEWEST_IN_A_LOOP
-        return is_a_loop and self._are_most([each for each in kept if each.factor > self._tolerances.allowed])
+        shared = self._changes.shared
+        is_a_loop = sum(each.launches for each in shared) >= self._tolerances.loop_launches
+        return is_a_loop and self._are_most([each for each in shared if each.launch_factor > self._tolerances.allowed])
 
     def is_all_replaced(self) -> bool:
-        """Tells whether the kernels of the second run can be those of the first run, all fused or renamed."""
+        """Tells whether the kernels of the second run can be the first run's kernels, all fused or renamed."""
         was, now, tolerances = self._changes.before, self._changes.after, self._tolerances
         if (old_flops := self._flops(was)) and (new_flops := self._flops(now)):
             return 1 - tolerances.same_work <= new_flops / old_flops < 1 / tolerances.replacing_all
@@ -75,9 +73,9 @@ class MissingWork:
         is_covered = _time(known) >= (1 - self._tolerances.same_work) * _time(works)
         return sum((each.computed or 0) * (each.launches or 1) for each in known) if is_covered else 0.0
 
-    def _is_missed(self, gone: Sequence[Shortfall]) -> bool:
+    def _is_unreplaced(self, gone: Sequence[Shortfall]) -> bool:
         changes, tolerances, gone_ns = self._changes, self._tolerances, _time(gone)
-        if self._matters(gone) and self._is_shorter():
+        if self._matters(gone) and self._is_shorter_profile():
             return True
         if changes.new_ns >= tolerances.replacing * gone_ns:
             return False
@@ -85,23 +83,23 @@ class MissingWork:
         return (self._matters(gone) and not is_absorbed) or self._would_fail_with(gone_ns)
 
     def _would_fail_with(self, gone_ns: float) -> bool:
-        """Tells whether the whole, or the sum of its parts, keeps to the gate only because this time is gone."""
-        allowed, wholes = self._tolerances.allowed, [side.total_ns for side in self._sides]
+        """Tells whether the total, or the sum of the ops, passes the gate only because this time is gone."""
+        allowed, wholes = self._tolerances.allowed, [run.total_ns for run in self._runs.both]
         if (wholes[1] + gone_ns) * allowed < wholes[0]:
-            return False  # The parts of a run that gained may grow a little.
-        sums = [side.sum_of(side.hierarchy.members) for side in self._sides]
+            return False  # The ops of a run that became faster may grow a little.
+        sums = [run.members_ns for run in self._runs.both]
         return any(now <= was * allowed < now + gone_ns for was, now in (wholes, sums))
 
     def _matters(self, shortfalls: Sequence[Shortfall]) -> bool:
         return bool(shortfalls) and _time(shortfalls) >= self._least_ns
 
-    def _is_shorter(self) -> bool:
-        """Tells whether most kernels have fewer launches. A shorter profile does that, and a fusion does not."""
-        return self._are_most([each for each in self._changes.kept if each.factor < 1])
+    def _is_shorter_profile(self) -> bool:
+        """Tells whether most kernels have fewer launches. A fusion would lower the launches of only a few kernels."""
+        return self._are_most([each for each in self._changes.shared if each.launch_factor < 1])
 
-    def _are_most(self, kernels: Sequence[Kept]) -> bool:
-        kept = self._changes.kept
-        return len(kernels) > len(kept) / 2 and _time(kernels) > _time(kept) / 2
+    def _are_most(self, kernels: Sequence[SharedKernel]) -> bool:
+        shared, majority = self._changes.shared, self._tolerances.majority
+        return len(kernels) > len(shared) * majority and _time(kernels) > _time(shared) * majority
 
     def _gone(self, shortfall: Shortfall) -> str:
         per = self._per and f" a {self._per}"
@@ -133,5 +131,5 @@ def _costliest_first(shortfalls: Sequence[Shortfall]) -> list[Shortfall]:
     return list(by_name.values())
 
 
-def _time(kernels: Sequence[Shortfall | Kept | Work]) -> float:
+def _time(kernels: Sequence[Shortfall | SharedKernel | Work]) -> float:
     return sum(each.time_ns for each in kernels)

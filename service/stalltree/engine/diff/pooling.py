@@ -1,7 +1,7 @@
-"""Joins a kernel's launches again where a reader has parted them differently in the two runs.
+"""Merges a kernel's groups of launches where the reader grouped the launches differently in the two runs.
 
-Readers part launches of one name and size by their build and their time. A launch that has slowed can then change its
-part, and would look like one that is gone and one that is new.
+Readers group launches of one name and size by their build and their time. A launch that has slowed can therefore move
+to another group, and would look like one vanished kernel and one new kernel.
 """
 
 import math
@@ -13,7 +13,7 @@ from dataclasses import replace
 from stalltree.engine.analysis import Analysis
 from stalltree.engine.gate_facts import Spread
 
-_MOST_LAUNCHES = 2**32 - 1  # What the field of a count holds.
+_MOST_LAUNCHES = 2**32 - 1  # The limit of `SubjectRef.count`.
 _Groups = dict[Hashable, list[Analysis]]
 
 
@@ -24,7 +24,7 @@ def pooled(before: Sequence[Analysis], after: Sequence[Analysis]) -> tuple[list[
 
 
 def _groups(analyses: Sequence[Analysis]) -> _Groups:
-    """Returns the timed subjects that stand alone, by kind, name and size, with the longest launch first."""
+    """Returns the timed subjects without a parent or parts, by kind, name and size, with the longest launch first."""
     parents = {analysis.diagnosis.subject.parent for analysis in analyses}
     groups: _Groups = defaultdict(list)
     for analysis in analyses:
@@ -39,7 +39,7 @@ def _counts(group: Sequence[Analysis]) -> list[int]:
 
 
 def _joined(analyses: Sequence[Analysis], groups: _Groups, keys: set[Hashable]) -> list[Analysis]:
-    """Returns the subjects, with one in place of each of these groups. It has the findings of its costliest part."""
+    """Returns the subjects, with each of these groups merged into the group's costliest subject."""
     wholes: dict[Analysis, Analysis] = {}
     parts: set[Analysis] = set()
     for group in (groups[key] for key in keys if len(groups[key]) > 1):
@@ -57,7 +57,7 @@ def _joined(analyses: Sequence[Analysis], groups: _Groups, keys: set[Hashable]) 
 
 
 def _spread(group: Sequence[Analysis]) -> Spread:
-    """Returns the spread of all the launches of these parts, the last of which has the shortest ones."""
+    """Returns the spread of all the launches in a group, whose last subject has the shortest launches."""
     count = sum(_counts(group))
     mean = math.fsum(part.diagnosis.time_ns for part in group) / count
     deviations = [(part.mean_ns - mean) * math.sqrt(part.count) for part in group]

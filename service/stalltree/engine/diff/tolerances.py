@@ -1,4 +1,4 @@
-"""What a gate tolerates. rules/common/gate.yaml gives each number, with its reason."""
+"""The thresholds of a diff and its gate. rules/common/gate.yaml gives each value, with its reason."""
 
 from typing import NamedTuple
 
@@ -7,11 +7,20 @@ from stalltree.engine.analysis import Analysis
 
 class Tolerances(NamedTuple):
     allowed: float  # The factor by which a time may grow.
+    # The thresholds `diff.*`
+    noise: float
+    notable_share: float
+    least_branch: float
+    clock_share: float
+    alike: float
+    # The thresholds `gate.*`
     least_share: float
     same_work: float
     replacing: float
     replacing_all: float
     absorbing: float
+    majority: float
+    loop_launches: float
     sigmas: float
     most_samples: float
     lone_sample: float
@@ -19,8 +28,15 @@ class Tolerances(NamedTuple):
     stray_share: float
     left_out_noise: float
 
+    def is_unchanged(self, before_ns: float, after_ns: float) -> bool:
+        return abs(before_ns - after_ns) < self.noise * after_ns
 
-def tolerances_of(analysis: Analysis, percent: float) -> Tolerances:
-    """Returns the tolerances of this subject's kind."""
-    thresholds = (float(analysis.gate.thresholds[f"gate.{name}"]) for name in Tolerances._fields[1:])
-    return Tolerances(1 + percent / 100, *thresholds)
+
+_FIRST_OF_GATE = Tolerances._fields.index("least_share")
+
+
+def tolerances_of(analysis: Analysis, fail_above: float | None) -> Tolerances:
+    """Returns the tolerances of a subject's kind. Without `fail_above`, a time may grow by the noise."""
+    noise, *of_diff = (analysis.threshold(f"diff.{name}") for name in Tolerances._fields[1:_FIRST_OF_GATE])
+    of_gate = (analysis.threshold(f"gate.{name}") for name in Tolerances._fields[_FIRST_OF_GATE:])
+    return Tolerances(1 + (noise if fail_above is None else fail_above / 100), noise, *of_diff, *of_gate)

@@ -1,8 +1,8 @@
-"""Analyses the subjects of one request as they come, and gives each an id of its own."""
+"""Analyses the subjects of one request as they come, and gives each subject a unique id."""
 
 from stalltree.engine.analysis import Analysis
 from stalltree.engine.engine import Engine
-from stalltree.engine.summary.trees import worth_unfolding
+from stalltree.engine.summary.trees import worth_expanding
 from stalltree.ids import UniqueIds
 from stalltree.v1 import Hardware, Subject
 
@@ -24,7 +24,7 @@ class Batch:
         return analysis
 
     def unfolded(self, top: int) -> set[Analysis]:
-        return worth_unfolding(self._with_trees, top)
+        return worth_expanding(self._with_trees, top)
 
     def forget_cheap_trees(self, top: int) -> None:
         """Frees the trees that a summary will not draw. A stream has sent them already."""

@@ -1,4 +1,4 @@
-"""Works out which subject is part of which, and what each one weighs in the whole."""
+"""Works out which subject is part of which, and what each subject weighs in the whole input."""
 
 import math
 from collections import defaultdict
@@ -11,8 +11,6 @@ from stalltree.v1 import Notice
 
 # Each level adds its own tree to the summary's, and protobuf parsers refuse messages nested 100 deep.
 MAX_LEVELS = 3
-# Times that were rounded or measured apart can pass their parent's by this factor.
-_NOISE = 1.01
 
 
 class Hierarchy:
@@ -21,9 +19,9 @@ class Hierarchy:
         self.by_cost = sorted(analyses, key=lambda analysis: cost_order(analysis.diagnosis))
         self.by_id = {analysis.id: analysis for analysis in analyses}
         named = {a: self.by_id.get(a.diagnosis.subject.parent) for a in analyses if a.diagnosis.subject.parent}
-        self._strays = [analysis.id for analysis, parent in named.items() if parent is None]
+        self._orphans = [analysis.id for analysis, parent in named.items() if parent is None]
         files_with_parents = {analysis.file for analysis in named}
-        self._parents = _adopted([analysis for analysis in analyses if analysis.file not in files_with_parents])
+        self._parents = _implied_parents([analysis for analysis in analyses if analysis.file not in files_with_parents])
         self._parents |= {child: parent for child, parent in named.items() if parent}
         self._parts: dict[Analysis | None, list[Analysis]] = defaultdict(list)
         for analysis in self.by_cost:
@@ -31,12 +29,14 @@ class Hierarchy:
             self._check_depth(analysis)
         self.is_timed = any(analysis.gain_time_ns for analysis in analyses)
         self.total_weight = sum(map(self._size, self.tops))
-        # By parent: how many times its own time its parts take, where that is more than once.
+        # For each parent whose parts take longer than the parent: the parts' time over the parent's time.
         self._overlaps = {
             parent: overlap
             for parent, parts in self._parts.items()
             if parent and (overlap := sum(map(self._size, parts)) / (self._size(parent) or 1)) > 1
         }
+        # The nanoseconds that each subject's gains are shares of. If no subject has a time, all weigh the same.
+        self.weights = {analysis: self._weight(analysis) for analysis in analyses}
 
     @property
     def tops(self) -> list[Analysis]:
@@ -45,9 +45,14 @@ class Hierarchy:
 
     @property
     def members(self) -> list[Analysis]:
-        """Returns the kernels or ops that the whole consists of. Where there are only runs, it returns those."""
+        """Returns the kernels or ops that the whole consists of. If there are only runs, returns the runs."""
         outermost = (a for a in self.by_cost if (parent := self.parent(a)) is None or parent.is_run)
         return [analysis for analysis in outermost if not analysis.is_run] or self.tops
+
+    @property
+    def minor_stake(self) -> float:
+        """Returns the share of the whole below which a finding or a plan step is minor."""
+        return self.by_cost[0].threshold("ranking.minor_in_whole")
 
     def parent(self, analysis: Analysis) -> Analysis | None:
         return self._parents.get(analysis)
@@ -60,30 +65,30 @@ class Hierarchy:
             yield (analysis := parent)
 
     def name_in_whole(self, analysis: Analysis) -> str:
-        """Returns a subject's name, or nothing if it is the whole itself."""
+        """Returns a subject's name, or "" if the subject holds all other subjects."""
         return "" if self.tops == [analysis] else analysis.name or noun_of(analysis.kind)
-
-    def weight(self, analysis: Analysis) -> float:
-        """Returns the nanoseconds that a subject's gains are shares of. If nothing has a time, all weigh the same."""
-        if not self.is_timed:
-            return self._size(analysis)
-        return analysis.gain_time_ns / math.prod(self._overlaps.get(each, 1) for each in self.ancestors(analysis))
 
     def notices(self) -> list[Notice]:
         notices = []
-        if self._strays:
-            message = f"These name a parent that is not in the request, and stand alone: {listed(self._strays)}."
+        if self._orphans:
+            message = f"These name a parent that is not in the request, and stand alone: {listed(self._orphans)}."
             notices.append(Notice(code="unknown_parent", message=message))
         if len(chips := sorted({analysis.diagnosis.hardware_title for analysis in self.by_cost} - {""})) > 1:
             message = f"Times on different chips are added up: {listed(chips)}."
             notices.append(Notice(code="not_comparable", message=message))
-        if overfull := [f"{a.id} ({times:.3g} times)" for a, times in self._overlaps.items() if times > _NOISE]:
+        overlaps = self._overlaps.items()
+        if overfull := [f"{a.id} ({times:.3g} times)" for a, times in overlaps if times > a.threshold("parts.slack")]:
             message = f"These take less time than their parts together: {listed(overfull)}."
             notices.append(Notice(code="implausible", message=f"{message} The parts' gains are scaled down to fit."))
         return notices
 
+    def _weight(self, analysis: Analysis) -> float:
+        if not self.is_timed:
+            return self._size(analysis)
+        return analysis.gain_time_ns / math.prod(self._overlaps.get(each, 1) for each in self.ancestors(analysis))
+
     def _size(self, analysis: Analysis) -> float:
-        """Returns a subject's time, or else that of its parts. If nothing has a time, it counts the innermost parts."""
+        """Returns a subject's time, or else its parts' time. If no subject has a time, counts the innermost parts."""
         return analysis.gain_time_ns or sum(map(self._size, self.parts(analysis))) or float(not self.is_timed)
 
     def _check_depth(self, analysis: Analysis) -> None:
@@ -94,8 +99,8 @@ class Hierarchy:
                 raise InputError(f"parent: '{shorten(analysis.id, 80)}' lies below the limit of {MAX_LEVELS} levels")
 
 
-def _adopted(analyses: Sequence[Analysis]) -> dict[Analysis, Analysis]:
-    """Finds parents in files where no subject names one: each belongs to the run before it, or else the next."""
+def _implied_parents(analyses: Sequence[Analysis]) -> dict[Analysis, Analysis]:
+    """In files that name no parents, makes each subject a part of the run before it, or else of the next run."""
     runs = {run.file: run for run in reversed(analyses) if run.is_run}
     parents = {}
     for analysis in analyses:

@@ -1,7 +1,7 @@
-"""Orders the fixes for the whole, from each subject's own plan and findings.
+"""Orders the fixes for the whole input, from each subject's own plan and findings.
 
-A subject's gain from a set of rules is the best that it is known to reach with them: the longest start of its plan
-that lies in the set, or one finding alone. So gains that overlap are never counted twice.
+Gains overlap, so they are never added up within a subject. For a set of rules, a subject gains the larger of two
+known figures: that of the longest prefix of its plan that uses only those rules, or that of one finding alone.
 """
 
 from collections.abc import Collection, Iterable, Mapping
@@ -11,7 +11,7 @@ from stalltree.engine.analysis import Analysis
 from stalltree.engine.gains import LEAST_TIME
 from stalltree.engine.plan import MAX_STEPS
 from stalltree.engine.summary.hierarchy import Hierarchy
-from stalltree.engine.summary.rollup import MINOR_STAKE, SPEEDUPS
+from stalltree.engine.summary.rollup import SPEEDUPS
 from stalltree.v1 import Finding, PlanStep
 
 
@@ -21,7 +21,7 @@ class _Option(NamedTuple):
     rules: frozenset[str]
     last: Finding | PlanStep
     saved: float  # As a share of the subject's time.
-    saved_in_work: float  # The part of that which is work, and not waiting.
+    saved_in_work: float  # The part of `saved` that is work, and not waiting.
 
 
 _Chosen = Mapping[Analysis, _Option]
@@ -38,7 +38,7 @@ def plan_for_whole(hierarchy: Hierarchy) -> list[PlanStep]:
         candidates = _improvements(options, chosen, applied)
         saved = {rule: _saved(hierarchy, {**chosen, **better}) for rule, better in candidates.items()}
         rule = max(saved, key=lambda rule: round(saved[rule], 9), default=None)
-        if rule is None or saved[rule] - _saved(hierarchy, chosen) < MINOR_STAKE:
+        if rule is None or saved[rule] - _saved(hierarchy, chosen) < hierarchy.minor_stake:
             break
         steps.append(_step(rule, hierarchy, chosen, candidates[rule], steps[-1:]))
         chosen = {**chosen, **candidates[rule]}
@@ -81,19 +81,19 @@ def _reached(chosen: _Chosen, analysis: Analysis) -> float:
 
 
 def _saved(hierarchy: Hierarchy, chosen: _Chosen, field: str = "speedup") -> float:
-    """Returns the share of the whole that these options save, by the given end of their ranges."""
+    """Returns the share of the whole that these options save, by `speedup`, `speedup_low` or `speedup_high`."""
 
     def saved_in(analyses: Iterable[Analysis]) -> float:
         total = 0.0
         for analysis in analyses:
             parts, own, in_gaps = hierarchy.parts(analysis), 0.0, 0.0
             if option := chosen.get(analysis):
-                own = hierarchy.weight(analysis) * (1 - 1 / getattr(option.last, field))
+                own = hierarchy.weights[analysis] * (1 - 1 / getattr(option.last, field))
                 if analysis.is_run:
-                    gaps = max(0.0, hierarchy.weight(analysis) - sum(map(hierarchy.weight, parts)))
+                    gaps = max(0.0, hierarchy.weights[analysis] - sum(hierarchy.weights[part] for part in parts))
                     in_gaps = min(gaps, own * (1 - option.saved_in_work / option.saved))
-            # Outside a run's gaps, a subject's own fix may save the very time that its parts' fixes save.
-            total += in_gaps + max(own - in_gaps, saved_in(parts))
+            # Outside a run's gaps, a subject's own fix may save the same time as its parts' fixes, so take the larger.
+            total += in_gaps + max(own - in_gaps, saved_in(parts) if parts else 0.0)
         return total
 
     return min(saved_in(hierarchy.tops) / hierarchy.total_weight, 1 - LEAST_TIME)
@@ -101,7 +101,7 @@ def _saved(hierarchy: Hierarchy, chosen: _Chosen, field: str = "speedup") -> flo
 
 def _step(rule: str, hierarchy: Hierarchy, chosen: _Chosen, better: _Chosen, previous: list[PlanStep]) -> PlanStep:
     def added(analysis: Analysis) -> float:
-        return hierarchy.weight(analysis) * (better[analysis].saved - _reached(chosen, analysis))
+        return hierarchy.weights[analysis] * (better[analysis].saved - _reached(chosen, analysis))
 
     subjects = sorted(better, key=added, reverse=True)
     first = subjects[0].diagnosis

@@ -1,4 +1,4 @@
-"""Rolls the subjects' findings up into one for each rule, ranked by its worth to the whole."""
+"""Rolls the subjects' findings up into one finding per rule, ranked by the share of the whole input at stake."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -10,15 +10,13 @@ from stalltree.engine.summary.hierarchy import Hierarchy
 from stalltree.figures import weakest
 from stalltree.v1 import Finding
 
-# A finding or a step of the plan is minor below this share of the whole.
-MINOR_STAKE = 0.01
 SPEEDUPS = ("speedup", "speedup_low", "speedup_high")
 
 
 class _Occurrence(NamedTuple):
     analysis: Analysis
     finding: Finding
-    share: float  # Its subject's share of the whole.
+    share: float  # The subject's share of the whole.
 
     @property
     def stake(self) -> float:
@@ -28,15 +26,15 @@ class _Occurrence(NamedTuple):
 def rolled_up(hierarchy: Hierarchy) -> list[Finding]:
     by_rule: dict[str, list[_Occurrence]] = defaultdict(list)
     for analysis in hierarchy.by_cost:
-        share = hierarchy.weight(analysis) / hierarchy.total_weight
+        share = hierarchy.weights[analysis] / hierarchy.total_weight
         for finding in analysis.diagnosis.findings:
             by_rule[finding.rule].append(_Occurrence(analysis, finding, share))
-    findings = ranked(_as_one(occurrences, hierarchy) for occurrences in by_rule.values())
-    # What is too small to show in every subject can add up to more than a finding that is shown, yet must not lead.
+    findings = ranked(_merged(occurrences, hierarchy) for occurrences in by_rule.values())
+    # A finding that is minor in every subject can add up to the largest stake, but must not come first.
     return sorted(findings, key=lambda finding: finding.minor)
 
 
-def _as_one(occurrences: list[_Occurrence], hierarchy: Hierarchy) -> Finding:
+def _merged(occurrences: list[_Occurrence], hierarchy: Hierarchy) -> Finding:
     """Returns the finding in the words of the subject where the most is at stake."""
     occurrences = [each for each in occurrences if not each.finding.minor] or occurrences
     occurrences = sorted(_counted_once(occurrences, hierarchy), key=lambda each: -each.stake)
@@ -45,9 +43,9 @@ def _as_one(occurrences: list[_Occurrence], hierarchy: Hierarchy) -> Finding:
     rolled.MergeFrom(first.finding)
     rolled.subject_name = hierarchy.name_in_whole(first.analysis)
     rolled.stake = sum(each.stake for each in occurrences)
-    # A caveat on a subject without a time, such as one that failed, is not known to be small.
+    # A caveat on a subject without a time, such as a failed launch, is not known to be small.
     is_untimed_caveat = first.finding.stake == 1 and not first.share
-    rolled.minor = (rolled.stake < MINOR_STAKE and not is_untimed_caveat) or first.finding.minor
+    rolled.minor = (rolled.stake < hierarchy.minor_stake and not is_untimed_caveat) or first.finding.minor
     if hierarchy.is_timed and all(each.finding.HasField("speedup") for each in occurrences):
         _sum_gains(occurrences, rolled)
         _write_saving(rolled, hierarchy)

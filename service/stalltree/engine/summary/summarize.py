@@ -1,29 +1,28 @@
-"""Sums up several subjects."""
+"""Builds the summary of several subjects, with its headline."""
 
 from collections.abc import Sequence
 
-from stalltree.engine.analysis import Analysis, lacks_facts
+from stalltree.engine.analysis import STEP, Analysis, lacks_facts
 from stalltree.engine.findings import headline, nothing_found
 from stalltree.engine.summary.hierarchy import Hierarchy
 from stalltree.engine.summary.plan import plan_for_whole
 from stalltree.engine.summary.rollup import rolled_up
-from stalltree.engine.summary.trees import Joiner, counted
+from stalltree.engine.summary.trees import SummaryTree, counted
 from stalltree.figures import brief_name, figure, gain, noun_of, time_text, weakest
 from stalltree.v1 import Finding, Summary
 
 _LEAST_PRINTED = 1.005  # A smaller speedup would be printed as 1.00x.
-_STEP = "step"  # The `per` under which a kind compares its steps.
 
 
-def summarize(hierarchy: Hierarchy, unfolded: set[Analysis]) -> Summary:
-    """Returns the summary. Of the subjects' own trees, only the `unfolded` ones are read."""
-    joiner, members = Joiner(hierarchy, unfolded), hierarchy.members
-    tree, findings = joiner.joined(), rolled_up(hierarchy)
+def summarize(hierarchy: Hierarchy, expanded: set[Analysis]) -> Summary:
+    """Returns the summary. Only the `expanded` subjects need to have their trees."""
+    summary_tree, members = SummaryTree(hierarchy, expanded), hierarchy.members
+    tree, findings = summary_tree.root(), rolled_up(hierarchy)
     for finding in findings:
-        finding.node = joiner.joined_id(hierarchy.by_id[finding.subject_ids[0]], finding.node)
+        finding.node = summary_tree.node_id(hierarchy.by_id[finding.subject_ids[0]], finding.node)
     of_whole = hierarchy.tops[0].summary if len(hierarchy.tops) == 1 else ""
     of_whole = of_whole or f"{counted(members)}{_costliest(members)}."
-    step = hierarchy.tops[0].period(_STEP) if len(hierarchy.tops) == 1 else None
+    step = hierarchy.tops[0].period(STEP) if len(hierarchy.tops) == 1 else None
     return Summary(
         verdict=f"{_headline(findings, hierarchy)} {of_whole}",
         tree=tree,
@@ -35,7 +34,7 @@ def summarize(hierarchy: Hierarchy, unfolded: set[Analysis]) -> Summary:
 
 
 def _headline(findings: Sequence[Finding], hierarchy: Hierarchy) -> str:
-    """Returns the first finding in a sentence. One without an estimate says where it is, and how long that takes."""
+    """Returns the first finding in a sentence. Without a speedup, says how much time its subjects take."""
     if not findings or findings[0].minor:
         return nothing_found(lacks_facts=lacks_facts(hierarchy.by_cost), is_doubtful=True)
     first, ids = findings[0], set(findings[0].subject_ids)

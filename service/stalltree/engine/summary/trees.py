@@ -14,10 +14,10 @@ _UNITS_OF_TIME = ("ns", "cycles")
 _ROUNDING = 1e-6
 
 
-def worth_unfolding(analyses: Sequence[Analysis], top: int) -> set[Analysis]:
+def worth_expanding(analyses: Sequence[Analysis], top: int) -> set[Analysis]:
     """Returns the runs, the `top` costliest other subjects, and for each rule the subject with the most at stake.
 
-    A subject that is not among those of a part of the input is not among those of the whole input either.
+    A subject that is not chosen from a part of the input is never chosen later, so a stream can prune early.
     """
     others = [analysis for analysis in analyses if not analysis.is_run]
     leaders: dict[str, tuple[float, Analysis]] = {}
@@ -37,9 +37,11 @@ def counted(analyses: Sequence[Analysis]) -> str:
     return phrase if repeats == len(analyses) else f"{phrase} ({len(analyses):,} distinct)"
 
 
-class Joiner:
-    def __init__(self, hierarchy: Hierarchy, unfolded: set[Analysis]) -> None:
-        self._hierarchy, self._unfolded = hierarchy, unfolded
+class SummaryTree:
+    """An `expanded` subject brings its own tree along. Any other subject is a single node."""
+
+    def __init__(self, hierarchy: Hierarchy, expanded: set[Analysis]) -> None:
+        self._hierarchy, self._expanded = hierarchy, expanded
 
     def _side_by_side(self, analyses: Sequence[Analysis], id: str = _ROOT) -> Node:
         """Returns a node for the summed time of these subjects, with each one's share of it."""
@@ -50,7 +52,7 @@ class Joiner:
         node.children.extend(self._shares(analyses, node.value))
         return node
 
-    def joined(self) -> Node:
+    def root(self) -> Node:
         """Returns the tree of the run that holds all other subjects, or else the top subjects side by side."""
         tops = self._hierarchy.tops
         if tops == self._hierarchy.members or len(tops) > 1:
@@ -59,9 +61,9 @@ class Joiner:
         root.subject_id = tops[0].id
         return root
 
-    def joined_id(self, analysis: Analysis, node: str) -> str:
-        """Returns the id that a node of this subject's tree has in the joined tree."""
-        if analysis not in self._unfolded:
+    def node_id(self, analysis: Analysis, node: str) -> str:
+        """Returns the id that a node of this subject's tree has in the summary's tree."""
+        if analysis not in self._expanded:
             return analysis.id
         is_merged = node == analysis.diagnosis.tree.id and self._root_is_merged(analysis)
         return analysis.id if is_merged else f"{analysis.id}/{node}"
@@ -73,7 +75,7 @@ class Joiner:
             if diagnosis.time_ns:
                 node.value, node.unit, node.part = diagnosis.time_ns / total_ns, "fraction", True
                 node.basis = diagnosis.time_basis
-            if analysis not in self._unfolded:
+            if analysis not in self._expanded:
                 self._place_parts(analysis, node, {})
             elif self._root_is_merged(analysis):
                 root = self._own_tree(analysis)
@@ -85,7 +87,7 @@ class Joiner:
             yield node
 
     def _root_is_merged(self, analysis: Analysis) -> bool:
-        """Tells whether the root is just the subject's time, and would repeat the node above. A run's holds more."""
+        """Tells whether a kernel's or op's root is just its time, and so would repeat the subject's own node."""
         return analysis.diagnosis.tree.unit in _UNITS_OF_TIME and not analysis.is_run
 
     def _own_tree(self, analysis: Analysis) -> Node:
@@ -102,18 +104,18 @@ class Joiner:
         return root
 
     def _place_parts(self, analysis: Analysis, root: Node, places: dict[str, tuple[Node, float]]) -> None:
-        """Hangs each part from the node that it names, and the others together from the root."""
+        """Hangs each part from the branch that its `under` names, and the remaining parts from the root."""
         by_place: dict[str, list[Analysis]] = defaultdict(list)
         for part in self._hierarchy.parts(analysis):
             by_place[part.under if part.under in places else ""].append(part)
         for place, parts in by_place.items():
             if place:
-                self._divide(*places[place], parts)
+                self._split_among(*places[place], parts)
             else:
                 root.children.append(self._side_by_side(parts, f"{analysis.id}/(parts)"))
 
-    def _divide(self, node: Node, time_ns: float, parts: Sequence[Analysis]) -> None:
-        """Replaces a node's own shares, which only name the same time, with the subjects themselves."""
+    def _split_among(self, node: Node, time_ns: float, parts: Sequence[Analysis]) -> None:
+        """Replaces a node's shares with the subjects that make up the same time."""
         figures = [child for child in node.children if not child.part]
         listed_ns = sum(part.diagnosis.time_ns for part in parts)
         shares = list(self._shares(parts, max(time_ns, listed_ns)))

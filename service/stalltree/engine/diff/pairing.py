@@ -1,4 +1,4 @@
-"""Finds which subject of one run is which of the other."""
+"""Pairs each subject of the first run with the same subject of the second run."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
@@ -16,11 +16,11 @@ class Pair(NamedTuple):
         return self.before.is_timed and self.after.is_timed
 
 
-def matched(before: Sequence[Analysis], after: Sequence[Analysis]) -> list[Pair]:
-    """Pairs subjects by kind and name, those of one size first. Two lone subjects of one kind always pair."""
-    pairs = _paired(before, after, lambda analysis: (_name(analysis), analysis.size))
+def paired(before: Sequence[Analysis], after: Sequence[Analysis]) -> list[Pair]:
+    """Pairs subjects by kind, name and size, then by kind and name alone. Two lone subjects of a kind always pair."""
+    pairs = _paired_by(before, after, lambda analysis: (_name(analysis), analysis.size))
     taken = {analysis for pair in pairs for analysis in pair}
-    pairs += _paired([a for a in before if a not in taken], [a for a in after if a not in taken], _name)
+    pairs += _paired_by([a for a in before if a not in taken], [a for a in after if a not in taken], _name)
     if not pairs and len(before) == len(after) == 1 and before[0].kind == after[0].kind:
         return [Pair(before[0], after[0])]
     return pairs
@@ -30,7 +30,9 @@ def _name(analysis: Analysis) -> tuple[str, str]:
     return analysis.kind, "" if analysis.is_run else analysis.name
 
 
-def _paired(before: Sequence[Analysis], after: Sequence[Analysis], key: Callable[[Analysis], Hashable]) -> list[Pair]:
+def _paired_by(
+    before: Sequence[Analysis], after: Sequence[Analysis], key: Callable[[Analysis], Hashable]
+) -> list[Pair]:
     groups: dict[Hashable, tuple[list[Analysis], list[Analysis]]] = defaultdict(lambda: ([], []))
     for side, analyses in enumerate((before, after)):
         for analysis in analyses:
@@ -39,7 +41,7 @@ def _paired(before: Sequence[Analysis], after: Sequence[Analysis], key: Callable
 
 
 def _among_namesakes(before: list[Analysis], after: list[Analysis]) -> list[Pair]:
-    """Pairs by id where both runs have the same ids. One launch more shifts them, and then the times must tell."""
+    """Pairs by id where both runs have the same ids. An extra launch shifts the ids, so otherwise pairs by time."""
     by_id = {analysis.id: analysis for analysis in after}
     if by_id.keys() == {analysis.id for analysis in before}:
         return [Pair(analysis, by_id[analysis.id]) for analysis in before]
@@ -50,7 +52,7 @@ def _among_namesakes(before: list[Analysis], after: list[Analysis]) -> list[Pair
 
 
 def _nearest(fewer: list[Analysis], more: list[Analysis]) -> list[Analysis]:
-    """Returns a partner for each of the fewer. Both are longest first, and spare ones are passed for a nearer time."""
+    """Returns the partner with the nearest time for each of `fewer`, in order. Both lists are longest first."""
     partners, place, spare = [], 0, len(more) - len(fewer)
     for analysis in fewer:
         time = analysis.mean_ns

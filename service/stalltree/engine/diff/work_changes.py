@@ -9,11 +9,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from stalltree.engine.analysis import Analysis
-from stalltree.engine.diff.causes import name_of
-from stalltree.engine.diff.matching import Pair
-from stalltree.engine.diff.sides import Side
-from stalltree.engine.diff.tolerances import Tolerances
-from stalltree.engine.diff.words import is_unchanged
+from stalltree.engine.diff.change_text import name_of
+from stalltree.engine.diff.run_pair import RunPair, TimedRun
 
 # An op that is named with its shapes, as in "Matmul 512x64", is the same op at another size.
 _SHAPE = re.compile(r"\b\d+(x\d+)+")
@@ -42,12 +39,12 @@ class Shortfall(NamedTuple):
     after: float = 0.0
 
 
-class Kept(NamedTuple):
+class SharedKernel(NamedTuple):
     """A kernel that both runs have."""
 
-    time_ns: float  # In the first run, as are its launches.
+    time_ns: float  # The time and the launches are the first run's.
     launches: float
-    factor: float  # By which its launches changed.
+    launch_factor: float  # The second run's launches over the first run's.
 
 
 @dataclass
@@ -57,21 +54,21 @@ class WorkChanges:
     after: list[Work] = field(default_factory=list)
     vanished: list[Shortfall] = field(default_factory=list)
     fewer_launches: list[Shortfall] = field(default_factory=list)
-    # Where nothing but the grid tells of a launch's work.
+    # Kernels whose work is known only by their grids.
     smaller_grids: list[Shortfall] = field(default_factory=list)
-    # Where shapes or counters show less work. The sizes are the nanoseconds for the first run's work.
+    # Kernels whose shapes or counters show less work. `before` and `after` are times for the first run's work.
     less_work: list[Shortfall] = field(default_factory=list)
     other_grids: list[Shortfall] = field(default_factory=list)
-    kept: list[Kept] = field(default_factory=list)
-    new_ns: float = 0.0
-    longer_ns: float = 0.0
+    shared: list[SharedKernel] = field(default_factory=list)
+    new_ns: float = 0.0  # The time of the kernels that only the second run has.
+    longer_ns: float = 0.0  # The time by which shared kernels grew.
 
 
-def work_of(analysis: Analysis, side: Side) -> list[Work]:
-    gate, period = analysis.gate, analysis.period(side.per) if side.is_per_step else None
+def work_of(analysis: Analysis, run: TimedRun) -> list[Work]:
+    gate, period = analysis.gate, analysis.period(run.per) if run.is_per_step else None
     if not gate.kernels:
         time, launches = (
-            (side.time_of(analysis), None) if side.is_per_step else (analysis.diagnosis.time_ns, analysis.count)
+            (run.time_of(analysis), None) if run.is_per_step else (analysis.diagnosis.time_ns, analysis.count)
         )
         kernel = _SHAPE.sub("", analysis.name) if gate.computed and not analysis.size else analysis.name
         found = [Work(kernel, analysis, time, launches, analysis.size, gate.computed, gate.moved)]
@@ -93,11 +90,9 @@ def work_of(analysis: Analysis, side: Side) -> list[Work]:
     return [work._replace(launches=None, grid=None) for work in found] if gate.is_bucketed else found
 
 
-def work_changes(
-    pairs: Sequence[Pair], before: Side, after: Side, excluded: Collection[str], tolerances: Tolerances
-) -> WorkChanges:
-    old, new = (_by_kernel(side, excluded) for side in (before, after))
-    if len(old) == len(new) == len(pairs) == 1 and old.keys() != new.keys() and not pairs[0].before.is_run:
+def work_changes(runs: RunPair) -> WorkChanges:
+    old, new = (_by_kernel(run, runs.excluded) for run in runs.both)
+    if len(old) == len(new) == len(runs.pairs) == 1 and old.keys() != new.keys() and not runs.pairs[0].before.is_run:
         return WorkChanges()  # Two lone kernels are a pair whatever their names and sizes.
     changes = WorkChanges(
         before=list(chain(*old.values())),
@@ -106,30 +101,30 @@ def work_changes(
     )
     for kernel, was in old.items():
         if kernel in new:
-            _compare(was, new[kernel], changes, tolerances, per_step=before.is_per_step)
+            _compare(was, new[kernel], changes, runs)
         else:
             changes.vanished.append(Shortfall(_name(was), _time(was)))
     return changes
 
 
-def _by_kernel(side: Side, excluded: Collection[str]) -> dict[str, list[Work]]:
-    members = [each for each in side.hierarchy.members if not each.is_run]
+def _by_kernel(run: TimedRun, excluded: Collection[str]) -> dict[str, list[Work]]:
+    members = [each for each in run.hierarchy.members if not each.is_run]
     found: dict[str, list[Work]] = defaultdict(list)
     # A run that only copies has no other work.
     for analysis in [each for each in members if not each.gate.is_overhead] or members:
-        for work in work_of(analysis, side):
+        for work in work_of(analysis, run):
             if (analysis.name or analysis.id) not in excluded and work.kernel not in excluded:
                 found[work.kernel].append(work)
     return found
 
 
-def _compare(was: list[Work], now: list[Work], changes: WorkChanges, tolerances: Tolerances, *, per_step: bool) -> None:
+def _compare(was: list[Work], now: list[Work], changes: WorkChanges, runs: RunPair) -> None:
     """Notes how the launches of one kernel changed."""
-    old_ns, new_ns = _time(was), _time(now)
+    old_ns, new_ns, tolerances, per_step = _time(was), _time(now), runs.tolerances, runs.before.is_per_step
     both, kept_share = [*was, *now], 1 - tolerances.same_work
     old_count, new_count = _total(was, "launches"), _total(now, "launches")
     # Fewer and longer launches may be a slower kernel in a shorter profile, so they have absorbed nothing.
-    if new_ns > old_ns and not is_unchanged(old_ns, new_ns) and new_count >= old_count:
+    if new_ns > old_ns and not tolerances.is_unchanged(old_ns, new_ns) and new_count >= old_count:
         changes.longer_ns += new_ns - old_ns
     if any(work.launches is None for work in both):
         return
@@ -139,22 +134,20 @@ def _compare(was: list[Work], now: list[Work], changes: WorkChanges, tolerances:
     if lacking and extra and size == "grid":
         grids = (_total(each, size) / _total(each, "launches") for each in (lacking, extra))
         changes.other_grids.append(Shortfall(name, _time(lacking), *grids))
-    # The bytes count only for want of FLOPs, since a product reads the same weights for any batch.
+    # Bytes count only where FLOPs are unknown, since a matmul reads the same weights for any batch.
     measure = _first_known(both, "computed", "moved") if size else ""
     shares = [_total(extra, each) / _total(lacking, each) for each in (measure, size) if each and lacking]
     if max(shares, default=0.0) >= kept_share:
-        changes.kept.append(Kept(old_ns, old_count, max(1.0, new_count / old_count)))
+        changes.shared.append(SharedKernel(old_ns, old_count, max(1.0, new_count / old_count)))
         return
-    # Work at the edge of the steady steps can fall on either side, so a part of a launch a step is no loss.
+    # A launch at the edge of the steady steps can fall inside or outside, so less than one launch per step is no loss.
     has_fewer = new_count <= max(old_count - 1, kept_share * old_count) if per_step else new_count < old_count
-    changes.kept.append(
-        Kept(old_ns, old_count, new_count / old_count if has_fewer else max(1.0, new_count / old_count))
-    )
+    changes.shared.append(SharedKernel(old_ns, old_count, max(new_count / old_count, 0.0 if has_fewer else 1.0)))
     if has_fewer and lacking:
         by_count = _time(lacking) * (old_count - new_count) / _total(lacking, "launches")
         changes.fewer_launches.append(Shortfall(name, max(by_count, old_ns - new_ns), old_count, new_count))
     elif extra and shares and _total(now, size) < kept_share * _total(was, size):
-        # Less input saves no more time than it saves threads, FLOPs and bytes. A fix that removes waste does.
+        # A smaller input saves time only in proportion to its threads, FLOPs and bytes. A real fix saves more.
         is_a_fix = size == "grid" and _time(extra) * tolerances.allowed < min(shares) * _time(lacking)
         if not measure:
             changes.smaller_grids.append(changes.other_grids[-1])
@@ -163,21 +156,25 @@ def _compare(was: list[Work], now: list[Work], changes: WorkChanges, tolerances:
 
 
 def _first_known(works: Sequence[Work], *measures: str) -> str:
-    """Returns the first measure that all of these have, or nothing."""
+    """Returns the first measure that all these launches have, or ""."""
     return next((measure for measure in measures if all(getattr(work, measure) for work in works)), "")
 
 
 def _unmatched(own: Sequence[Work], other: Sequence[Work], size: str) -> Iterator[Work]:
     """Yields the launches for which the other run has none of the same size."""
-    counts: list[dict[float | None, float]] = [defaultdict(float), defaultdict(float)]
-    for by_size, side in zip(counts, (own, other), strict=True):
-        for work in side:
-            by_size[getattr(work, size, None)] += work.launches or 0.0
+    own_counts, other_counts = _launches_by(size, own), _launches_by(size, other)
     for work in own:
-        own_count, other_count = (by_size[getattr(work, size, None)] for by_size in counts)
+        own_count, other_count = own_counts[getattr(work, size, None)], other_counts[getattr(work, size, None)]
         if own_count > other_count and not math.isclose(own_count, other_count):
             share = 1 - other_count / own_count
             yield work._replace(time_ns=work.time_ns * share, launches=(work.launches or 0.0) * share)
+
+
+def _launches_by(size: str, works: Sequence[Work]) -> dict[float | None, float]:
+    launches: dict[float | None, float] = defaultdict(float)
+    for work in works:
+        launches[getattr(work, size, None)] += work.launches or 0.0
+    return launches
 
 
 def _total(works: Sequence[Work], measure: str) -> float:
@@ -190,5 +187,5 @@ def _time(works: Sequence[Work]) -> float:
 
 
 def _name(works: Sequence[Work]) -> str:
-    """Returns the name by which --exclude knows the costliest of these."""
+    """Returns the name by which --exclude knows the costliest of these kernels."""
     return name_of(max(works, key=lambda work: work.time_ns).owner.diagnosis.subject)
