@@ -8,7 +8,7 @@ WIDTHS = {"desktop": 1366, "phone": 390}
 # Opens each place in turn, and returns what lies outside the screen or is clipped by its own box.
 _CUT_OFF = """() => {
   const faults = [], width = document.documentElement.clientWidth;
-  for (const place of document.querySelectorAll(".place")) {
+  for (const place of document.querySelectorAll("section")) {
     location.replace("#" + place.id);
     place.querySelectorAll("details").forEach((details) => { details.open = true; });
     if (!place.checkVisibility()) faults.push(`${place.id} does not open`);
@@ -52,7 +52,7 @@ _FOCUSED = """() => {
 
 def here(page):
     """Returns the one place that is shown."""
-    (place,) = page.locator(".place:visible").all()
+    (place,) = page.locator("section:visible").all()
     return place
 
 

@@ -93,7 +93,7 @@ def test_a_pictures_notices_stand_below_its_tree():
 
 
 def test_small_shares_fold_and_still_add_up():
-    shown = outline.children(first(TRANSPOSE).tree)
+    shown = outline.shown_children(first(TRANSPOSE).tree)
     assert (len(shown), shown[-1].label, sum(node.value for node in shown)) == (7, "other", approx(1))
 
 

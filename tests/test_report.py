@@ -299,7 +299,7 @@ def test_zoom_pan_hover_and_theme(show):
 
 def test_a_large_run_draws_the_costliest_and_says_how_to_get_the_rest(show):
     page = show(HERE.diagnose(run_of([f"k{n}" for n in range(60)])), top=5)
-    assert (page.locator(".home .view svg").count(), page.locator(".place:not(.home) .view svg").count()) == (1, 5)
+    assert (page.locator(".home .view svg").count(), page.locator("section:not(.home) .view svg").count()) == (1, 5)
     assert broken_links(page) == []
     page.get_by_role("link", name="k59", exact=True).click()
     assert "--select 59" in here(page).inner_text()

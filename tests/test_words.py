@@ -179,7 +179,7 @@ def test_a_plan_yields_to_a_finding_that_the_profile_misleads():
     request.subjects[0].metrics["stall.wait"] = 20
     answer = HERE.diagnose(request)
     for format in ("text", "md", "html"):
-        assert re.search(r"First see to \S+Profile a release build", export(answer, format).decode())
+        assert re.search(r"Start with \S+Profile a release build", export(answer, format).decode())
 
 
 def test_times_on_different_chips_are_not_added_up_in_silence():

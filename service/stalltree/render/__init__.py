@@ -1,1 +1,1 @@
-"""An answer in, a document or picture out. Renderers know nothing of rules or vendors."""
+"""Turns an answer into a document or a picture. Renderers know nothing of rules or vendors."""

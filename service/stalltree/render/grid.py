@@ -8,7 +8,7 @@ MARK = "\N{MULTIPLICATION SIGN}"
 
 
 class Square(NamedTuple):
-    """Its text says all that its colours do."""
+    """One cell of a map. Its text repeats what its colour shows, so the map can be read without colour."""
 
     text: str
     fill: str

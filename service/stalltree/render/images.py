@@ -22,7 +22,7 @@ def draw(dot: str, format: str) -> bytes:
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """Fontconfig writes warnings about the system's own files straight to standard error."""
+    """Silences standard error, to which Fontconfig writes warnings about the system's own files."""
     sys.stderr.flush()
     saved = os.dup(2)
     try:

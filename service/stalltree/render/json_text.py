@@ -1,4 +1,4 @@
-"""Any message as protobuf JSON, with the proto's own field names and the same bytes everywhere."""
+"""Writes any message as protobuf JSON, with the proto's field names and the same bytes on every machine."""
 
 import json
 from collections.abc import Iterator, MutableSequence
@@ -9,7 +9,7 @@ from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
 
 # Maps come out of protobuf in no fixed order.
-_MAPS = {"metrics", "labels", "evidence", "causes", "figures", "texts"}
+_MAPS = {"metrics", "labels", "causes", "figures", "texts"}
 
 
 def json_pieces(message: Message) -> Iterator[bytes]:

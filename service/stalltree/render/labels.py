@@ -31,7 +31,7 @@ class Size(NamedTuple):
     points: int
 
 
-# The tree of a whole run has more columns than that of one subject.
+# The tree of a whole run has more columns than the tree of one subject.
 WIDE, NARROW = Size(30, 172), Size(23, 132)
 
 
@@ -39,6 +39,7 @@ def _escaped(text: str) -> str:
     return text.translate(_ENTITIES)
 
 
+@lru_cache(maxsize=512)
 def tooltip(text: str) -> str:
     return '"' + "&#10;".join(_escaped(printable(line)) for line in text.split("\n")) + '"'
 
@@ -138,7 +139,7 @@ def _map(node: Node, size: Size) -> list[str]:
 
 
 def finding_label(mark: str, finding: Finding, *, linked: bool) -> str:
-    """A box that links to its finding leaves the message to that place."""
+    """In the HTML report, the box links to the finding's section and leaves the advice out."""
     chars = _FINDING_CHARS - 16 if linked else _FINDING_CHARS
     rows = [_row(_text(f"{mark} {finding.title}", chars - 10, 11, bold=True, link=linked))]
     worth = filter(None, (words.expected(finding), words.saving(finding)))

@@ -1,39 +1,41 @@
 """Chooses what a view shows of an answer: which findings, nodes and notices."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from copy import deepcopy
 
 from stalltree.render.words import is_warning, some_subjects
 from stalltree.v1 import Diagnosis, Figure, Finding, Node, Notice, SubjectRef
 
-MAX_FINDINGS = 5
-
+_MAX_FINDINGS = 5
 _MAX_SHARES = 6
 _SMALLEST_SHARE = 0.02
-_FEW = 5  # So many shares are all shown, however small.
+_FEW = 5  # Up to this many shares are all shown, however small.
 
 
-def major(findings: Iterable[Finding], most: int = MAX_FINDINGS) -> list[Finding]:
-    return [finding for finding in findings if not finding.minor][:most]
+def major(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding for finding in findings if not finding.minor][:_MAX_FINDINGS]
 
 
-def folded_findings(findings: Sequence[Finding], most: int = MAX_FINDINGS) -> str:
+def folded_findings(findings: Sequence[Finding]) -> str:
     """Returns a sentence that names the findings that `major` leaves out."""
-    shown = {finding.rule for finding in major(findings, most)}
+    shown = {finding.rule for finding in major(findings)}
     titles = list(dict.fromkeys(finding.title for finding in findings if finding.rule not in shown))
     more = f"; and {len(titles) - 4} more" if len(titles) > 4 else ""
     return f"Worth less: {'; '.join(titles[:4])}{more}." if titles else ""
 
 
 def path_to(node: Node, id: str) -> list[str]:
-    """Returns the ids from this node down to that one, or an empty list."""
+    """Returns the ids from `node` down to the node with this id, or an empty list."""
     if node.id == id:
         return [id]
-    below = next(filter(None, (path_to(child, id) for child in node.children)), None)
-    return [node.id, *below] if below else []
+    for child in node.children:
+        if below := path_to(child, id):
+            return [node.id, *below]
+    return []
 
 
-def way_to_first(tree: Node, findings: Sequence[Finding]) -> list[str]:
-    """Returns the ids on the path that a picture or a list marks."""
+def path_to_first(tree: Node, findings: Sequence[Finding]) -> list[str]:
+    """Returns the ids on the path to the first finding, which a picture or a list marks."""
     return path_to(tree, findings[0].node) if findings else []
 
 
@@ -44,13 +46,13 @@ def walk(node: Node, parent: Node | None = None, level: int = 0) -> Iterator[tup
         yield from walk(child, node, level + 1)
 
 
-def anchors(tree: Node, findings: Iterable[Finding]) -> set[str]:
-    """Returns the nodes that must stay for these findings to hang from."""
+def paths_to(tree: Node, findings: Iterable[Finding]) -> set[str]:
+    """Returns the ids of all nodes on the paths from the root to these findings."""
     return {id for finding in findings for id in path_to(tree, finding.node)}
 
 
-def children(node: Node, keep: Collection[str] = (), most: int = _MAX_SHARES) -> list[Node]:
-    """Returns the children to show. Small shares fold into one, so that the shares still add up."""
+def shown_children(node: Node, keep: Collection[str] = (), most: int = _MAX_SHARES) -> list[Node]:
+    """Returns the children to show. Small shares fold into "other", so that the shares still add up."""
     shares: list[Node] = []
     small, others = [], []
     smallest = _SMALLEST_SHARE if sum(child.part and child.value > 0 for child in node.children) > _FEW else 1e-12
@@ -69,18 +71,14 @@ def children(node: Node, keep: Collection[str] = (), most: int = _MAX_SHARES) ->
     return shares + others
 
 
-def folded(node: Node, keep: Collection[str]) -> Node:
-    """Returns a copy of a tree with the small shares of every level folded."""
-    copy = Node()
-    copy.CopyFrom(node)
-    del copy.children[:]
-    copy.children.extend(folded(child, keep) for child in children(node, keep))
-    return copy
-
-
 def own_tree(diagnosis: Diagnosis) -> Node:
-    """Returns a subject's tree as it is shown: folded, but with the way to each finding."""
-    return folded(diagnosis.tree, anchors(diagnosis.tree, major(diagnosis.findings)))
+    """Returns a copy of a subject's tree with its small shares folded, except on the paths to the findings."""
+    tree, keep = deepcopy(diagnosis.tree), paths_to(diagnosis.tree, major(diagnosis.findings))
+    for _, node, _ in walk(tree):
+        if node.children and (shown := shown_children(node, keep)) != node.children[:]:
+            del node.children[:]
+            node.children.extend(shown)
+    return tree
 
 
 def figures_of(node: Node) -> list[Figure]:
@@ -108,7 +106,7 @@ def in_full(diagnoses: Sequence[Diagnosis], top: int) -> Sequence[Diagnosis]:
 
 
 def merged_notices(general: Iterable[Notice], diagnoses: Sequence[Diagnosis]) -> list[Notice]:
-    """Returns each remark once, with its subjects unless it is about all. Warnings come first."""
+    """Returns each notice once, naming its subjects unless it applies to all. Warnings come first."""
     about: dict[tuple[str, str], list[tuple[Notice, SubjectRef]]] = {}
     for diagnosis in diagnoses:
         for notice in diagnosis.notices:
@@ -124,7 +122,7 @@ def merged_notices(general: Iterable[Notice], diagnoses: Sequence[Diagnosis]) ->
 
 
 def first_and_rest(notices: Sequence[Notice], most: int) -> tuple[list[Notice], list[Notice]]:
-    """Splits many notices into those to show, which are the first of each code and impossible figures, and the rest."""
+    """Splits notices into the shown and the rest. The first of each code, and the implausible ones, are shown."""
     if len(notices) <= most:
         return list(notices), []
     firsts = sorted({notice.code: place for place, notice in reversed(list(enumerate(notices)))}.values())
@@ -134,6 +132,6 @@ def first_and_rest(notices: Sequence[Notice], most: int) -> tuple[list[Notice], 
 
 
 def brief(notices: Sequence[Notice], most: int) -> list[Notice]:
-    """Returns the notices to show, and one that counts the rest."""
+    """Returns the notices to show, and a last notice that counts the rest."""
     shown, rest = first_and_rest(notices, most)
     return [*shown, Notice(code="more", message=f"The HTML and JSON have {len(rest):,} more.")] if rest else shown

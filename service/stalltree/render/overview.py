@@ -1,4 +1,4 @@
-"""Cuts a summary's tree down to what fits a screen: the largest shares, and the way to each finding."""
+"""Prunes a summary's tree to fit a screen. Shares fold as in `outline`, with tighter limits inside each subject."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from stalltree.v1 import Diagnosis, Node, Summary
 
 _DEFAULT_TOP, _MAX_TOP = 3, 50
 _SUBJECTS_LISTED = 6
-_REPEATS_LISTED = 8  # Of a figure that is given for each site.
+_REPEATS_LISTED = 8  # Of a branch that is repeated for each site.
 _SHARES_LISTED = 2  # Where many nodes of one level each have shares of their own.
 
 
@@ -18,38 +18,38 @@ def subjects_opened(top: int | None) -> int:
 
 
 def overview(summary: Summary, diagnoses: Sequence[Diagnosis], top: int | None) -> Node:
-    """Returns one tree. The `top` costliest subjects show their largest shares even without a finding."""
+    """Returns the pruned tree. The `top` costliest subjects show their largest shares even without a finding."""
     members = [each.subject.id for each in outline.members(diagnoses)]
-    return _Cutter(summary, members, subjects_opened(top)).cut()
+    return _Pruner(summary, members, subjects_opened(top)).pruned()
 
 
-class _Cutter:
+class _Pruner:
     def __init__(self, summary: Summary, members: Sequence[str], top: int) -> None:
         self._root = summary.tree
         self._members = set(members)
         self._opened = set(members[:top])
         findings = outline.major(summary.findings)
-        self._causes = {finding.node for finding in findings}
-        self._keep = outline.anchors(self._root, findings).union(
+        self._finding_nodes = {finding.node for finding in findings}
+        self._keep = outline.paths_to(self._root, findings).union(
             *(outline.path_to(self._root, id) for id in self._opened)
         )
 
-    def cut(self) -> Node:
-        return self._around_subjects(self._root, _SUBJECTS_LISTED)
+    def pruned(self) -> Node:
+        return self._above_subjects(self._root, _SUBJECTS_LISTED)
 
-    def _around_subjects(self, node: Node, most: int) -> Node:
+    def _above_subjects(self, node: Node, most: int) -> Node:
         if node.id in self._members:
             return self._inside_subject(node, is_open=node.id in self._opened)
         shown, untimed = self._bare(node), 0
         has_subjects = any(child.subject_id for child in node.children)
-        children = outline.children(node, self._keep, most if has_subjects else _SUBJECTS_LISTED)
+        children = outline.shown_children(node, self._keep, most if has_subjects else _SUBJECTS_LISTED)
         repeats = [child for child in children if not child.part and child.id not in self._keep and _is_repeat(child)]
         unlisted = {child.id for child in repeats[_REPEATS_LISTED:]}
         for child in (child for child in children if child.id not in unlisted):
             if child.subject_id and not child.part and child.id not in self._keep and len(shown.children) >= most:
                 untimed += 1
             else:
-                shown.children.append(self._around_subjects(child, _SHARES_LISTED))
+                shown.children.append(self._above_subjects(child, _SHARES_LISTED))
         if untimed:
             shown.children.add(id=f"{node.id}/untimed", label=f"{untimed:,} more without a time")
         if unlisted:
@@ -59,7 +59,7 @@ class _Cutter:
     def _inside_subject(self, node: Node, *, is_open: bool) -> Node:
         shown = self._bare(node)
         has_shares = is_open or any(child.part and child.id in self._keep for child in node.children)
-        for child in outline.children(node, self._keep, _SHARES_LISTED if is_open else 0):
+        for child in outline.shown_children(node, self._keep, _SHARES_LISTED if is_open else 0):
             # A subject's root stands below it as its only child.
             goes_on = is_open and bool(node.subject_id) and len(node.children) == 1
             if child.id in self._keep or goes_on or (child.part and has_shares):
@@ -67,7 +67,7 @@ class _Cutter:
         return shown
 
     def _bare(self, node: Node) -> Node:
-        """Returns a node without its children. It keeps its figures if it has a finding, or no value."""
+        """Copies a node without its children. Only the root, a finding's node and a valueless node keep figures."""
         is_subject = node.subject_id and node is not self._root
         bare = Node(
             id=node.id,
@@ -79,10 +79,10 @@ class _Cutter:
             part=node.part,
             formula=node.formula,
         )
-        if node.id in self._causes or node is self._root or not (node.HasField("value") or is_subject):
+        if node.id in self._finding_nodes or node is self._root or not (node.HasField("value") or is_subject):
             bare.figures.extend(node.figures)
             bare.sites.extend(node.sites)
-        if node.id in self._causes and node.cells:
+        if node.id in self._finding_nodes and node.cells:
             bare.cells.extend(node.cells)
             bare.legend.CopyFrom(node.legend)
         return bare

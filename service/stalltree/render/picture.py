@@ -10,9 +10,17 @@ import pydot
 from stalltree.render import labels, outline
 from stalltree.v1 import Finding, Node
 
-_GRAPH = {"fontname": "Helvetica", "labelloc": "t", "labeljust": "l", "ordering": "out", "tooltip": '" "'}
-_BOX = {"fontname": "Helvetica", "shape": "box", "style": '"filled,rounded"', "fillcolor": '"#f6f8fa"', "height": "0.2"}
-_EDGE = {"arrowhead": "none", "tailport": "e", "headport": "w", "tooltip": '" "'}
+
+def _verbatim(attributes: Mapping[str, str]) -> dict[str, Any]:
+    """Hides values, which are quoted already, from pydot. Its scan of each str would be most of a picture's cost."""
+    return {name: UserString(value) for name, value in attributes.items()}
+
+
+_GREY = f'"{labels.LINE}"'
+_GRAPH = _verbatim({"fontname": "Helvetica", "labelloc": "t", "labeljust": "l", "ordering": "out", "tooltip": '" "'})
+_BOX = _verbatim({"color": _GREY, "fontname": "Helvetica", "shape": "box", "style": '"filled,rounded"'})
+_BOX |= _verbatim({"fillcolor": '"#f6f8fa"', "height": "0.2"})
+_EDGE = _verbatim({"color": _GREY, "arrowhead": "none", "tailport": "e", "headport": "w", "tooltip": '" "'})
 _MARKED = {"color": f'"{labels.ORANGE}"', "penwidth": "2.2"}
 _NOTE = {"shape": "note", "style": "filled"}
 _ADVICE = _NOTE | {"fillcolor": '"#fff3d6"', "color": '"#b07d00"'}
@@ -25,7 +33,7 @@ class _Placed(NamedTuple):
 
 
 class Links(NamedTuple):
-    """Where the boxes of a picture lead, in a report."""
+    """The anchors that the boxes of a picture link to, in the HTML report."""
 
     nodes: Mapping[str, str] = {}  # By a node's id.
     findings: Mapping[str, str] = {}  # By a finding's rule.
@@ -36,28 +44,26 @@ class Picture:
 
     def __init__(self, heading: str = "", footer: str = "", links: Links | None = None) -> None:
         # An opaque background keeps it readable on a dark page.
-        layout: dict[str, Any] = {"rankdir": "LR", "splines": "polyline", "nodesep": "0.12", "ranksep": "0.4"}
+        layout = {"bgcolor": "white", "pad": "0.15"}
+        layout |= {"rankdir": "LR", "splines": "polyline", "nodesep": "0.12", "ranksep": "0.4"}
         # Graphviz would otherwise move shares out of their order, to spare the lines to the advice a crossing.
         layout |= {"mclimit": "0.001", "remincross": "false"}
         # Parts that are not joined, such as the footer, are stacked from the bottom up, in the order written.
-        layout |= {"pack": "14", "packmode": "array_ict1"}
-        self._dot = pydot.Dot("stalltree", bgcolor="white", pad="0.15", **layout)
+        layout |= {"pack": "14", "packmode": '"array_ict1"'}
+        self._dot = pydot.Dot("stalltree", **_verbatim(layout | {"label": heading} if heading else layout))
         self._dot.set_graph_defaults(**_GRAPH)
-        self._dot.set_node_defaults(color=f'"{labels.LINE}"', **_BOX)
-        self._dot.set_edge_defaults(color=f'"{labels.LINE}"', **_EDGE)
-        if heading:
-            self._dot.set("label", heading)
+        self._dot.set_node_defaults(**_BOX)
+        self._dot.set_edge_defaults(**_EDGE)
         self._links = links or Links()
         self._numbers = itertools.count()
         if footer:
             self.box(footer, style={"shape": "plain", "style": "solid", "tooltip": '" "'})
 
-    def box(self, label: str, parent: str = "", style: Mapping[str, Any] = {}, edge: Mapping[str, Any] = {}) -> str:
+    def box(self, label: str, parent: str = "", style: Mapping[str, str] = {}, edge: Mapping[str, str] = {}) -> str:
         name = f"n{next(self._numbers)}"
-        # pydot looks at each character of a str to decide on quotes, which is most of the cost of a picture.
-        self._dot.add_node(pydot.Node(name, label=UserString(label), **style))
+        self._dot.add_node(pydot.Node(name, **_verbatim({"label": label, **style})))
         if parent:
-            self._dot.add_edge(pydot.Edge(parent, name, **edge))
+            self._dot.add_edge(pydot.Edge(parent, name, **_verbatim(edge)))
         return name
 
     def advice(self, mark: str, finding: Finding, parent: str, *, span: int = 1, marked: bool = False) -> str:
@@ -71,7 +77,7 @@ class Picture:
 
     def tree(self, root: Node, findings: Sequence[Finding], size: labels.Size) -> None:
         """Draws every node of the tree, and the findings in their order in the last column."""
-        marked = outline.way_to_first(root, findings)
+        marked = outline.path_to_first(root, findings)
         placed: dict[str, _Placed] = {}
 
         def draw(node: Node, parent: Node | None, depth: int) -> None:

@@ -25,7 +25,7 @@ _UNMATCHED_SHOWN = 4
 
 
 class Page:
-    """Lines of text. Nothing reaches them with a control character in it."""
+    """Collects lines of text, and escapes any control character in them."""
 
     def __init__(self, colour: bool = False, width: int = 120) -> None:
         self._colour, self.width = colour, width

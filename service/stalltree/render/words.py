@@ -1,4 +1,4 @@
-"""The words in which every view gives a node, a finding, a step of a plan or a notice."""
+"""The phrases for nodes, findings, plan steps and notices, which all formats share."""
 
 import math
 import re
@@ -35,7 +35,8 @@ from stalltree.v1 import (
 
 _NAME_WIDTH = 40
 _INPUTS_SHOWN = 4
-_MORE_INPUTS = re.compile(r"and (\d[\d,]{0,12}) more")  # A reader ends a long list so.
+_MORE_INPUTS = re.compile(r"and (\d[\d,]{0,12}) more")  # How a reader ends a long list of inputs.
+_LEAST_LIMITING_LOAD = 0.2  # A unit below this share of its peak is not shown as the next limit.
 _WARNINGS = (
     "implausible",
     "corrupt",
@@ -72,7 +73,7 @@ def value_of(node: Node) -> str:
 
 
 def basis_of(item: Node | Figure, parent: Node | None = None) -> str:
-    """Returns a basis only where a figure is not measured, and its parent has not said the same."""
+    """Returns a figure's basis, or "" if the figure is measured or has its parent's basis."""
     return "" if item.basis in ("", MEASURED, parent.basis if parent else "") else item.basis
 
 
@@ -92,22 +93,22 @@ def speedup_range(fix: Finding | PlanStep) -> str:
 
 
 def next_limit(fix: Finding | PlanStep) -> str:
-    """Returns words such as "DRAM, 90% busy"."""
+    """Returns words such as "DRAM, 90% busy", or "" if even the busiest unit is too idle to limit anything."""
     if not fix.then or not fix.HasField("then_busy"):
         return fix.then
-    return f"{fix.then}, {fix.then_busy:.0%} busy" if fix.then_busy >= 0.01 else f"{fix.then}, under 1% busy"
+    return f"{fix.then}, {fix.then_busy:.0%} busy" if fix.then_busy >= _LEAST_LIMITING_LOAD else ""
 
 
 def limit_after(step: PlanStep) -> str:
-    """Returns the next limit. In the plan of several subjects it is that of one, which it names."""
+    """Returns the next limit. In a summary's plan, also names the subject that has the limit."""
     limit = next_limit(step)
     return f"{limit}, in {brief_name(step.subject_name, _NAME_WIDTH)}" if limit and step.subject_name else limit
 
 
 def before_the_plan(findings: Iterable[Finding]) -> str:
-    """Returns what to settle first, where a finding says that the profile itself misleads."""
+    """Returns a warning if a finding says that the profile itself is misleading."""
     caveat = next((finding for finding in findings if finding.caveat and not finding.minor), None)
-    return f'First see to "{caveat.title}", which can change these steps.' if caveat else ""
+    return f'Start with "{caveat.title}", which can change this plan.' if caveat else ""
 
 
 def later_advice(step: PlanStep, lead: str = "") -> Advice:
@@ -150,7 +151,7 @@ def assumption_text(assumption: Assumption) -> str:
 
 
 def assumed(finding: Finding) -> str:
-    """Returns what this finding's gain assumes, besides what every gain does."""
+    """Returns what this finding's gain assumes, without the assumptions that all gains share."""
     own = [assumption_text(assumption) for assumption in finding.assumptions if not assumption.general]
     return f"Assumed: {' '.join(own)}" if own else ""
 
@@ -175,7 +176,7 @@ def some_subjects(first_name: str, ids: Sequence[str]) -> str:
 
 
 def time_taken(diagnosis: Diagnosis) -> str:
-    """Returns the time of a subject's repeats: as a product where they are alike, and else as their total."""
+    """Returns the time of a subject's repeats: as "3 x 2 ms" if the repeats are alike, and else as a total."""
     subject, count = diagnosis.subject, diagnosis.subject.count or 1
     if subject.HasField("duration_ns"):
         one = figure(subject.duration_ns, "ns")
@@ -243,11 +244,11 @@ def notice_text(notice: Notice) -> str:
 
 
 def caution(notices: Iterable[Notice]) -> str:
-    """Returns the one line that stands by a headline for the warnings, which come after the answer."""
+    """Returns the line below a headline that points to the warnings at the end of the answer."""
     warnings = [notice for notice in notices if is_warning(notice)]
     if not warnings:
         return ""
     see = "the warnings" if len(warnings) > 1 else "the warning"
     if any(notice.loses_time for notice in warnings):
         return f"Part of the input is not in these figures: see {see} below."
-    return f"Read this with {see} below."
+    return f"Also see {see} below."

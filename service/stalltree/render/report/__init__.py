@@ -1,1 +1,1 @@
-"""The HTML report: one page of places that link to each other, from the whole run down to a line."""
+"""The HTML report: one page of linked sections, from the whole run down to a source line."""

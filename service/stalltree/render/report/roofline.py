@@ -29,7 +29,7 @@ class Plot(NamedTuple):
 
     @property
     def labels(self) -> list[tuple[float, float, list[str]]]:
-        """Returns the letters of the first points by their place. Points that lie close together share a label."""
+        """Returns the letters of the first points with their positions. Nearby points share a label."""
         labels: list[tuple[float, float, list[str]]] = []
         for letter, (x, y, _) in zip(LETTERS, self.points, strict=False):
             near = next((label for label in labels if abs(label[0] - x) < _CLOSE and abs(label[1] - y) < _CLOSE), None)
@@ -41,7 +41,7 @@ class Plot(NamedTuple):
 
 
 def plot(diagnoses: Sequence[Diagnosis]) -> Plot | None:
-    """Plots the subjects that have the same roofs as the first with any. One that was not timed sits on its roof."""
+    """Plots the subjects that have the same roofs as the costliest subject. An untimed subject sits on its roof."""
     known = [
         d for d in diagnoses if d.HasField("roofline") and all(1e-30 < v < 1e30 for _, v in d.roofline.ListFields())
     ]
@@ -55,6 +55,8 @@ def plot(diagnoses: Sequence[Diagnosis]) -> Plot | None:
     x = LogAxis([ridge, *(d.roofline.intensity for d in shown)], "ratio")
     y = LogAxis([peak, *rates, bandwidth * x.low * 2], "flops/s")
     start = max(x.low, y.low / bandwidth)
-    corners = [(x.place(a), y.place(b)) for a, b in ((start, start * bandwidth), (ridge, peak), (x.high, peak))]
-    points = [Point(x.place(d.roofline.intensity), y.place(rate), d) for d, rate in zip(shown, rates, strict=True)]
+    corners = [(x.position(a), y.position(b)) for a, b in ((start, start * bandwidth), (ridge, peak), (x.high, peak))]
+    points = [
+        Point(x.position(d.roofline.intensity), y.position(rate), d) for d, rate in zip(shown, rates, strict=True)
+    ]
     return Plot(known[0].roofline, corners, x, y, points, len(known) - len(shown))

@@ -9,13 +9,13 @@ from typing import NamedTuple
 from stalltree.render.report import axes
 from stalltree.v1 import Lane, Timeline
 
-# Each of these has a pattern of its own in the style sheet. The lesser causes of idling share one more.
+# Each style and letter has its own pattern in plots.css. The lesser causes of idling share one more pattern.
 _WORK_STYLES, _IDLE_LETTERS = 4, "ABCD"
 _SMALLEST_CAUSE = 0.01
 # A gap is marked where a cause takes most of the idle time, over at least this part of the axis, in percent.
 _NARROWEST_MARK = 5
 _IDLE_ENOUGH = 0.3
-_SMOOTHING = 2  # The slices on each side that count with a slice, so that one busy slice does not cut a mark in two.
+_SMOOTHING = 2  # A slice is averaged with this many neighbours on each side, so one busy slice does not split a mark.
 
 
 class Key(NamedTuple):
@@ -43,7 +43,7 @@ class Row(NamedTuple):
     lane: Lane
     left: float
     width: float
-    bands: list[Band]  # The top one first, since each is drawn down to the floor.
+    bands: list[Band]  # The top band first, since each band is drawn down to the floor.
     marks: list[Mark]
     shares: list[tuple[Key, float]]
 
@@ -85,7 +85,7 @@ def _keys(timelines: Sequence[Timeline]) -> list[Key]:
 
 
 def _row(lane: Lane, keys: Sequence[Key], axis: axes.Axis) -> Row:
-    left, width = axis.place(lane.start_ns), axis.place(lane.end_ns - lane.start_ns)
+    left, width = axis.position(lane.start_ns), axis.position(lane.end_ns - lane.start_ns)
     series: dict[Key, list[float]] = {}
     for key in keys:
         if own := [activity.shares for activity in lane.activities if activity.branch in key.branches]:
@@ -112,9 +112,9 @@ def _marks(series: dict[Key, list[float]]) -> Iterator[Mark]:
     causes = {key: shares for key, shares in series.items() if key.letter}
     count, start = max(map(len, causes.values()), default=0), 0
 
-    def main_cause(place: int) -> Key | None:
+    def main_cause(index: int) -> Key | None:
         near = {
-            key: fmean(shares[max(0, place - _SMOOTHING) : place + _SMOOTHING + 1]) for key, shares in causes.items()
+            key: fmean(shares[max(0, index - _SMOOTHING) : index + _SMOOTHING + 1]) for key, shares in causes.items()
         }
         return max((key for key in near if near[key] >= _IDLE_ENOUGH), key=near.__getitem__, default=None)
 

@@ -4,13 +4,13 @@ const root = document.documentElement;
 root.classList.toggle("dark", matchMedia("(prefers-color-scheme: dark)").matches);
 document.getElementById("theme").onclick = () => root.classList.toggle("dark");
 
-// The history and a shared link then show which place they lead to.
-const namePlace = () => {
-  const place = document.querySelector(".place:target, .place:has(:target)") ?? document.querySelector(".home");
-  document.title = `Stalltree: ${place.querySelector("h1").textContent}`;
+// The browser's history and a shared link then show which section they lead to.
+const setTitle = () => {
+  const section = document.querySelector("section:target, section:has(:target)") ?? document.querySelector(".home");
+  document.title = `Stalltree: ${section.querySelector("h1").textContent}`;
 };
-addEventListener("hashchange", namePlace);
-addEventListener("load", namePlace);
+addEventListener("hashchange", setTitle);
+addEventListener("load", setTitle);
 
 const table = document.getElementById("subjects");
 if (table) {

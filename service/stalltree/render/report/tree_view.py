@@ -9,7 +9,7 @@ from markupsafe import Markup
 from stalltree.render import labels, outline
 from stalltree.render.images import draw
 from stalltree.render.picture import Links, Picture
-from stalltree.render.report.places import Cause, Line
+from stalltree.render.report.finding_sections import FindingSection, LineSection
 from stalltree.v1 import Node
 
 # Graphviz's prolog, its names for elements, and titles that would show those names on hover.
@@ -20,22 +20,22 @@ class TreeView:
     def __init__(
         self,
         root: Node,
-        causes: Sequence[Cause],
+        causes: Sequence[FindingSection],
         size: labels.Size,
         subjects: Mapping[str, str],
-        lines: Mapping[str, Line],
+        lines: Mapping[str, LineSection],
     ) -> None:
-        """`causes` are those to draw, best first. `subjects` has the anchors of those that nodes stand for."""
+        """`causes` are the findings to draw, best first. `subjects` maps a subject's id to its anchor."""
         self.root, self.lines, self._causes, self._size = root, lines, causes, size
         self.nodes = [node for _, node, _ in outline.walk(root)]
         ids = {node.id for node in self.nodes}
-        # By a node's id: the findings that hang from it, with their ranks.
-        self.advice: dict[str, list[tuple[int, Cause]]] = defaultdict(list)
+        # By a node's id: the findings that hang from the node, with their ranks.
+        self.advice: dict[str, list[tuple[int, FindingSection]]] = defaultdict(list)
         for rank, cause in enumerate(causes, 1):
             id = cause.finding.node
             self.advice[id if id in ids else root.id].append((rank, cause))
-        self.marked = outline.way_to_first(root, [cause.finding for cause in causes])
-        self.links = {node.id: subjects.get(node.subject_id, "") or self._place_of(node) for node in self.nodes}
+        self.marked = outline.path_to_first(root, [cause.finding for cause in causes])
+        self.links = {node.id: subjects.get(node.subject_id, "") or self._anchor_of(node) for node in self.nodes}
 
     def svg(self) -> Markup:
         root = Node()
@@ -46,7 +46,7 @@ class TreeView:
         picture.tree(root, [cause.finding for cause in self._causes], self._size)
         return Markup(_NOISE.sub("", draw(picture.text(), "svg").decode()))
 
-    def _place_of(self, node: Node) -> str:
+    def _anchor_of(self, node: Node) -> str:
         """Returns the anchor of a node's first finding, or else of its first line."""
         if node.id in self.advice:
             return self.advice[node.id][0][1].anchor

@@ -1,11 +1,11 @@
-"""The places of a diff: the overview, and each subject's change with its causes and lines."""
+"""The sections of a diff: the overview, and each subject's change with its findings and lines."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from stalltree.render import words
-from stalltree.render.report.places import HOME, OVERVIEW, Cause, Lines, Link, crumb
+from stalltree.render.report.finding_sections import HOME, OVERVIEW, FindingSection, LineSections, Link, breadcrumb
 from stalltree.v1 import Comparison, DiffResponse, Finding
 
 _BARS_DRAWN = 10
@@ -20,16 +20,16 @@ class Bars(NamedTuple):
     basis: str
 
 
-class Change:
-    """The place of one comparison. Findings that are gone show the code before it, and the others the code after."""
+class ChangeSection:
+    """One subject's comparison. A finding that is gone shows the old code, and any other finding the new code."""
 
     def __init__(self, comparison: Comparison, anchor: str) -> None:
         self.comparison = comparison
-        self.link = crumb(anchor, comparison.after)
+        self.link = breadcrumb(anchor, comparison.after)
         self.trail = [OVERVIEW]
         trail = self.trail if anchor == HOME else [*self.trail, self.link]
-        self.lines_before = Lines(f"{anchor}/before", trail, comparison.code_before)
-        self.lines_after = Lines(f"{anchor}/after", trail, comparison.code_after)
+        self.lines_before = LineSections(f"{anchor}/before", trail, comparison.code_before)
+        self.lines_after = LineSections(f"{anchor}/after", trail, comparison.code_after)
         self.causes_by_fate = {
             fate: [self._cause(finding, fate) for finding in findings]
             for fate, findings in words.findings_by_fate(comparison)
@@ -37,7 +37,7 @@ class Change:
         }
 
     @property
-    def causes(self) -> list[Cause]:
+    def causes(self) -> list[FindingSection]:
         return [cause for causes in self.causes_by_fate.values() for cause in causes]
 
     @property
@@ -45,7 +45,7 @@ class Change:
         branches = self.comparison.branches[:_BARS_DRAWN]
         return [Bars(Link("", each.label), each.before_ns, each.after_ns, each.basis) for each in branches]
 
-    def _cause(self, finding: Finding, fate: str) -> Cause:
+    def _cause(self, finding: Finding, fate: str) -> FindingSection:
         is_gone = finding in self.comparison.gone
         lines = self.lines_before if is_gone else self.lines_after
         cause = lines.cause(finding, self.link)
@@ -55,16 +55,16 @@ class Change:
         return cause
 
 
-class Changes:
+class DiffReport:
     def __init__(self, answer: DiffResponse) -> None:
         self._answer = answer
         subjects = [*(each.after for each in answer.comparisons), *answer.only_before, *answer.only_after]
         has_one_top = sum(not subject.parent for subject in subjects) == 1
         self.all = [
-            Change(each, HOME if has_one_top and not each.after.parent else f"change-{number}")
+            ChangeSection(each, HOME if has_one_top and not each.after.parent else f"change-{number}")
             for number, each in enumerate(answer.comparisons, 1)
         ]
-        # The overview is the place of the one subject that holds all others.
+        # The overview stands for a subject that holds all other subjects.
         self.whole = next((change for change in self.all if change.link.anchor == HOME), None)
         self.parts = [change for change in self.all if change is not self.whole]
         for causes in self.whole.causes_by_fate.values() if self.whole else ():
@@ -72,7 +72,7 @@ class Changes:
 
     @property
     def bars(self) -> Sequence[Bars]:
-        """Returns the largest changes among the parts, with those that only one run has."""
+        """Returns the largest changes among the parts, including the parts that only one run has."""
         bars = [
             Bars(
                 Link(change.link.anchor, words.name_of(each.after, 100)),
@@ -90,7 +90,7 @@ class Changes:
         timed = [each for each in bars if each.before_ns or each.after_ns]
         return sorted(timed, key=lambda each: -abs(each.before_ns - each.after_ns))[:_BARS_DRAWN]
 
-    def _with_its_part(self, cause: Cause) -> Cause:
+    def _with_its_part(self, cause: FindingSection) -> FindingSection:
         """Names the part that a finding of the whole comes from, and takes that part's lines, which have the code."""
         finding = cause.finding
         if not finding.subject_name:
