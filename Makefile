@@ -51,7 +51,7 @@ floors:
 OUT ?= .
 generate: .venv/ready-dev
 	mkdir -p $(OUT)/service $(OUT)/docs
-	$(PROTOC) --python_out=$(OUT)/service --pyi_out=$(OUT)/service protos/stalltree/v1/*.proto
+	$(PROTOC) --python_out=$(OUT)/service --pyi_out=$(OUT)/service $$(find protos -name '*.proto')
 	$(PROTOC) --grpc_python_out=$(OUT)/service protos/stalltree/v1/service.proto
 	$(BIN)/python tools/reference.py $(OUT)/docs
 
