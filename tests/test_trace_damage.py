@@ -8,7 +8,7 @@ import trace_writers as writers
 from helpers import HERE, analyze, said
 from simulated import GEMM, MS, US, Program, kineto, kineto_events, training
 from stalltree import InputError
-from stalltree.readers.program.formats import chrome, pieces
+from stalltree.readers.program.formats import chrome, json_pieces
 
 PROGRAM = training(loader=30 * MS, kernels=3)
 MALFORMED = ["", " ", "N/A", "NaN", "None", "default pg", "0x7f3a", "[0, 1, ...]", "[, ]", '"a "b" c"', "{a: 1}", "'x'"]
@@ -27,8 +27,8 @@ def test_a_malformed_argument_loses_no_event(value, place, write):
 
 @pytest.mark.parametrize("value", ["", "[0, 1, ...]"])
 def test_a_fault_in_every_kernel_is_not_mended_event_by_event(value, write, monkeypatch):
-    repairs, repaired = [], pieces._repaired
-    monkeypatch.setattr(pieces, "_repaired", lambda item: repairs.append(item) or repaired(item))
+    repairs, repaired = [], json_pieces._repaired
+    monkeypatch.setattr(json_pieces, "_repaired", lambda item: repairs.append(item) or repaired(item))
     text = kineto(training(kernels=1000, kernel=20 * US)).replace('"stream": 7', f'"note": {value}, "stream": 7')
     assert HERE.read(write("a", text)).subjects[0].metrics["time.compute"] == 6000 * 20 * US
     assert len(text) > 2 << 20

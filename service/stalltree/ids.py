@@ -22,5 +22,5 @@ class UniqueIds:
         return id
 
     def latest(self, wanted: str) -> str:
-        """Returns what the latest use of an id became. A parent is the nearest subject before that had its id."""
+        """Returns the id that the latest claim of `wanted` got, so that a child finds its nearest earlier parent."""
         return self._latest.get(wanted, wanted)

@@ -14,31 +14,29 @@ _LONG = 8
 
 @lru_cache(maxsize=1024)
 def near_miss(key: str, known: frozenset[str], given: frozenset[str] = frozenset()) -> str:
-    """Returns the known key that an unknown one was meant to be, or nothing if the key is the user's own.
+    """Returns the known key that `key` is a misspelling of, or nothing if `key` is the user's own.
 
-    `given` are the known keys beside it. Beside `batch`, a `batch_size` hides nothing, and so is the user's own.
+    `given` holds the known keys of the same record. If `batch` is given, `batch_size` is the user's own key.
     """
     from difflib import get_close_matches
 
-    word, core = _squeezed(key), _core(key)
-    close = [
-        name for name in known if _is_typo(word, _squeezed(name)) or (name not in given and _same(core, _core(name)))
-    ]
+    word, core = _bare(key), _without_filler(key)
+    typos = {name for name in known if _is_typo(word, _bare(name))}
+    close = typos | {name for name in known - given if _equal_but_for_plural(core, _without_filler(name))}
     return "".join(get_close_matches(key.lower(), sorted(close), n=1, cutoff=0)) if close else ""
 
 
 @lru_cache(maxsize=1024)
-def _squeezed(key: str) -> str:
+def _bare(key: str) -> str:
     return _SEPARATORS.sub("", key[:100].lower())
 
 
 @lru_cache(maxsize=1024)
-def _core(key: str) -> str:
-    return _squeezed(_FILLER.sub("", _SEPARATORS.sub("_", key[:100].lower())))
+def _without_filler(key: str) -> str:
+    return _bare(_FILLER.sub("", _SEPARATORS.sub("_", key[:100].lower())))
 
 
-def _same(word: str, other: str) -> bool:
-    """Tells whether two words are equal but for a plural."""
+def _equal_but_for_plural(word: str, other: str) -> bool:
     short, long = sorted((word, other), key=len)
     return bool(short) and long in (short, f"{short}s", f"{short}es", f"{short.removesuffix('y')}ies")
 
@@ -56,7 +54,7 @@ def _is_typo(word: str, known: str) -> bool:
 
 
 def _within(edits: int, word: str, other: str) -> bool:
-    """Tells whether so many letters added, dropped, changed or swapped make one word of the other."""
+    """Tells whether the words differ by at most `edits` letters that are added, dropped, changed or swapped."""
     if word == other or not edits or abs(len(word) - len(other)) > edits:
         return word == other
     while word[:1] == other[:1]:

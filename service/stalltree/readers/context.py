@@ -1,4 +1,4 @@
-"""Holds what a reader is told besides its file, and the remarks that it leaves."""
+"""Holds what a reader is told besides its file, and the notices that the reader adds."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ from stalltree.v1 import Hardware, Notice
 
 
 class Origin(NamedTuple):
-    place: int  # Of the path that the user gave, from 1.
+    place: int  # The position of the path among those that the user gave, from 1.
     path: Path  # The profile's first file, or its folder.
 
 
@@ -28,17 +28,17 @@ class ReadContext:
     hardware: Hardware = field(default_factory=Hardware)
     select: str = ""
     exclude: Sequence[str] = ()
-    # The ids and names of the subjects and ranks that were left out as asked. They need match no subject.
+    # The ids and names of the subjects and ranks that --exclude has left out. Some may match no subject.
     excluded: set[str] = field(default_factory=set)
     # By keyword: the values of the options that only some formats have a use for.
     options: Mapping[str, Any] = field(default_factory=dict)
     taken: set[str] = field(default_factory=set)
     notices: list[Notice] = field(default_factory=list)
     names: InputNames = field(default_factory=InputNames)
-    origins: list[Origin] = field(default_factory=list)  # Of the profiles, in the order of their numbers.
+    origins: list[Origin] = field(default_factory=list)  # One for each profile, in the order of their numbers.
 
     def add_profile(self, place: int, path: Path) -> int:
-        """Returns the number for one more profile in the folder that the user gave in this place."""
+        """Registers a further profile in the folder that the user gave at this position, and returns its number."""
         self.origins.append(Origin(place, path))
         return len(self.origins)
 

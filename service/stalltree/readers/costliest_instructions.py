@@ -1,4 +1,4 @@
-"""Keeps the costliest instructions of a site, for a report to show. The others stay with the reader."""
+"""Keeps the costliest instructions of a site, for a report to show. The others are not put into the facts."""
 
 from collections.abc import Mapping
 from heapq import nlargest

@@ -16,7 +16,7 @@ _STEPS_PER_BYTE, _STEPS_PER_CHECK = 100, 100_000
 
 
 class Database:
-    """Reads what there is. Versions differ in their tables and columns, and a table without rows may be absent."""
+    """Tolerates missing tables and columns, since profiler versions differ and empty tables may be left out."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
@@ -24,7 +24,7 @@ class Database:
         self.is_damaged = False
 
     def rows(self, table: str, columns: str) -> Iterator[tuple[Any, ...]]:
-        """Yields the rows up to any damage, with None for a column that the table lacks. Both names are ours."""
+        """Yields the rows up to any damage, with None for a missing column. Never pass names that an input chose."""
         if table not in self.tables:
             return
         try:
@@ -56,7 +56,7 @@ def database_in(stream: InputStream) -> Iterator[Database]:
 
 
 def _journals_of(stream: InputStream) -> dict[str, Path]:
-    """Returns, by their suffix, the files beside a database that hold rows of it, or undo half a transaction."""
+    """Returns the database's write-ahead log and rollback journal by suffix, if they exist and are not empty."""
     if not stream.path or stream.compressed:
         return {}
     beside = {suffix: Path(f"{stream.path.resolve()}{suffix}") for suffix in _JOURNALS}

@@ -2,14 +2,13 @@
 
 import pkgutil
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from enum import Enum, auto
 from functools import partial
 from typing import NamedTuple
 
 from stalltree.readers.context import ReadContext
-from stalltree.readers.discovery import known_formats
-from stalltree.readers.json_documents import read_documents, records_in
+from stalltree.readers.discovery import declared, known_formats
 from stalltree.readers.signatures import (
     BytePattern,
     FirstBytes,
@@ -27,7 +26,7 @@ Reader = Callable[[ReadContext], list[Subject]]
 
 _JSON_START = re.compile(r'[\s\d|]{0,40}(\[\s*)?\{\s*("|\}|$)')
 _WINDOW = 2000  # Of a long line, only so much of each end is searched.
-# A file is binary if its first bytes hold more NUL characters than damage to a text would explain.
+# A file is binary if its start holds more NUL characters than a damaged text would.
 _CHARACTERS_SAMPLED, _MOST_NULS = 4096, 4
 
 
@@ -38,23 +37,23 @@ class Match(NamedTuple):
 
 
 def match_by_head(stream: InputStream) -> Match | None:
-    """Returns the format that the stream's first bytes give away, without reading any further."""
-    declared = [(format, signature) for format in known_formats() for signature in format.signatures]
-    for format, signature in declared:
-        if isinstance(signature, FirstBytes) and stream.head.startswith(signature.start):
+    """Recognises a format by the stream's first bytes, without reading any further."""
+    for format, signature in declared(FirstBytes):
+        if stream.head.startswith(signature.start):
             is_sure = not signature.proofs or any(proof in stream.head for proof in signature.proofs)
             return Match(format, signature.reader, is_sure)
-        if isinstance(signature, BytePattern) and re.match(signature.pattern, stream.head, re.DOTALL):
-            return Match(format, signature.reader)
+    for format, binary in declared(BytePattern):
+        if re.match(binary.pattern, stream.head, re.DOTALL):
+            return Match(format, binary.reader)
     text = stream.head_text.lower()
-    for format, signature in declared:
-        if isinstance(signature, FirstWords) and all(word in text for word in signature.words):
-            return Match(format, signature.reader)
+    for format, first in declared(FirstWords):
+        if all(word in text for word in first.words):
+            return Match(format, first.reader)
     return None
 
 
 def match_by_first_lines(stream: InputStream, most: int | None = None) -> Match | None:
-    """Returns the format that the stream's first bytes, or the lines in them, give away. A log is read to its end."""
+    """Recognises a format by the stream's first bytes, or by the lines in those bytes. A log is read to its end."""
     if match := match_by_head(stream):
         return match
     found = _scan(stream.head_text.split("\n")[:most])
@@ -64,8 +63,8 @@ def match_by_first_lines(stream: InputStream, most: int | None = None) -> Match 
 
 
 def match_json(stream: InputStream) -> Match | None:
-    """Returns the kind of JSON that the stream's first bytes give away, without parsing it."""
-    for format, kind in _json_kinds(known_formats()):
+    """Recognises a kind of JSON by the stream's first bytes, without parsing the JSON."""
+    for format, kind in _json_kinds():
         if kind.in_folder and re.match(kind.in_folder, stream.head_text, re.DOTALL):
             return Match(format, kind.reader)
     return None
@@ -84,8 +83,8 @@ def match_by_lines(stream: InputStream) -> Match | None:
 
 
 def reader_of(stream: InputStream, match: Match | None) -> Reader:
-    """Returns the reader of the match, or else of the stream's kind of JSON, ready to be called with the job."""
-    return _loaded(match.reader, stream) if match else _json_reader(stream, known_formats())
+    """Returns the reader of the match, or else of the stream's kind of JSON, ready to be called with the context."""
+    return _loaded(match.reader, stream) if match else _json_reader(stream)
 
 
 class _Unmatched(Enum):
@@ -96,14 +95,13 @@ class _Unmatched(Enum):
 
 def _scan(lines: Iterable[str]) -> Match | _Unmatched:
     """Returns the match of the first line that has a signature, or else what the lines hold."""
-    formats = known_formats()
-    logs = [(log, format) for format in formats for log in format.signatures if isinstance(log, LogLine)]
-    signatures = _text_lines(formats)
+    logs, signatures = declared(LogLine), declared(TextLine)
     log_match, has_text, has_json = None, False, False
     for line in lines:
-        for log, format in logs:
+        for format, log in logs:
             if not log_match and line.startswith(log.prefixes):
-                log_match, signatures = Match(format, log.reader, is_sure=False), _text_lines([format])
+                log_match = Match(format, log.reader, is_sure=False)
+                signatures = [entry for entry in signatures if entry[0] is format]
         searched = line if len(line) <= 2 * _WINDOW else line[:_WINDOW] + line[-_WINDOW:]
         for format, signature in signatures:
             if re.search(signature.pattern, searched, re.IGNORECASE):
@@ -117,23 +115,18 @@ def _scan(lines: Iterable[str]) -> Match | _Unmatched:
     return log_match or (_Unmatched.JSON if has_json else _Unmatched.TEXT if has_text else _Unmatched.EMPTY)
 
 
-def _text_lines(formats: Sequence[Format]) -> list[tuple[Format, TextLine]]:
-    return [(format, each) for format in formats for each in format.signatures if isinstance(each, TextLine)]
+def _json_kinds() -> list[tuple[Format, JsonObject | JsonRecords]]:
+    """Within a rank, objects come first: a key of the first object is better evidence than a key of any record."""
+    return sorted([*declared(JsonObject), *declared(JsonRecords)], key=lambda entry: entry[1].rank)
 
 
-def _json_kinds(formats: Sequence[Format]) -> list[tuple[Format, JsonObject | JsonRecords]]:
-    """A key of the first object says more than a key of any record, so objects come first."""
-    kinds = [
-        (format, each) for format in formats for each in format.signatures if isinstance(each, JsonObject | JsonRecords)
-    ]
-    return sorted(kinds, key=lambda entry: (entry[1].rank, isinstance(entry[1], JsonRecords)))
-
-
-def _json_reader(stream: InputStream, formats: Sequence[Format]) -> Reader:
+def _json_reader(stream: InputStream) -> Reader:
     """Parses the stream, and returns the reader of that kind of JSON."""
+    from stalltree.readers.json_documents import read_documents, records_in
+
     documents = read_documents(stream)
     first, records = documents[0].value, records_in(documents)
-    kinds = [kind for _, kind in _json_kinds(formats)]
+    kinds = [kind for _, kind in _json_kinds()]
     for kind in kinds:
         if isinstance(kind, JsonObject):
             if isinstance(first, dict) and kind.key in first:

@@ -1,4 +1,4 @@
-"""Records the files that are opened, so that an answer can name them and no output replaces one."""
+"""Records the files that are opened, so that an answer can name them and no output overwrites an input."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -13,9 +13,9 @@ FileId = tuple[int, int]
 
 class FileRead(NamedTuple):
     path: Path
-    # What error messages call it. Empty for a file that the answer does not rest on, or that holds no profile.
+    # The name in error messages. Empty for a file that the answer does not rest on, or that holds no profile.
     name: str = ""
-    # What is wrong with its end, as the rest of a sentence that starts with its name.
+    # How the file was cut off: the rest of a sentence that starts with the file's name.
     cut: str = ""
 
 
@@ -39,7 +39,7 @@ def record(files: Iterable[FileRead]) -> None:
 
 
 def file_id(path: Path) -> FileId | None:
-    """Returns what all the names and links of one file share, or None if there is no such file."""
+    """Returns the device and inode, which all the paths of one file share, or None if there is no such file."""
     try:
         status = path.stat()
     except OSError:

@@ -14,7 +14,7 @@ _LEVELS = 5  # TensorBoard's logs have RUN/plugins/profile/TIME/FILE.
 
 
 class Listing:
-    """`files` are in order of depth. `faults` says why a file that was looked into is no profile."""
+    """`files` are in order of depth. `faults` says why a file that was checked is not a profile."""
 
     def __init__(self, folder: Path, *, with_hidden: bool) -> None:
         self.folder = folder
@@ -31,7 +31,7 @@ class Listing:
                     self.files.append(path)
 
     def match(self, path: Path, detect: Callable[[InputStream], Match | None]) -> Match | None:
-        """Returns the file's format. No output may replace a profiler's file, even one that is not chosen."""
+        """Returns the format. A profile is recorded even if it is not read, so that no output overwrites it."""
         try:
             with recording(), opened(path) as stream:
                 match = detect(stream)

@@ -1,72 +1,67 @@
-"""Finds the profiles in a folder. Other forms and by-products of a profile are no profiles of their own."""
+"""Finds the profiles in a folder. A profile's exports and side files do not count as further profiles."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple
 
 from stalltree.errors import InputError
 from stalltree.figures import listed
 from stalltree.readers.detection import Match, match_by_first_lines, match_by_head, match_json
-from stalltree.readers.discovery import known_formats
+from stalltree.readers.discovery import declared
 from stalltree.readers.files_read import FileRead, file_id, record
 from stalltree.readers.folder_listing import EMPTY, UNOPENED, Listing
 from stalltree.readers.signatures import FileInFolder, FilesInFolder, Format, WholeFolder, unpacked_name
 
-# A file that its user has named is looked into only if it ends so. Source code and notes can quote a profile.
+# Only files with these suffixes are recognised by content, since source code and notes can quote a profile.
 _DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".log", ".out", ".mlir", ".db")
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _MOST_LOOKED_INTO = 200
 _LINES_BESIDE_A_PROFILE = 300  # Searching every line of a program's logs would take longer than reading the profile.
 
-InFolder = TypeVar("InFolder", WholeFolder, FileInFolder, FilesInFolder)
 
-
-@dataclass
-class Profile:
+class Profile(NamedTuple):
     files: list[Path]
     format: Format | None = None
     # Set where a reader takes the whole folder, and finds its files itself.
     folder: Path | None = None
     reader: str = ""
     is_trace: bool = False
-    # Files with the suffix of a trace that are none, with the reason. A crash leaves such a file of a rank.
-    unreadable: dict[Path, str] = field(default_factory=dict)
+    # Files that are named like traces but cannot be read, each with the reason. A rank that crashes leaves such a file.
+    unreadable: Mapping[Path, str] = {}
 
     @property
     def path(self) -> Path:
         return self.folder or self.files[0]
 
 
-@dataclass
-class Found:
-    profiles: list[Profile]  # One, or a trace and then reports on kernels, which may be the trace's.
-    unread: dict[Path, str]  # What is or may be a profile too, with the rest of a sentence on it.
-    other_forms: dict[Path, Path] = field(default_factory=dict)  # Each with the file that is read in its place.
-    unchecked: int = 0  # The files that were too many to look into.
+class FolderContents(NamedTuple):
+    profiles: list[Profile]  # One profile, or a trace followed by kernel reports that may belong to it.
+    unread: dict[Path, str]  # Other possible profiles, each with a clause such as "holds stored facts".
+    other_forms: Mapping[Path, Path] = {}  # Exports of a profile, each with the file that is read in its place.
+    unchecked: int = 0  # The number of files beyond `_MOST_LOOKED_INTO`.
 
 
-def profiles_in(folder: Path) -> Found:
-    """Hidden files and folders are searched only if there is nothing else."""
+def profiles_in(folder: Path) -> FolderContents:
+    """Searches a folder. Hidden files and subfolders are searched only if no other file is a profile."""
     for with_hidden in (False, True):
         listing = Listing(folder, with_hidden=with_hidden)
         search = _Search(listing)
         if profiles := search.profiles():
             chosen, unread = _chosen(profiles, listing)
             unread |= {each.path: "holds stored facts" for each in search.stored if each not in chosen}
-            return Found(chosen, unread, search.other_forms, search.unchecked)
+            return FolderContents(chosen, unread, search.other_forms, search.unchecked)
     if unopened := [path for path, fault in listing.faults.items() if fault == UNOPENED]:
-        return Found([Profile(unopened[:1])], {})  # Reading it gives the reason.
-    shown = [each.shown for _, each in _declared(FilesInFolder)]
-    shown += [each.shown for _, each in _declared(WholeFolder)] + [each.shown for _, each in _declared(FileInFolder)]
+        return FolderContents([Profile(unopened[:1])], {})  # Reading it gives the reason.
+    shown = [each.shown for _, each in declared(FilesInFolder)]
+    shown += [each.shown for _, each in declared(WholeFolder)] + [each.shown for _, each in declared(FileInFolder)]
     names = ", ".join(name for each in shown for name in each)
     raise InputError(f"{folder}: holds no {names} or other file of a known format")
 
 
 def _chosen(profiles: list[Profile], listing: Listing) -> tuple[list[Profile], dict[Path, str]]:
-    # The user has no other way to name a folder that is read whole, so like folders within it do not compete with it.
+    # A dump that the user names wins over the dumps in its subfolders, since there is no other way to name it.
     named = next((profile for profile in profiles if profile.folder == listing.folder), None)
     inner = [profile for profile in profiles if named and profile is not named and profile.reader == named.reader]
     first, *others = outer = [profile for profile in profiles if profile not in inner]
@@ -82,29 +77,24 @@ def several_profiles(folder: Path, profiles: Sequence[Profile], reason: str = ""
 
 
 def _unread(listing: Listing, first: Profile) -> dict[Path, str]:
-    """Beside a trace, the reader of traces judges the files with a trace's suffix, since they can be its ranks."""
+    """Returns the faulty files that need a notice. Files that may be a trace's ranks are left to the trace reader."""
 
     def is_noted(path: Path, fault: str) -> bool:
-        if any(each.suffix_of(path) for _, each in _declared(FilesInFolder)):
+        if any(each.suffix_of(path) for _, each in declared(FilesInFolder)):
             return not first.is_trace and fault in (EMPTY, UNOPENED)
         return fault == UNOPENED
 
     return {path: fault for path, fault in listing.faults.items() if is_noted(path, fault)}
 
 
-def _declared(kind: type[InFolder]) -> list[tuple[Format, InFolder]]:
-    return [(format, each) for format in known_formats() for each in format.signatures if isinstance(each, kind)]
-
-
 class _Search:
-    """Goes by the names that profilers give, and then by content. Each step takes its files from those left."""
+    """Finds profiles by the file names that profilers give, then by content. No file is claimed twice."""
 
     def __init__(self, listing: Listing) -> None:
         self._listing = listing
         self._left = dict.fromkeys(listing.files)
-        self._traces = {
-            format.description: Profile([], format, is_trace=True) for format, _ in _declared(FilesInFolder)
-        }
+        self._traces: dict[str, list[Path]] = {format.description: [] for format, _ in declared(FilesInFolder)}
+        self._unreadable: dict[Path, str] = {}
         self._trace_stems: dict[tuple[Path, str], Path] = {}
         self._others: list[Profile] = []
         self.unchecked = 0
@@ -112,15 +102,19 @@ class _Search:
         self.other_forms: dict[Path, Path] = {}
 
     def profiles(self) -> list[Profile]:
-        for format, whole in sorted(_declared(WholeFolder), key=lambda entry: entry[1].rank):
+        for format, whole in sorted(declared(WholeFolder), key=lambda entry: entry[1].rank):
             self._others += self._whole_folders(format, whole)
-        for format, single in sorted(_declared(FileInFolder), key=lambda entry: entry[1].rank):
+        for format, single in sorted(declared(FileInFolder), key=lambda entry: entry[1].rank):
             self._others += [Profile([path], format) for path in self._take(self._named(single.pattern))]
-        for format, several in _declared(FilesInFolder):
+        for format, several in declared(FilesInFolder):
             self._add_traces(format, several)
         unsure = self._add_by_content()
         self._add_json()
-        profiles = [trace for trace in self._traces.values() if trace.files] + self._others
+        profiles = [
+            Profile(files, format, is_trace=True, unreadable=self._unreadable)
+            for format, _ in declared(FilesInFolder)
+            if (files := self._traces[format.description])
+        ] + self._others
         # A link to a profile is not a second one.
         distinct = {file_id(profile.path): profile for profile in reversed(profiles)}
         return [profile for profile in profiles if distinct[file_id(profile.path)] is profile] or unsure or self.stored
@@ -135,7 +129,7 @@ class _Search:
 
     def _whole_folders(self, format: Format, signature: WholeFolder) -> Iterator[Profile]:
         while named := self._named(signature.pattern):
-            homes = {path: _home(path, self._listing.folder, signature) for path in named}
+            homes = {path: _profile_folder(path, self._listing.folder, signature) for path in named}
             home = min(homes.values(), key=lambda home: len(home.parts))
             files = self._take([path for path in named if homes[path] == home])
             inside = {path: path.relative_to(home).as_posix() for path in self._left if path.is_relative_to(home)}
@@ -148,11 +142,11 @@ class _Search:
             yield Profile(files, format, home, signature.reader)
 
     def _traces_of_the_same_run(self, files: Sequence[Path], signature: WholeFolder) -> list[Path]:
-        """Returns the traces with the prefix of a file of counters. Collecting counters sets their pace."""
+        """Returns the traces that share a prefix with a counter file. Collecting counters distorts their timing."""
         prefixes = {(path.parent, re.split(signature.pattern, path.name)[0]) for path in files}
         return [
             path
-            for _, each in _declared(FilesInFolder)
+            for _, each in declared(FilesInFolder)
             for path in self._left
             if each.suffix_of(path).startswith("_") and (path.parent, f"{each.stem_of(path)}_") in prefixes
         ]
@@ -168,16 +162,15 @@ class _Search:
         originals |= {
             path: copied[home] for (home, stem), path in by_stem.items() if stem in signature.copies and home in copied
         }
-        trace = self._traces[format.description]
-        trace.files += sorted(path for path, original in originals.items() if path == original)
+        self._traces[format.description] += sorted(path for path, original in originals.items() if path == original)
         self.other_forms |= {path: original for path, original in originals.items() if path != original}
         self._trace_stems |= by_stem
         for path in suffixes.keys() & self._listing.faults.keys():
             if (path.parent, signature.stem_of(path)) not in by_stem:
-                trace.unreadable[path] = self._listing.faults[path]
+                self._unreadable[path] = self._listing.faults[path]
 
     def _add_by_content(self) -> list[Profile]:
-        """Adds the profiles that have names of the user's. Returns what to read if there is no profile at all."""
+        """Adds the profiles in files that the user has named. Returns a file to try if the folder has no profile."""
         has_profile = self._others or self._trace_stems
         detect = partial(match_by_first_lines, most=_LINES_BESIDE_A_PROFILE if has_profile else None)
         exports = {
@@ -186,15 +179,16 @@ class _Search:
         unsure: list[tuple[bool, Path]] = []
         for path in self._nearest(_DATA_SUFFIXES):
             if not (match := self._listing.match(path, detect)):
-                for trace in self._traces.values():
-                    trace.unreadable.setdefault(path, self._listing.faults[path])
-            # A profiler's other files are known only so that a message can say what they are.
+                self._unreadable.setdefault(path, self._listing.faults[path])
+            # A side file is recognised only so that an error can say what it is.
             elif (is_side_file := ":refuse" in match.reader) or not match.is_sure:
                 unsure.append((is_side_file, path))
-            elif original := exports.get((path.parent, _stem(path), id(match.format))) or self._summed_up(path, match):
+            elif original := exports.get((path.parent, _stem(path), id(match.format))) or self._summary_of(path, match):
                 self.other_forms[path] = original
+            elif match.format.description in self._traces:
+                self._traces[match.format.description].append(path)
             else:
-                self._add(path, match.format)
+                self._others.append(Profile([path], match.format))
         return [Profile([min(unsure)[1]])] if unsure else []
 
     def _add_json(self) -> None:
@@ -207,26 +201,19 @@ class _Search:
         self.unchecked += len(paths[_MOST_LOOKED_INTO:])
         return paths[:_MOST_LOOKED_INTO]
 
-    def _summed_up(self, path: Path, match: Match) -> Path | None:
-        """Returns the trace that the file is a summary of."""
+    def _summary_of(self, path: Path, match: Match) -> Path | None:
         stems = self._trace_stems.items() if match.format.is_summary else ()
         return next(
             (trace for (home, stem), trace in stems if home == path.parent and path.name.startswith(stem)), None
         )
-
-    def _add(self, path: Path, format: Format) -> None:
-        if trace := self._traces.get(format.description):
-            trace.files.append(path)
-        else:
-            self._others.append(Profile([path], format))
 
 
 def _stem(path: Path) -> str:
     return Path(unpacked_name(path)).stem
 
 
-def _home(file: Path, top: Path, signature: WholeFolder) -> Path:
-    """Returns the folder of the profile that the file belongs to. It lies no higher than the top."""
+def _profile_folder(file: Path, top: Path, signature: WholeFolder) -> Path:
+    """Returns the folder of the profile that the file belongs to, which is `top` or lies below `top`."""
     for folder in file.relative_to(top).parents:
         if signature.parts and re.fullmatch(signature.parts, folder.name):
             return top / folder.parent

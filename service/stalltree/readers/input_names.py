@@ -16,7 +16,7 @@ _ENDING = r"(?:_sum|_trace|_results|\.trace|\.xplane)?\.[\w-]+(?:\.gz|\.zst)?$"
 
 
 class InputNames:
-    """`files` is the recording of what is opened, and grows while the profiles are read."""
+    """`files` lists the files that have been opened, and grows while the profiles are read."""
 
     def __init__(self) -> None:
         self.files: list[FileRead] = []
@@ -24,11 +24,11 @@ class InputNames:
         self._stored: dict[FileId | None, Sequence[str]] = {}
 
     def rename(self, paths: Iterable[Path], name: str) -> None:
-        """Calls these files by one name, such as that of their rank. Without a name, they are not listed."""
+        """Shows these files under one name, such as their rank's. An empty name keeps the files off the list."""
         self._given |= dict.fromkeys(filter(None, map(file_id, paths)), name)
 
     def stand_for(self, path: Path, names: Sequence[str]) -> None:
-        """Lists these names in place of a file of stored facts, so that it gives the answer of the files behind it."""
+        """Lists these names in place of a file of stored facts, so that the answer names the original profiles."""
         self._stored[file_id(path)] = names
 
     def of(self, path: Path) -> str:
@@ -66,7 +66,7 @@ class InputNames:
         return names
 
     def hide_paths(self, notices: Iterable[Notice], folders: Iterable[Path]) -> None:
-        """Puts names in place of paths. A reader calls a file by its path, which an error on a terminal needs."""
+        """Replaces the paths in notices with bare names. Readers use paths, since error messages need them."""
         # A name without a folder or a suffix could be any word of a message.
         paths = {file.name: file.path for file in reversed(self.files) if re.search(r"[./\\]", file.name)}
         paths |= {folder_name(folder): folder for folder in folders}
@@ -85,5 +85,5 @@ class InputNames:
 
 
 def folder_name(folder: Path) -> str:
-    """Returns what messages call a folder. The slash tells it from a word."""
+    """Returns what messages call a folder. The slash lets `hide_paths` tell the name from an ordinary word."""
     return f"{valid_text(folder).rstrip('/')}/"

@@ -8,14 +8,14 @@ from stalltree.ids import UniqueIds
 from stalltree.readers.context import ReadContext
 from stalltree.readers.discovery import known_formats
 from stalltree.readers.files_read import record, recording
-from stalltree.readers.profiles import Profiles
+from stalltree.readers.profiles import ProfileReader
 from stalltree.readers.selection import selected, without_excluded
 from stalltree.v1 import DiagnoseRequest, Subject
 
 
 def read_all(paths: Sequence[str], context: ReadContext) -> DiagnoseRequest:
     with ExitStack() as scratch, recording() as context.names.files:
-        profiles = Profiles(context, scratch).read(paths)
+        profiles = ProfileReader(context, scratch).read(paths)
     record(context.names.files)
     _note_cut_tables(context)
     subjects = _as_one(profiles, context)

@@ -20,7 +20,7 @@ _NUMBER = {
     )
     for point, group in (".,", ",.")
 }
-# C's printf writes this in any locale, beside whole numbers that follow the locale.
+# printf's %f has a decimal point in any locale, even in a file whose whole numbers follow the locale.
 _PRINTF = re.compile(r" *-?[0-9]+\.[0-9]{6} *")
 _LIKE_THE_OTHERS = {",": " with a decimal comma, like the others", ".": " with a decimal point, like the others"}
 _GROUPED = re.compile(r" *[1-9]\d{0,2}([.,])(?!000)\d{3} *", re.ASCII)
@@ -49,7 +49,7 @@ class Numbers:
                 break
 
     def observe_whole(self, cells: Iterable[str]) -> None:
-        """Learns from cells that can hold only whole numbers, in which three digits after a mark are a group."""
+        """Learns from cells that can hold only whole numbers, where a mark can only separate thousands."""
         if not self.point and (grouped := next(filter(None, map(_GROUPED.fullmatch, cells)), None)):
             self.point = _OTHER[grouped[1]]
 
@@ -66,7 +66,7 @@ class Numbers:
             return None
         point = self.point or _decimal_point(cell)
         if not point and self._has_printf:
-            # Its decimals have not been trimmed, so three digits after a mark are a group.
+            # This file prints fractions with six decimals, so three digits after a mark are a group of thousands.
             point = "," if "." in text else "."
         if not point and _PUNCTUATED.fullmatch(text):
             why = "is ambiguous: nothing in the file shows whether that mark groups digits. Export with LC_ALL=C"
@@ -79,7 +79,7 @@ class Numbers:
 
 
 def has_lost_digits(timestamp: str) -> bool:
-    """Tells whether a spreadsheet has shortened it, as to 4.81052E+12. Two such give no time between them."""
+    """Tells whether a spreadsheet has rounded a timestamp, as to 4.81052E+12, which makes durations meaningless."""
     return bool(_SHORTENED.fullmatch(timestamp))
 
 
@@ -90,7 +90,7 @@ def _bare(cell: str) -> str:
 
 
 def _decimal_point(cell: str) -> str:
-    """Returns the decimal mark of the file, if this cell gives it away."""
+    """Returns the decimal mark of the file, if this cell can be read in only one way."""
     if len(cell) > 60 or ("," not in cell and "." not in cell):
         return ""
     text, groups = _GROUPING.subn("", _bare(cell))

@@ -13,7 +13,7 @@ from stalltree.figures import listed, valid_text
 from stalltree.readers.context import Origin, ReadContext
 from stalltree.readers.detection import match_by_head, match_by_lines, reader_of
 from stalltree.readers.files_read import STANDARD_INPUT, FileId, file_id
-from stalltree.readers.folders import Found, Profile, profiles_in, several_profiles
+from stalltree.readers.folders import FolderContents, Profile, profiles_in, several_profiles
 from stalltree.readers.input_names import folder_name
 from stalltree.readers.signatures import Source
 from stalltree.readers.stream import InputStream, opened
@@ -22,17 +22,17 @@ from stalltree.v1 import Subject
 _MOST_NOTED = 20
 
 
-class Profiles:
-    """Files that can be one profile together wait for the last path."""
+class ProfileReader:
+    """Files that may form one profile, such as the traces of ranks, are read together after all other files."""
 
     def __init__(self, context: ReadContext, scratch: ExitStack) -> None:
         self._context, self._scratch = context, scratch
         self._subjects: dict[int, list[Subject]] = {}
         self._waiting: dict[str, list[Source]] = defaultdict(list)
-        self._found: dict[Path, Found] = {}
+        self._found: dict[Path, FolderContents] = {}
 
     def read(self, paths: Sequence[str]) -> dict[int, list[Subject]]:
-        """Returns each profile's subjects by its number: the place of its path, or else one after the last path."""
+        """Returns each profile's subjects by its path's position. A folder's further profiles come last."""
         profiles = _each_file_once(self._found_at(paths))
         try:
             self._read_all(profiles)
@@ -64,8 +64,8 @@ class Profiles:
                     return [valid_text(path.relative_to(folder)) for path in (*others, *found.other_forms)]
         return []
 
-    def _note_unread(self, found: Found) -> None:
-        """Comes after the reading, which tells the files that are named after a host and those that were read too."""
+    def _note_unread(self, found: FolderContents) -> None:
+        """Runs last, since only the reading shows which files were opened and which are named after a host."""
         context = self._context
         read = (
             {file_id(file.path) for file in context.names.files if file.name}
@@ -128,14 +128,14 @@ class Profiles:
             by_head = match_by_head(stream)
             match = by_head or match_by_lines(stream)
             if match and match.format.together and (by_head or (stream.path and stream.path.is_file())):
-                source = Source(number, stream.name, self._kept(stream), match.reader, context.select)
+                source = Source(number, stream.name, self._reopenable_path(stream), match.reader, context.select)
                 self._waiting[match.format.together].append(source)
                 return
             self._subjects[number] = reader_of(stream, match)(context)
             if not self._subjects[number]:
                 stream.fail("holds nothing to diagnose", line=0)
 
-    def _kept(self, stream: InputStream) -> Path:
+    def _reopenable_path(self, stream: InputStream) -> Path:
         """Returns a path at which the input can be opened again. A pipe cannot, so it is copied."""
         if stream.path and stream.path.is_file():
             return stream.path.resolve()
@@ -158,12 +158,12 @@ class Profiles:
 
 
 def _each_file_once(profiles: dict[int, Profile]) -> dict[int, Profile]:
-    """Leaves a file out where it comes again, by any path or link. A folder that is read whole keeps its files."""
+    """Drops the repeats of a file, by whatever path or link. A folder that is read whole keeps all its files."""
     seen: set[FileId | Path] = set()
     kept = {}
     for number, profile in sorted(profiles.items(), key=lambda entry: not entry[1].folder):
         files = {file_id(path) or path: path for path in reversed(profile.files)}
         if new := [path for id, path in reversed(files.items()) if id not in seen]:
-            kept[number] = replace(profile, files=new)
+            kept[number] = profile._replace(files=new)
         seen |= files.keys()
     return dict(sorted(kept.items()))

@@ -1,4 +1,4 @@
-"""Makes one subject of the repeats of one thing."""
+"""Merges the repeated launches of one kernel or op into one subject."""
 
 import math
 from collections import defaultdict
@@ -11,20 +11,20 @@ from stalltree.v1 import Subject
 T = TypeVar("T")
 
 MOST_REPEATS = 2**31
-# Cold caches and clocks explain a smaller factor between two launches, and start-up a smaller difference.
+# Launches do different work if their times differ by more than both of these. Cold caches and clocks explain less.
 _UNLIKE_FACTOR, _UNLIKE_NS = 3, 10_000
 
 
 class Repeat(NamedTuple, Generic[T]):
     id: str
-    key: Hashable  # Equal for repeats of one thing.
+    key: Hashable  # Equal for the repeats of one kernel or op.
     duration_ns: float | None
     detail: T
-    times: int = 1  # More where the input has summed them up already.
+    times: int = 1  # More than 1 where the input has already merged several launches.
 
 
 class Group(list[Repeat[T]]):
-    """Holds the repeats of one thing."""
+    """Holds the repeats of one kernel or op."""
 
     @property
     def times(self) -> int:
@@ -51,9 +51,9 @@ def groups_of(repeats: Iterable[Repeat[T]]) -> list[Group[T]]:
 
 
 def apart_by_time(repeats: Sequence[Repeat[T]]) -> list[Repeat[T]]:
-    """Returns the repeats in their order, with keys that part those whose times show different work.
+    """Returns the repeats in order, with separate keys for repeats whose times show that they do different work.
 
-    One repeat's counters stand for its whole group, so a long launch must not hide among short namesakes.
+    One repeat's counters stand for its whole group, so a long launch must not hide among short ones.
     """
     keys: dict[int, Hashable] = {}
     for group in groups_of(repeats):
@@ -77,7 +77,7 @@ def _alike_in_time(timed: list[Repeat[T]]) -> Iterator[list[Repeat[T]]]:
 def medians(repeats: Iterable[Repeat[T]], select: str) -> list[tuple[Subject, T]]:
     """Returns a subject for each group, costliest first, with the id and the detail of its repeat of median duration.
 
-    If `select` is the id of one repeat, that very one stands alone. The second repeat with an id is `ID#2`.
+    If `select` is the id of one repeat, only that repeat is returned. The second repeat with an id is `ID#2`.
     """
     ids = UniqueIds()
     unique = []

@@ -7,7 +7,7 @@ from stalltree.v1 import Subject
 
 
 def selected(subjects: list[Subject], select: str) -> list[Subject]:
-    """Returns the subjects that the text names. One whose parent is left out no longer names it."""
+    """Returns the subjects that `select` names. A subject whose parent is not selected loses its `parent`."""
     if not select:
         return subjects
     found = _named(subjects, select)
@@ -21,7 +21,7 @@ def selected(subjects: list[Subject], select: str) -> list[Subject]:
 
 
 def without_excluded(subjects: list[Subject], context: ReadContext) -> list[Subject]:
-    """Returns all but the subjects that the job excludes and their parts, and notes the time that is left out.
+    """Drops the subjects that --exclude names, with their children, and notes the time that is left out.
 
     A name that matches nothing is no error, since it may be meant for the other side of a diff.
     """
@@ -48,7 +48,7 @@ def without_excluded(subjects: list[Subject], context: ReadContext) -> list[Subj
 
 
 def _named(subjects: list[Subject], text: str) -> list[Subject]:
-    """Returns the subject with that id, or else those with that name, or else those whose name holds it."""
+    """Returns the subject whose id is the text, or else whose name is the text, or else whose name contains it."""
     return (
         [subject for subject in subjects if subject.id == text]
         or [subject for subject in subjects if subject.name == text]

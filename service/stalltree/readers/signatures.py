@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-# A lower rank is tried earlier, and named earlier in messages. A new format needs none unless it must come first.
+# `rank` here is a priority: a lower one is tried first, and named first in messages. Most formats need not set it.
 DEFAULT_RANK = 100
 
 SQLITE_START = b"SQLite format 3\0"
@@ -26,16 +26,16 @@ def unpacked_name(path: Path) -> str:
 
 
 class FirstBytes(NamedTuple):
-    """Matches a binary file that starts with these bytes. The reader is called with (stream, job)."""
+    """Matches a binary file that starts with these bytes. The reader is called with (stream, context)."""
 
     start: bytes
     reader: str
-    # Where other programs' files start alike: what the first 256 KiB hold if the file is a profile.
+    # For a start that other programs' files share: a profile holds one of these in its first 256 KiB.
     proofs: tuple[bytes, ...] = ()
 
 
 class BytePattern(NamedTuple):
-    """Matches a binary file whose start fits this regular expression. The reader is called with (stream, job)."""
+    """Matches a binary file that starts with this regular expression. The reader is called with (stream, context)."""
 
     pattern: bytes
     reader: str
@@ -44,7 +44,7 @@ class BytePattern(NamedTuple):
 class FirstWords(NamedTuple):
     """Matches a text file whose first 256 KiB hold all these words, in any case, however long its lines are.
 
-    The reader is called with (stream, job).
+    The reader is called with (stream, context).
     """
 
     words: tuple[str, ...]
@@ -52,14 +52,14 @@ class FirstWords(NamedTuple):
 
 
 class TextLine(NamedTuple):
-    """Matches a text file with a line that holds the pattern, in any case. The reader is called with (stream, job)."""
+    """Matches text with a line that holds the pattern, in any case. The reader is called with (stream, context)."""
 
     pattern: str
     reader: str
 
 
 class LogLine(NamedTuple):
-    """Matches a profiler's log, by the prefixes of its lines. The reader is called with (stream, job).
+    """Matches a profiler's log, by the prefixes of its lines. The reader is called with (stream, context).
 
     The program's own output in a log can look like anything. So after such a line only this format's
     text lines are looked for, and this reader gets the file if none is found.
@@ -70,7 +70,7 @@ class LogLine(NamedTuple):
 
 
 class JsonObject(NamedTuple):
-    """Matches JSON whose first value is an object with the key. The reader is called with (stream, documents, job)."""
+    """Matches JSON that starts with an object with the key. The reader is called with (stream, documents, context)."""
 
     key: str
     reader: str
@@ -83,7 +83,7 @@ class JsonObject(NamedTuple):
 class JsonRecords(NamedTuple):
     """Matches a JSON list or JSON Lines in which an object has one of the keys.
 
-    The reader is called with (stream, records, job).
+    The reader is called with (stream, records, context).
     """
 
     keys: tuple[str, ...]
@@ -94,15 +94,15 @@ class JsonRecords(NamedTuple):
 
 
 class WholeFolder(NamedTuple):
-    """Matches a folder with a file whose name holds the pattern. The reader is called with (folder, job)."""
+    """Matches a folder with a file whose name holds the pattern. The reader is called with (folder, context)."""
 
     pattern: str
     reader: str
     shown: tuple[str, ...]
     rank: int = DEFAULT_RANK
     parts: str = ""  # A regular expression for the names of folders that are only a part of the one above them.
-    # A regular expression for the paths, from that folder, of the profiler's other files. They are no profiles of
-    # their own, and no output replaces them.
+    # A regular expression for the relative paths of the profiler's side files. They do not count as further
+    # profiles, and no output may overwrite them.
     members: str = ""
 
 
@@ -117,7 +117,7 @@ class FileInFolder(NamedTuple):
 class FilesInFolder(NamedTuple):
     """Matches all the files of a folder that end in one of the suffixes, and whose content is of this format.
 
-    Of files that differ only in their suffix, the one with the earliest is read.
+    Of files that differ only in their suffix, only the file whose suffix is listed first is read.
     """
 
     suffixes: tuple[str, ...]
@@ -143,12 +143,12 @@ Signature = HeadSignature | TextLine | LogLine | JsonObject | JsonRecords | Whol
 class Source(NamedTuple):
     """Names one file or folder of a format whose inputs are read together."""
 
-    number: int  # Of its profile, from 1: as a rule the place of the path that the user gave. Ranks can share it.
+    number: int  # The profile's number, from 1: usually the position of the user's path. Ranks can share a number.
     name: str  # For messages.
     path: Path
-    reader: str  # That of the signature that it matched.
+    reader: str  # The reader that the matching signature names.
     select: str = ""  # What `--select` asks for in this path.
-    # Why a file that is named like the others of its folder cannot be read, as in "is empty". It has no reader then.
+    # Why a file that is named like a trace cannot be read, such as "is empty". `reader` is then empty.
     fault: str = ""
 
 
@@ -160,17 +160,17 @@ class Option(NamedTuple):
 
 
 class Format(NamedTuple):
-    description: str  # It follows "Stalltree reads".
+    description: str  # Completes the sentence "Stalltree reads ...".
     signatures: Sequence[Signature]
     options: Sequence[Option] = ()
     rank: int = DEFAULT_RANK
-    # Set where several files can be one profile. It is called once, with (sources, job), in place of the readers
-    # of the signatures, and returns each profile's subjects by the number of its first path. Text from a pipe
-    # cannot be read again, so it goes to its signature's reader.
+    # The reader for a format in which several files can be one profile. It replaces the signatures' readers, is called
+    # once with (sources, context), and returns each profile's subjects by the number of the profile's first path.
+    # Text from a pipe cannot be read twice, so a pipe goes to its signature's reader.
     together: str = ""
     # Set where a profile describes single kernels, so that a folder can hold it beside the trace that ran them.
     joins_a_trace: bool = False
-    is_summary: bool = False  # Of a trace. In a folder, it is not read beside the trace whose name it starts with.
+    is_summary: bool = False  # Set for a summary of a trace, which is skipped if that trace is in the folder.
     # Set where Stalltree writes the format. In a folder, it is read only if there is no other profile.
     is_own_output: bool = False
     # Where a profiler names a file after its host: a regular expression for what follows the host's name.

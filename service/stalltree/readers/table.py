@@ -35,7 +35,7 @@ def split(stream: InputStream, line: str, delimiter: str) -> list[str]:
 def with_open_cell_closed(stream: InputStream, line: str, delimiter: str, width: int) -> str:
     """Returns the line, joined with those that follow up to the quote that closes its last cell.
 
-    Where a whole row of `width` cells comes first, the quote was a stray one, and no other line is taken.
+    If a whole row of `width` cells comes before any closing quote, the quote was stray and the line is returned alone.
     """
     for count, more in enumerate(islice(stream.preview(), _MAX_LINES_IN_CELL), 1):
         if more.count('"') % 2:
@@ -105,7 +105,7 @@ class Table:
         if header is None:
             stream.fail("no table header found", line=0)
         self.delimiter = delimiter_of(header)
-        self.headers = 1  # How many have been passed. Files that were joined have one each.
+        self.headers = 1  # The header lines passed so far. Concatenated files have one each.
         self.columns = Columns(stream, split(stream, header, self.delimiter))
         refuse_cut_off(stream, header, short=True)
 
@@ -129,7 +129,7 @@ class Table:
             yield row
 
     def _is_cut(self, line: str, row: list[str], last_column: LastColumn) -> bool:
-        """Tells whether a row with no line end must be left out, and leaves on the stream what is wrong with it."""
+        """Tells whether a last row without a line end must be left out. Records any doubt in `stream.cut`."""
         stream, names = self._stream, self.columns.names
         is_short = len(row) < len(names) and sum(map(bool, row)) > 1
         refuse_cut_off(stream, line, short=is_short)

@@ -8,7 +8,7 @@ _MOST_CELLS_KEPT = 20_000
 _NUMBER = re.compile(r"[-+]?[\d.,]+")
 _DECIMALS = re.compile(r"[.,]\d*$")
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
-# Whole numbers of so many digits, all of one length, are readings of a clock.
+# Whole numbers of so many digits, all of one length, are timestamps.
 _DIGITS_OF_A_CLOCK = 8
 
 
@@ -20,7 +20,7 @@ class End(Enum):
 
 
 class LastColumn:
-    """Keeps recent cells of a table's last column, by which a cell with no line end after it is judged."""
+    """Remembers recent cells of a table's last column, to judge whether the file's very last cell is whole."""
 
     def __init__(self) -> None:
         self._cells: set[str] = set()
@@ -32,7 +32,7 @@ class LastColumn:
 
     def end_of(self, row: Sequence[str]) -> End:
         earlier, cell = {each.strip() for each in self._cells}, row[-1].strip()
-        # A table of one row can end in a start and an end.
+        # With no earlier row, an end timestamp is whole if it is as long as the start timestamp before it.
         if not earlier and _is_clock(cell) and any(_is_clock(each) and len(each) == len(cell) for each in row[-2:-1]):
             return End.WHOLE
         if (

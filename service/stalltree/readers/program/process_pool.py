@@ -29,7 +29,7 @@ _HAS_GROUPS = os.name == "posix"
 def in_processes(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """Returns the results in the order of the items, and raises the error of the first that fails."""
     abandoned: Future[None] = Future()
-    # KeyboardInterrupt is raised only in the main thread, so in another it leaves no process half started or ended.
+    # KeyboardInterrupt is raised only in the main thread, so a second thread protects a worker's start or end.
     with ThreadPoolExecutor(1) as thread:
         try:
             return thread.submit(_results, function, items, abandoned).result()
@@ -51,12 +51,12 @@ def _results(function: Callable[[Item], Result], items: Sequence[Item], abandone
 
 
 def _started(function: Callable[[Item], Result], items: Sequence[Item], cleanup: ExitStack) -> list[Future[Result]]:
-    """The processes take no signals and are killed, so their temporary files lie in a folder of the caller's."""
+    """Starts the workers. They are killed without a chance to clean up, so the caller owns their temporary folder."""
     scratch = None
     with suppress(FileNotFoundError):  # Nothing can be written here, and most traces need no temporary file.
         scratch = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="stalltree-"))
     with blocked_for_children():
-        resource_tracker.ensure_running()  # Apart, since some releases of loky unblock the signals after it.
+        resource_tracker.ensure_running()  # In a block of its own, since some releases of loky unblock the signals.
     with blocked_for_children():
         count = min(len(items), loky.cpu_count(), _MOST_PROCESSES)
         pool = loky.ProcessPoolExecutor(count, initializer=_prepare, initargs=(os.getpid(), scratch))
@@ -65,9 +65,9 @@ def _started(function: Callable[[Item], Result], items: Sequence[Item], cleanup:
 
 
 def _shut_down(pool: loky.ProcessPoolExecutor) -> None:
-    groups = list(pool._processes)
+    groups = list(pool._processes)  # loky has no public list of its workers.
     pool.shutdown(kill_workers=True)
-    # loky kills a process's tools before the process, which can start another in between.
+    # loky kills a worker's subprocesses first, and the worker can start another before it is killed itself.
     for group in groups if _HAS_GROUPS else ():
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(group, signal.SIGKILL)
@@ -77,7 +77,7 @@ def _prepare(parent: int, scratch: str | None) -> None:
     if scratch:
         os.environ["TMPDIR"] = tempfile.tempdir = scratch
     if _HAS_GROUPS:
-        os.setpgrp()  # The tools that it runs are then found by their group, even those that have lost their parent.
+        os.setpgrp()  # The worker's subprocesses can then be killed as a group, even orphaned ones.
         threading.Thread(target=_end_with_parent, args=(parent, scratch), daemon=True).start()
 
 

@@ -11,14 +11,13 @@ import numpy as np
 from msgspec import field
 
 from stalltree.readers.program.events import LATEST, NONE, Array, Numbering, Range, Trace
-from stalltree.readers.program.formats.back_ends import refuse_unknown
+from stalltree.readers.program.formats.json_pieces import JsonPieces
 from stalltree.readers.program.formats.lost_times import without_lost_times
 from stalltree.readers.program.formats.merged import Tracks
-from stalltree.readers.program.formats.pieces import Pieces
 from stalltree.readers.program.formats.processes import Stream
 from stalltree.readers.program.formats.rocprof import blocks_of
 from stalltree.readers.program.formats.shared_devices import one_trace_per_device
-from stalltree.readers.program.formats.xla import XlaEvents, device_of, is_read
+from stalltree.readers.program.formats.xla import XlaEvents, device_of, is_read, refuse_unknown_device
 from stalltree.readers.program.vocabulary import Vocabulary
 from stalltree.readers.stream import InputStream
 
@@ -35,7 +34,7 @@ _XLA_LIMIT, _XLA_LEEWAY = 1_000_000, 1_000
 
 
 class _Arguments(msgspec.Struct, gc=False):
-    """The arguments that are read. No other is decoded."""
+    """The arguments that are read. All others are skipped without being decoded."""
 
     correlation: int | None = None
     device: Any = None
@@ -73,12 +72,12 @@ class _Event(msgspec.Struct, gc=False):
 
 
 _NO_ARGUMENTS = _Arguments()
-_FIRST_SIZE = NONE - 1  # Sizes that are not settled yet are numbered downwards, apart from all real ones.
+_FIRST_SIZE = NONE - 1  # Indexes into `_Reader._sizes` count down from here, so that none equals a real size.
 _RANGES = {"op": Range.OP, "annotation": Range.ANNOTATION, "overhead": Range.OVERHEAD}
 
 
 def load(stream: InputStream, vocabulary: Vocabulary) -> list[Trace]:
-    pieces, reader = Pieces(stream), _Reader(vocabulary)
+    pieces, reader = JsonPieces(stream), _Reader(vocabulary)
     reader.read_metadata(pieces.peek())
     if not pieces.seek(_EVENTS):
         stream.fail("the trace is cut off before its first event, or has no `traceEvents`", line=0)
@@ -87,7 +86,7 @@ def load(stream: InputStream, vocabulary: Vocabulary) -> list[Trace]:
     reader.read_metadata(pieces.peek())
     trace = reader.finish()
     if not len(trace.work) and (reader.has_foreign_work or not trace.names) and not pieces.is_cut_off:
-        refuse_unknown(stream)
+        refuse_unknown_device(stream)
     trace.dropped += pieces.dropped
     trace.is_cut_off |= pieces.is_cut_off
     return reader.traces()
@@ -110,7 +109,8 @@ class _Reader:
         self._place_of = lru_cache(None)(
             lambda track, device, stream: (self._tracks.device_on(track, device), Stream(track, stream))
         )
-        # A grid's unit depends on its launch, which can come later. Meanwhile a size is a number of this table.
+        # A grid counts blocks or threads, depending on a launch call that can come later. Until the file's end, a
+        # kernel's size is an index into this table of both readings.
         self._sizes = Numbering[tuple[int, int]]()
         self._unplaced: list[tuple[_Event, int, int]] = []
         self._xla_events = 0
@@ -167,7 +167,7 @@ class _Reader:
         trace, zero = self._trace, -1000 * (self._origin or 0)
         if not self._sizes:  # Kineto has recorded no work, so the file is XLA's or has none.
             return [without_lost_times(trace, zero)]
-        traces = one_trace_per_device(self._tracks.recordings(trace, self._processes, self._vocabulary), zero)
+        traces = one_trace_per_device(self._tracks.processes(trace, self._processes, self._vocabulary), zero)
         sizes = np.array(list(self._sizes), np.int64).reshape(-1, 2)
         for each in traces:
             if trace.rank is not None and self._base_ns - zero > _YEAR_2001_NS:
@@ -247,7 +247,7 @@ class _Reader:
 
 @lru_cache(maxsize=4096)
 def _blocks(grid: tuple[Any, ...], block: tuple[Any, ...]) -> tuple[int, int]:
-    """Returns the blocks of a launch: if its grid counts blocks, and if it counts threads."""
+    """Returns two readings of a launch's blocks: one if the grid counts blocks, and one if it counts threads."""
     grid, block = tuple(map(int, grid)), tuple(map(int, block))
     if not grid:
         return NONE, NONE

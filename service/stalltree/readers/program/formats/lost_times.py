@@ -10,9 +10,9 @@ _SKEW_NS = 10**6  # The clocks of a host and its device disagree by less.
 
 
 def without_lost_times(trace: Trace, zero: int = 0) -> Trace:
-    """Counts those events as dropped. `zero` is the time that a 0 in the file has become.
+    """Returns the trace with lost events counted as dropped. `zero` is what a time of 0 in the file has become.
 
-    Some clocks do start with the first event, so a start at 0 is lost only where the other events show it to be.
+    Some clocks do start with the first event, so a start at 0 counts as lost only if other events contradict it.
     """
     events = trace.events
     is_lost = [table["start"] == zero for table in events]

@@ -9,7 +9,7 @@ import numpy as np
 
 from stalltree.readers.program.events import Numbering, Trace
 from stalltree.readers.program.formats.processes import by_process
-from stalltree.readers.program.formats.shared_devices import Card, Certainty, Recording
+from stalltree.readers.program.formats.shared_devices import Card, Certainty, ProcessTrace
 from stalltree.readers.program.vocabulary import Vocabulary
 
 _RANK = re.compile(r"rank[-_ :=]?(\d{1,6})(?!\d)", re.IGNORECASE)
@@ -18,7 +18,7 @@ _PLACES = re.compile(r"\[TP(\d{1,6})(?:-DP(\d{1,6}))?(?:-PP(\d{1,6}))?(?:-EP\d+)
 
 
 class Tracks:
-    """Knows whose each track is. A track is an event's `pid`: a host process, or a device as one process sees it."""
+    """Maps tracks to ranks. A track is an event's `pid`: a host process, or a device as one process sees it."""
 
     def __init__(self) -> None:
         self._ranks: dict[Hashable, int] = {}
@@ -40,7 +40,7 @@ class Tracks:
         self._devices[name] = track
         return name
 
-    def recordings(self, trace: Trace, titles: Mapping[Hashable, str], vocabulary: Vocabulary) -> list[Recording]:
+    def processes(self, trace: Trace, titles: Mapping[Hashable, str], vocabulary: Vocabulary) -> list[ProcessTrace]:
         """Returns the processes of the file's trace. `titles` are the names that the file gives its tracks."""
         ranks = _labelled({lane[0] for lane in trace.lanes if isinstance(lane, tuple)}, titles) | self._ranks
         device_ranks = {device: ranks[track] for device, track in self._devices.items() if track in ranks}
@@ -48,13 +48,15 @@ class Tracks:
         working = [part for part in parts.values() if len(part.work)]
         if len(working) > 1 or len(set(device_ranks.values())) > 1 or any("#" in name for name in trace.devices):
             for part in parts.values():
-                part.rank = None  # The header is that of just one of the files.
+                part.rank = None  # The header comes from just one of the merged files.
         if len(parts) == 1:
             trace.device_ranks = device_ranks
-            return [Recording(trace)]
-        return [self._recording(owner, part, device_ranks, vocabulary) for owner, part in parts.items()]
+            return [ProcessTrace(trace)]
+        return [self._of_owner(owner, part, device_ranks, vocabulary) for owner, part in parts.items()]
 
-    def _recording(self, owner: Hashable, trace: Trace, ranks: Mapping[str, int], vocabulary: Vocabulary) -> Recording:
+    def _of_owner(
+        self, owner: Hashable, trace: Trace, ranks: Mapping[str, int], vocabulary: Vocabulary
+    ) -> ProcessTrace:
         rank = owner.number if isinstance(owner, _Rank) else next((ranks[d] for d in trace.devices if d in ranks), None)
         if len({device.partition("#")[0] for device in trace.devices}) == len(trace.devices):
             trace.devices = Numbering({device.partition("#")[0]: number for device, number in trace.devices.items()})
@@ -63,12 +65,12 @@ class Tracks:
         names = list(trace.names)
         classes = {vocabulary.class_of(names[name]) for name in np.unique(trace.work["name"]).tolist()}
         is_likely = "communication" not in classes
-        recording = Recording(trace)
+        process = ProcessTrace(trace)
         for device, tracks in self._of_device.items():
             if is_likely and len(tracks) == 1:
-                recording.cards[f"GPU {device}"] = Card(Certainty.LIKELY)
-        trace.device_ranks = {} if rank is None else dict.fromkeys(recording.main_devices or trace.devices, rank)
-        return recording
+                process.cards[f"GPU {device}"] = Card(Certainty.LIKELY)
+        trace.device_ranks = {} if rank is None else dict.fromkeys(process.main_devices or trace.devices, rank)
+        return process
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ class _Rank:
 
 
 def _labelled(tracks: set[Hashable], titles: Mapping[Hashable, str]) -> dict[Hashable, int]:
-    """Returns the rank of each track whose pid or name tells it."""
+    """Returns the rank of each track whose pid or title names a rank."""
     labels = {track: f"{track} {titles.get(track, '')}" for track in tracks}
     places = {
         track: tuple(int(number or 0) for number in match.group(2, 3, 1))

@@ -1,4 +1,4 @@
-"""Reads the tables of an Nsight Systems export. Those of the environment and the processes' names are never opened."""
+"""Reads the tables of an Nsight Systems export. The table of process names is never opened."""
 
 import re
 from collections import defaultdict
@@ -9,7 +9,7 @@ from typing import Any
 from stalltree.readers.database import Database
 from stalltree.readers.program.events import NONE, WHOLE_GRAPH, Numbering, Range, Trace
 from stalltree.readers.program.formats.nvtx import add_marked_range
-from stalltree.readers.program.formats.shared_devices import Card, Certainty, Recording, one_trace_per_device
+from stalltree.readers.program.formats.shared_devices import Card, Certainty, ProcessTrace, one_trace_per_device
 
 # By CUPTI's numbers. Those of arrays and of unified memory are copies to and from the device like any other.
 _DIRECTIONS = {1: "HtoD", 2: "DtoH", 3: "HtoD", 4: "DtoH", 9: "HtoH", 10: "PtoP", 11: "HtoD", 12: "DtoH"}
@@ -60,17 +60,17 @@ class _Reader:
         for table in ("CUPTI_ACTIVITY_KIND_OVERHEAD", "PROFILER_OVERHEAD"):
             self._each(table, "start end globalTid nameId overheadType", self._add_overhead)
         started = [time for (time,) in self._database.rows("TARGET_INFO_SESSION_START_TIME", "utcEpochNs")]
-        traces = one_trace_per_device(self._recordings()) or [Trace(platform="CUDA")]
+        traces = one_trace_per_device(self._processes()) or [Trace(platform="CUDA")]
         for trace in traces:
             trace.recorded_at = next((time for time in started if isinstance(time, int)), None)
         traces[0].dropped += self._dropped
         return traces
 
-    def _recordings(self) -> list[Recording]:
+    def _processes(self) -> list[ProcessTrace]:
         """Returns the processes, with the card behind each of their devices.
 
         A kernel's `deviceId` is its process's own number, which CUDA_VISIBLE_DEVICES changes. Newer exports map it to
-        the machine's. Where none does, the two are taken to be equal, as `nsys stats` takes them.
+        the machine's number. Without that map, the two numbers are taken to be equal, as in `nsys stats`.
         """
         gpus = self._database.rows("TARGET_INFO_GPU", "id cuDevice name")
         models = {f"GPU {number if id is None else id}": str(name or "") for id, number, name in gpus}
@@ -87,19 +87,19 @@ class _Reader:
         # Where the processes number the cards differently, only the machine's numbers tell the cards apart.
         pairs = {(device, gpu) for own in cards.values() for device, (gpu, _) in own.items()}
         is_ambiguous = any(len(set(side)) < len(pairs) for side in zip(*pairs, strict=True))
-        recordings = []
+        processes = []
         for process, own in cards.items():
             trace = self._traces[process]
-            recording = Recording(trace)
+            owner = ProcessTrace(trace)
             is_renamed = is_ambiguous and len({gpu for gpu, _ in own.values()}) == len(own)
             trace.devices = Numbering()
             for number, (device, (gpu, uuid)) in enumerate(own.items()):
                 name = gpu if is_renamed else device
                 certainty = Certainty.PROVEN if (process & _PID, device) in mapped else unproven
-                recording.cards[name] = Card(certainty, (process & ~_PID, gpu, uuid))
+                owner.cards[name] = Card(certainty, (process & ~_PID, gpu, uuid))
                 trace.devices[name], trace.device_models[name] = number, models.get(gpu, "")
-            recordings.append(recording)
-        return recordings
+            processes.append(owner)
+        return processes
 
     def _each(self, table: str, columns: str, add: Callable[..., None]) -> None:
         for row in self._database.rows(table, columns):

@@ -7,7 +7,7 @@ from stalltree.readers.program.formats.nsys import call_name
 from stalltree.readers.program.formats.nvtx import add_marked_range
 from stalltree.readers.program.formats.processes import Stream, by_process
 from stalltree.readers.program.formats.rows import Rows
-from stalltree.readers.program.formats.shared_devices import Card, Certainty, Recording, one_trace_per_device
+from stalltree.readers.program.formats.shared_devices import Card, Certainty, ProcessTrace, one_trace_per_device
 from stalltree.readers.program.formats.side_tables import SideTable, read_beside
 from stalltree.readers.program.vocabulary import Vocabulary
 from stalltree.readers.stream import InputStream
@@ -30,7 +30,7 @@ def load(stream: InputStream, vocabulary: Vocabulary) -> list[Trace]:
         ]
         read_beside(stream, "cuda_gpu_trace.csv", sides, trace)
     cards = dict.fromkeys(trace.devices, Card(Certainty.LIKELY))
-    return one_trace_per_device(Recording(part, cards) for part in by_process(trace, vocabulary).values())
+    return one_trace_per_device(ProcessTrace(part, cards) for part in by_process(trace, vocabulary).values())
 
 
 def work_name(name: str, source: str = "", target: str = "") -> str:

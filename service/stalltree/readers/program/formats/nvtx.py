@@ -1,4 +1,4 @@
-"""Adds a range of NVTX or ROCTX, whose text alone shows who made it."""
+"""Adds an NVTX or ROCTX range. Only its text shows whether it is a framework's op or the user's annotation."""
 
 import re
 from collections.abc import Hashable

@@ -1,4 +1,4 @@
-"""Takes apart a file that holds several processes, and does not say which of them launched each kernel.
+"""Splits a trace by process, where the file does not say which process launched each kernel.
 
 A kernel has only its launch's correlation id, and every process counts its own ids from the start.
 """
@@ -14,11 +14,11 @@ from stalltree.readers.program.vocabulary import Vocabulary
 
 
 class Stream(NamedTuple):
-    """The lane of work in such a file. A thread's lane is a pair of its process and itself."""
+    """The lane of a kernel or copy in such a file. The lane of a host event is (process, thread)."""
 
-    track: Hashable  # All of a track's work is one process's, if there are tracks enough for that.
+    track: Hashable  # If every process can have a track of its own, all of a track's work belongs to one process.
     number: Hashable
-    kind: str = "stream"  # It keeps the lane from being equal to a thread's.
+    kind: str = "stream"  # Keeps this tuple from being equal to a thread's lane.
 
 
 def by_process(
@@ -70,10 +70,10 @@ def _is_launch(calls: Array, trace: Trace, vocabulary: Vocabulary) -> Array:
 
 
 def _in_file_order(links: Array, launch_links: Array, launch_processes: Array) -> Array:
-    """Returns each work's process, or NONE: the second work with a link is that of the second launch with it.
+    """Returns each kernel's process, or NONE. The nth kernel with a correlation id goes to the nth launch with it.
 
-    That is exact for files that were appended to each other. Where a graph's kernels share a link, the launches with
-    that link get equal parts of them.
+    That is exact for concatenated files. Where the kernels of a graph share one id, the launches with that id each
+    get an equal part of the kernels.
     """
     launch_order, order = np.argsort(launch_links, kind="stable"), np.argsort(links, kind="stable")
     first_launch, launches = _runs(launch_links[launch_order], links[order])
@@ -91,8 +91,9 @@ def _runs(ordered: Array, values: Array) -> tuple[Array, Array]:
 
 
 def _by_track(guesses: Array, tracks: Array) -> Array:
-    """Gives each track to one process if each can have its own, and else only the work for which there is no guess.
+    """Returns each kernel's process, by the majority of the guesses on the kernel's track.
 
+    If the processes must share tracks, a kernel keeps its own guess where it has one.
     A track without any launch stands for a process of its own.
     """
     votes = Counter(zip(tracks[guesses != NONE].tolist(), guesses[guesses != NONE].tolist(), strict=True))

@@ -10,7 +10,7 @@ from stalltree.readers.database import Database
 from stalltree.readers.program.events import NONE, Trace
 from stalltree.readers.program.formats.nvtx import add_marked_range
 from stalltree.readers.program.formats.rocprof import blocks_of, copy_name, copying_device, new_trace
-from stalltree.readers.program.formats.shared_devices import Card, Certainty, Recording, one_trace_per_device
+from stalltree.readers.program.formats.shared_devices import Card, Certainty, ProcessTrace, one_trace_per_device
 
 _SIZES = "grid_x grid_y grid_z workgroup_x workgroup_y workgroup_z"
 
@@ -37,12 +37,12 @@ def traces_in(database: Database) -> list[Trace]:
     ]
     uuids = {(node, process, device): uuid for node, process, device, _, uuid in gpus}
     models = {device: str(name) for _, _, device, name, _ in gpus if name}
-    recordings = []
+    processes = []
     for (node, process), trace in traces.items():
         trace.device_models = models
         cards = {device: Card(Certainty.LIKELY, (node, uuids.get((node, process, device)))) for device in trace.devices}
-        recordings.append(Recording(trace, cards))
-    return one_trace_per_device(recordings)
+        processes.append(ProcessTrace(trace, cards))
+    return one_trace_per_device(processes)
 
 
 def _add_kernel(

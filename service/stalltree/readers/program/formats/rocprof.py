@@ -1,4 +1,4 @@
-"""Names what rocprofv3 records, in any of its forms."""
+"""Holds what the readers of rocprofv3's database, CSV and JSON have in common."""
 
 import math
 from collections.abc import Sequence

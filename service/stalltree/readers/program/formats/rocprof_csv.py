@@ -10,7 +10,7 @@ from stalltree.readers.program.formats.nvtx import add_marked_range
 from stalltree.readers.program.formats.processes import Stream, by_process
 from stalltree.readers.program.formats.rocprof import blocks_of, copy_name, copying_device, new_trace
 from stalltree.readers.program.formats.rows import Rows
-from stalltree.readers.program.formats.shared_devices import Card, Certainty, Recording, one_trace_per_device
+from stalltree.readers.program.formats.shared_devices import Card, Certainty, ProcessTrace, one_trace_per_device
 from stalltree.readers.program.formats.side_tables import SideTable, read_beside
 from stalltree.readers.program.vocabulary import Vocabulary
 from stalltree.readers.stream import InputStream
@@ -31,7 +31,7 @@ def load(stream: InputStream, vocabulary: Vocabulary) -> list[Trace]:
     read_beside(stream, "kernel_trace.csv", sides, trace)
     cards = dict.fromkeys(trace.devices, Card(Certainty.LIKELY))
     parts = by_process(trace, vocabulary, launchers=_lanes_of(threads, trace))
-    return one_trace_per_device(Recording(part, cards) for part in parts.values())
+    return one_trace_per_device(ProcessTrace(part, cards) for part in parts.values())
 
 
 def _lanes_of(threads: Sequence[int], trace: Trace) -> Array:

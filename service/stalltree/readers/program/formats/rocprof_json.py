@@ -6,10 +6,10 @@ from typing import Any
 import msgspec
 
 from stalltree.readers.program.events import NONE, Trace
+from stalltree.readers.program.formats.json_pieces import JsonPieces
 from stalltree.readers.program.formats.nvtx import add_marked_range
-from stalltree.readers.program.formats.pieces import Pieces
 from stalltree.readers.program.formats.rocprof import blocks_of, copy_name, copying_device, new_trace
-from stalltree.readers.program.formats.shared_devices import Card, Certainty, Recording, one_trace_per_device
+from stalltree.readers.program.formats.shared_devices import Card, Certainty, ProcessTrace, one_trace_per_device
 from stalltree.readers.program.vocabulary import Vocabulary
 from stalltree.readers.stream import InputStream
 
@@ -66,14 +66,14 @@ class _Item(msgspec.Struct, gc=False):
 
 
 def load(stream: InputStream, vocabulary: Vocabulary) -> list[Trace]:
-    pieces, readers = Pieces(stream), [_Reader()]
+    pieces, readers = JsonPieces(stream), [_Reader()]
     while found := pieces.seek(_LIST):
         if found[1] == "agents" and readers[-1].cards:  # Each process starts with its own list of agents.
             readers.append(_Reader())
         for items in pieces.records(_Item):
             for item in items:
                 readers[-1].add(found[1], item)
-    traces = one_trace_per_device(Recording(reader.trace, reader.cards) for reader in readers)
+    traces = one_trace_per_device(ProcessTrace(reader.trace, reader.cards) for reader in readers)
     traces[0].dropped += pieces.dropped
     traces[0].is_cut_off = pieces.is_cut_off
     return traces

@@ -54,7 +54,7 @@ class Rows:
                 self._stream.fail(f"the column '{column}' is missing, or has an unknown unit", line=0)
 
     def read(self, trace: Trace, add: Callable[["Rows", Trace], None]) -> None:
-        """Calls `add` for each row. One whose figures cannot be read is counted, unless no row's can."""
+        """Calls `add` for each row. An unreadable row counts as dropped. If no row is readable, that is an error."""
         first_error, read = None, 0
         for row in self:
             try:

@@ -1,4 +1,4 @@
-"""Makes one trace of the processes that share a device, since each is idle only while the device runs the other."""
+"""Merges the traces of processes that share a device. Apart, each would show the other's kernels as idle time."""
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -17,12 +17,12 @@ from stalltree.readers.program.timeline.intervals import Intervals
 # NCCL and RCCL refuse two ranks on one device, so processes that both run their kernels have a card each.
 _COLLECTIVE = re.compile(r"[nr]ccl|msccl", re.IGNORECASE)
 _COPIES = ("Memcpy", "Memset", "__amd_rocclr_")
-_STRAY = 0.05  # A process with less of its kernels' time on a device than this only visits that device.
+_STRAY = 0.05  # Work on a device is stray if it takes no more than this share of the work on the busiest device.
 _OVERLAP = 0.1  # Processes whose kernels run at the same time for more than this are not taking turns on one card.
 
 
 class Certainty(IntEnum):
-    """How well a file shows that two processes mean one card by one device's name."""
+    """How certain it is that a device name, such as "GPU 0", means the same physical card in two processes."""
 
     NAME_ONLY = 0  # Each process may number its own cards from 0.
     LIKELY = 1
@@ -35,15 +35,15 @@ class Card(NamedTuple):
 
 
 @dataclass(eq=False)
-class Recording:
-    """The events of one process, and what the file shows of its devices' cards, by their names."""
+class ProcessTrace:
+    """The events of one process, and the physical card behind each of its device names."""
 
     trace: Trace
     cards: dict[str, Card] = field(default_factory=dict)
 
     @cached_property
     def kernels(self) -> dict[str, Intervals]:
-        """The times in which its kernels run, by device."""
+        """The intervals in which the process's kernels run, by device."""
         work, devices = self.trace.work, self.trace.devices
         copies = [number for name, number in self.trace.names.items() if name.startswith(_COPIES)]
         kernels = work[~np.isin(work["name"], copies)]
@@ -51,7 +51,7 @@ class Recording:
 
     @cached_property
     def main_devices(self) -> list[str]:
-        """Its devices, but for those on which it only has stray work, such as the copies of making a context."""
+        """The devices that the process computes on. Stray work, such as creating a context, does not count."""
         least = _STRAY * max((kernels.length for kernels in self.kernels.values()), default=0)
         return [device for device, kernels in self.kernels.items() if kernels.length > least]
 
@@ -60,13 +60,13 @@ class Recording:
         names = list(self.trace.names)
         return any(_COLLECTIVE.search(names[name]) for name in np.unique(self.trace.work["name"]).tolist())
 
-    def may_share(self, device: str, other: "Recording") -> bool:
-        """Tells whether the file leaves open that a device of this process is the other's device of that name."""
+    def may_share(self, device: str, other: "ProcessTrace") -> bool:
+        """Tells whether nothing in the file rules out that both processes mean one card by this device name."""
         own, theirs = (each.cards.get(device, Card()) for each in (self, other))
         ranks = {rank for each in (self, other) for rank in each.trace.device_ranks.values()}
         return own.identity == theirs.identity and len(ranks) < 2
 
-    def shares(self, device: str, other: "Recording") -> bool:
+    def shares(self, device: str, other: "ProcessTrace") -> bool:
         certainty = min(each.cards.get(device, Card()).certainty for each in (self, other))
         if not self.may_share(device, other):
             return False
@@ -77,27 +77,27 @@ class Recording:
         return certainty >= Certainty.LIKELY or together <= _OVERLAP * min(own.length, theirs.length)
 
 
-def one_trace_per_device(recordings: Iterable[Recording], zero: int = 0) -> list[Trace]:
+def one_trace_per_device(processes: Iterable[ProcessTrace], zero: int = 0) -> list[Trace]:
     """Returns traces of which no two have a device in common. Stray work joins the process that computes there.
 
     Events that have lost their time are dropped first. `zero` is the time that a 0 in the file has become.
     """
-    recordings = [Recording(without_lost_times(each.trace, zero), each.cards) for each in recordings]
-    working = [each for each in recordings if len(each.trace.work)]
+    processes = [ProcessTrace(without_lost_times(each.trace, zero), each.cards) for each in processes]
+    working = [each for each in processes if len(each.trace.work)]
     if len(working) < 2:
-        return [each.trace for each in recordings]
-    users: dict[str, list[Recording]] = {}
-    for recording in working:
-        for device in recording.main_devices:
-            users.setdefault(device, []).append(recording)
+        return [each.trace for each in processes]
+    users: dict[str, list[ProcessTrace]] = {}
+    for process in working:
+        for device in process.main_devices:
+            users.setdefault(device, []).append(process)
     groups = _groups(working, users)
     hosts = _hosts_of_strays(working, users)
     traces = [_joined(group, working, hosts) for group in groups]
-    return traces + [each.trace for each in recordings if each not in working]
+    return traces + [each.trace for each in processes if each not in working]
 
 
-def _groups(working: Sequence[Recording], users: dict[str, list[Recording]]) -> list[list[Recording]]:
-    group_of = {recording: [recording] for recording in working}
+def _groups(working: Sequence[ProcessTrace], users: dict[str, list[ProcessTrace]]) -> list[list[ProcessTrace]]:
+    group_of = {process: [process] for process in working}
     for device, own in users.items():
         for first, second in combinations(own, 2):
             # Each must fit all: a small process beside two ranks that both say "GPU 0" does not make them one.
@@ -105,12 +105,12 @@ def _groups(working: Sequence[Recording], users: dict[str, list[Recording]]) -> 
             if second not in left and all(one.shares(device, other) for one in left for other in right):
                 joined = sorted(group_of[first] + group_of[second], key=working.index)
                 group_of |= dict.fromkeys(joined, joined)
-    return [group for recording, group in group_of.items() if group[0] is recording]
+    return [group for process, group in group_of.items() if group[0] is process]
 
 
 def _hosts_of_strays(
-    working: Sequence[Recording], users: dict[str, list[Recording]]
-) -> dict[tuple[Recording, str], Recording]:
+    working: Sequence[ProcessTrace], users: dict[str, list[ProcessTrace]]
+) -> dict[tuple[ProcessTrace, str], ProcessTrace]:
     """Returns, by process and device, the other process whose trace takes that stray work."""
     hosts = {}
     for visitor in working:
@@ -124,7 +124,7 @@ def _hosts_of_strays(
 
 
 def _joined(
-    group: list[Recording], working: Sequence[Recording], hosts: dict[tuple[Recording, str], Recording]
+    group: list[ProcessTrace], working: Sequence[ProcessTrace], hosts: dict[tuple[ProcessTrace, str], ProcessTrace]
 ) -> Trace:
     visitors = [visitor for (visitor, _), host in hosts.items() if host in group and visitor not in group]
     if len(group) == 1 and not visitors and all(visitor is not group[0] for visitor, _ in hosts):
@@ -132,11 +132,11 @@ def _joined(
     trace = group[0].trace.without_events()
     trace.dropped = sum(each.trace.dropped for each in group)
     first_link = 0
-    for recording in (each for each in working if each in group or each in visitors):
-        source, is_member = recording.trace, recording in group
-        kept = [device for device in source.devices if hosts.get((recording, device), recording) in group]
+    for process in (each for each in working if each in group or each in visitors):
+        source, is_member = process.trace, process in group
+        kept = [device for device in source.devices if hosts.get((process, device), process) in group]
         events, first_link = _with_new_links(_events_on(kept, source, with_host=is_member), first_link)
-        trace.take(source, events, _lane_in(working.index(recording)))
+        trace.take(source, events, _lane_in(working.index(process)))
         if is_member:
             trace.device_models = source.device_models | trace.device_models
             trace.device_ranks = source.device_ranks | trace.device_ranks
@@ -149,7 +149,7 @@ def _joined(
 
 
 def _events_on(devices: Iterable[str], trace: Trace, *, with_host: bool) -> Events:
-    """Returns the work on these devices with its launches, and if asked, all of the host but the other launches."""
+    """Returns these devices' work and its launches. `with_host` adds all host events but other devices' launches."""
     work, calls, ranges, frames = trace.events
     is_kept = np.isin(work["device"], [trace.devices[device] for device in devices])
     kept, others = (_launches_of(work[chosen], calls) for chosen in (is_kept, ~is_kept))
@@ -163,7 +163,7 @@ def _launches_of(work: Array, calls: Array) -> Array:
 
 
 def _with_new_links(events: Events, first: int) -> tuple[Events, int]:
-    """Numbers the links anew and in the same order, as every process counts its own. Returns the next free link too."""
+    """Renumbers the correlation ids from `first`, since every process counts its own. Also returns the next free id."""
     links = np.unique(np.concatenate((events.work["link"], events.calls["link"])))
     for table in (events.work, events.calls):
         table["link"] = np.where(table["link"] == NONE, NONE, first + np.searchsorted(links, table["link"]))

@@ -14,7 +14,7 @@ from stalltree.readers.stream import InputStream, opened
 
 
 class SideTable(NamedTuple):
-    ending: str  # What its file's name has in place of the ending of the kernels' file.
+    ending: str  # Such as "hip_api_trace.csv". The rest of the file name is that of the kernel table.
     known_column: str
     add: Callable[[Rows, Trace], None]
 

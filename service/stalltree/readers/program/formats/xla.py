@@ -6,12 +6,13 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Hashable, Mapping
 from functools import lru_cache
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
 from stalltree.readers.program.events import NONE, Range, Trace
 from stalltree.readers.program.vocabulary import Vocabulary
+from stalltree.readers.stream import InputStream
 
 # TensorFlow's versions name a kernel's op in different stats.
 _TENSORFLOW_OP_STATS = ("tf_op", "level 0", "annotation")
@@ -27,7 +28,7 @@ _TENSORFLOW_OP = re.compile(r"[\w./-]+:([A-Z]\w*)")  # As in "model/dense_1/MatM
 _MEMORIES = re.compile(r"kind_src:(\w+) kind_dst:(\w+)")
 _HOST_COPIES = ("MemcpyH2D", "MemcpyD2H")
 _HOST_MEMORY = "S(5)"  # The memory space in a shape's layout.
-_ENCLOSING = ("while", "call", "conditional")  # The ops that they run are on the same line.
+_ENCLOSING = ("while", "call", "conditional")  # These ops enclose other ops of the same line.
 _MEGACORE_FUSION = "megacore fusion"  # It may enclose ops too.
 
 
@@ -38,8 +39,13 @@ def device_of(plane: str) -> str:
 
 
 def is_foreign(plane: str) -> bool:
-    """Tells whether a plane is that of a device of another kind."""
+    """Tells whether a plane belongs to a device that is neither a GPU nor a TPU."""
     return "/device:" in plane and not device_of(plane)
+
+
+def refuse_unknown_device(stream: InputStream) -> NoReturn:
+    known = "Stalltree reads those of PyTorch on CUDA, ROCm and XPU, and of JAX and TensorFlow on GPUs and TPUs"
+    stream.fail(f"the trace holds no device activity of a known kind. {known}", line=0)
 
 
 def is_read(plane: str, line: str) -> bool:

@@ -5,9 +5,15 @@ from collections.abc import Iterable, Mapping
 from google.protobuf.message import DecodeError
 
 from stalltree.readers.program.events import Trace
-from stalltree.readers.program.formats.back_ends import refuse_unknown
 from stalltree.readers.program.formats.lost_times import without_lost_times
-from stalltree.readers.program.formats.xla import STATS, XlaEvents, device_of, is_foreign, is_read
+from stalltree.readers.program.formats.xla import (
+    STATS,
+    XlaEvents,
+    device_of,
+    is_foreign,
+    is_read,
+    refuse_unknown_device,
+)
 from stalltree.readers.program.formats.xplane_pb2 import Plane, Space, Stat
 from stalltree.readers.program.vocabulary import Vocabulary
 from stalltree.readers.stream import InputStream
@@ -28,7 +34,7 @@ def load(stream: InputStream, vocabulary: Vocabulary) -> list[Trace]:
             has_foreign_work |= is_foreign(_text(plane.name)) and any(line.events for line in plane.lines)
     events.finish()
     if has_foreign_work and not len(trace.work) and not trace.is_cut_off:
-        refuse_unknown(stream)
+        refuse_unknown_device(stream)
     return [without_lost_times(trace)]
 
 

@@ -32,16 +32,16 @@ _KEY = r'"([^"\\\n]{1,100})"\s*:'
 _VALUE_END = r'(?=\s*(?:\}|,\s*"[^"\\\n]{1,100}"\s*:))'
 _OBJECT = r"\{(?:[^{}]|\{[^{}]*+\})*+\}(?!\s*,\s*\{)"
 _ANY_VALUE = rf'\s*+(?:"(?:[^"\\]|\\.)*+"{_VALUE_END}|(?:(?!"\s*:)[^{{}}]|{_OBJECT})*?{_VALUE_END})'
-_MOST_FAULTS = 16  # In one item, and among the keys that are blanked in whole pieces.
+_MOST_FAULTS = 16  # Limits both the repairs of one item and the size of `_faulty_keys`.
 
 
-class Pieces:
+class JsonPieces:
     def __init__(self, stream: InputStream) -> None:
         self._stream = stream
         self._texts = stream.text_chunks()
         self._text = ""
         self._has_ended = False
-        self._faulty_keys: set[str] = set()  # Those that are not read, and have had a malformed value.
+        self._faulty_keys: set[str] = set()  # Keys that no reader needs, and that have had a malformed value.
         self.dropped = 0
         self.is_cut_off = False
 
@@ -85,7 +85,7 @@ class Pieces:
         return records
 
     def _mend(self) -> bool:
-        """Mends the faults that a profiler repeats in every item of one sort, and returns whether there were any."""
+        """Repairs the whole piece for the faults that profilers repeat in many items. Returns whether any was found."""
         before = self._text
         text = _SURROGATES.sub(lambda match: r"\ufffd" if match[1] else match[0], self._text)
         self._text = _BARE_VALUE.sub('":null', text)
