@@ -14,6 +14,13 @@ thresholds:
       It lies halfway to twice the size. It applies when the file is read.
     unit: factor
     value: 1.5
+  overlap.most_ns:
+    doc: >-
+      A negative gap that exceeds both this time and overlap.most_share means that the profiler lost a marker, not that
+      ops overlapped, and the op is dropped as corrupt. It applies when the file is read.
+    unit: ns
+    value: 1e6
+  overlap.most_share: {doc: "The same limit, as a share of the op's time. It applies when the file is read.", unit: fraction, value: 0.5}
   startup.small: {doc: "Where start-up is more of an op's time, it explains low loads.", unit: fraction, value: 0.1}
   device.skew_high: {doc: "Evening out a smaller skew, to the mean, would not be worthwhile.", unit: factor, value: 1.3}
   core.skew_high: {doc: "Cores that forward data for others take up to this much longer anyway.", unit: factor, value: 1.4}

@@ -8,6 +8,10 @@ thresholds:
     doc: Untraced ops before the first replay are set-up up to this part of the replays' kernel time. It applies when the file is read.
     unit: fraction
     value: 0.25
+  warm_up.similar:
+    doc: An untraced pass is a trace's warm-up if more than this share of its ops take about as long as in the replay. It applies when the file is read.
+    unit: fraction
+    value: 0.5
   stalls.large: {doc: "Where one-off stalls are less of the wall time, they do not hide the rest.", unit: fraction, value: 0.2}
   stalls.few: {doc: "Where more of the ops stall, the run may be cold, and its short gaps too long.", unit: fraction, value: 0.05}
   time.notable: {doc: "Removing a smaller part of the time would be a minor finding.", unit: fraction, value: 0.05}

@@ -14,8 +14,8 @@ RUN_KIND, OP_KIND = "tenstorrent.run", "tenstorrent.op"
 START = Option("start", "--start is for an ops CSV with signposts")
 END = Option("end", "--end is for an ops CSV with signposts")
 
-# The headers of the files that lie beside a profile, and are none. They are tried first, as some have an op's code too.
-_SIDE_FILES = {
+# The headers of the profiler's other files. They are tried first, since some have an OP CODE column too.
+_REFUSED = {
     "refuse_device_log": rf"CHIP_FREQ\[MHz\]|core_y{BETWEEN_CELLS}RISC processor type",
     "refuse_device_report": rf'^[ "]{{0,9}}(?:DEVICE ID{BETWEEN_CELLS})?GLOBAL CALL COUNT{BETWEEN_CELLS}(?!.*OP CODE)',
     "refuse_host_times": rf"zone_text{BETWEEN_CELLS}ns_since_start",
@@ -29,10 +29,10 @@ FORMATS = [
     Format(
         "a Tenstorrent ops CSV or run summary",
         [
-            *(TextLine(header, f"{__name__}.side_files:{reader}") for reader, header in _SIDE_FILES.items()),
-            TextLine(cell_pattern("OP CODE"), f"{__name__}.ops:read"),
+            *(TextLine(header, f"{__name__}.refusals:{reader}") for reader, header in _REFUSED.items()),
+            TextLine(cell_pattern("OP CODE"), f"{__name__}.ops_csv:read"),
             JsonObject(
-                "op_timeline", f"{__name__}.run_summary:read", shown="`op_timeline`", in_folder=r'.*"op_timeline"\s*:'
+                "op_timeline", f"{__name__}.summary_json:read", shown="`op_timeline`", in_folder=r'.*"op_timeline"\s*:'
             ),
             FileInFolder(r"ops_perf_results.*\.csv", shown=("ops_perf_results*.csv",), rank=0),
         ],

@@ -1,29 +1,36 @@
-"""Finds single values in the text of an op's ATTRIBUTES, at any depth."""
+"""Parses an op's ATTRIBUTES cell, in which options nest as `'name': 'value'` and as `name=value`."""
 
 import re
 
+# The value is only looked at, since it can be the start of a nested option.
+_OPTION = re.compile(r"\b(\w++)(?=(?:': '|=)(?:\w{1,60}::){0,4}(\w{1,60}))")
+_MATMUL_CONFIG = re.compile(r"\b(?=\w++\()(\w{0,60}Matmul\w{0,60}Config)\(", re.IGNORECASE)
 _TRUTH = {"true": 1.0, "false": 0.0}
 
 
-def word(attributes: str, name: str) -> str:
-    """Returns the value as it is written, without the type in front of it: `Ring` for `Topology::Ring`."""
-    match = re.search(rf"\b{re.escape(name)}(?:': '|=)(?:\w{{1,60}}::){{0,4}}(\w{{1,60}})", attributes, re.IGNORECASE)
-    return match[1] if match else ""
+class Attributes:
+    """Finds an option at any depth, by its name in lower case. If a name repeats, its first value counts."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._values: dict[str, str] = {name.lower(): value for name, value in reversed(_OPTION.findall(text))}
+
+    def word(self, name: str) -> str:
+        """Returns the value without its C++ type: `Ring` for `Topology::Ring`."""
+        return self._values.get(name, "")
+
+    def number(self, name: str) -> float | None:
+        """Returns a whole number, 1 or 0 for a truth value, or None for an option that is not set."""
+        value = self.word(name).lower()
+        return float(value) if value.isascii() and value.isdigit() else _TRUTH.get(value)
+
+    def window_pixels(self) -> int | None:
+        """Returns the height times the width of a convolution's window."""
+        match = re.search(r"window_hw=\((\d{1,6})[;,] ?(\d{1,6})\)", self._text, re.IGNORECASE)
+        return int(match[1]) * int(match[2]) if match else None
 
 
-def number(attributes: str, name: str) -> float | None:
-    """Returns a whole number, or 1 or 0 for a truth value. An option that is not set has none."""
-    value = word(attributes, name).lower()
-    return float(value) if value.isascii() and value.isdigit() else _TRUTH.get(value)
-
-
-def matmul_config(attributes: str) -> str:
-    """Returns the class of a matmul's program config, or `none`."""
-    match = re.search(r"\b(\w{0,60}Matmul\w{0,60}Config)\(", attributes, re.IGNORECASE)
+def matmul_config(text: str) -> str:
+    """Returns the class name of a matmul's program config, or `none`."""
+    match = _MATMUL_CONFIG.search(text)
     return match[1] if match else "none"
-
-
-def window(attributes: str) -> int | None:
-    """Returns the number of pixels in a convolution's window."""
-    match = re.search(r"window_hw=\((\d{1,6})[;,] ?(\d{1,6})\)", attributes, re.IGNORECASE)
-    return int(match[1]) * int(match[2]) if match else None

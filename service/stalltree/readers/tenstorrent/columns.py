@@ -10,10 +10,10 @@ REPLAY = TRACE_ID, REPLAY_ID = "METAL TRACE ID", "METAL TRACE REPLAY SESSION ID"
 PROGRAM_HASH, CACHE_HIT, COMPILING = "PROGRAM HASH", "PROGRAM CACHE HIT", "CompileProgram_TT_HOST_FUNC [ns]"
 ATTRIBUTES, FIDELITY = "ATTRIBUTES", "MATH FIDELITY"
 CORES, CORES_AVAILABLE = "CORE COUNT", "AVAILABLE WORKER CORE COUNT"
-# No ops CSV has these. They carry what tt-perf-report worked out from tensors that its own CSV leaves out.
+# These are not in an ops CSV. They carry tt-perf-report's own figures, since its CSV leaves the tensors out.
 STATED_FLOPS, STATED_BYTES, STATED_PEAK = "STATED FLOPS", "STATED DRAM BYTES", "STATED DRAM PEAK"
 
-# With the tensors' columns, these are equal for repeats of an op.
+# These columns and the tensor columns are equal for repeats of an op.
 SETTINGS = (ATTRIBUTES, FIDELITY, CORES, CORES_AVAILABLE)
 OTHERS = (
     *(CODE, TYPE, CALL_COUNT, DEVICE, SUB_DEVICE, ARCH, DURATION, GAP, HOST_DURATION, *FIRMWARE, *REPLAY),
@@ -22,4 +22,4 @@ OTHERS = (
 
 TENSOR = re.compile(r"(?:IN|OUT)PUT_\d+", re.IGNORECASE)
 AXES = "WZYX"
-PADDED = "_PAD[LOGICAL]"  # Newer files have it behind each axis.
+PADDED = "_PAD[LOGICAL]"  # The suffix of each axis column in newer files.

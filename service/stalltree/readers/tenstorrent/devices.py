@@ -5,42 +5,42 @@ from collections.abc import Hashable, Iterable
 from functools import cache
 
 from stalltree.readers.tenstorrent import columns
-from stalltree.readers.tenstorrent.sheet import Row, Sheet
+from stalltree.readers.tenstorrent.ops_table import OpsTable, Row
 
-# tt-metal's EncodePerDeviceProgramID makes a call count of the op's number times this, plus the device's id.
+# GLOBAL CALL COUNT = op number * DEVICE_IDS + device id, as in tt-metal's EncodePerDeviceProgramID.
 DEVICE_IDS = 1024
 
 
-def rows_by_op(sheet: Sheet, rows: list[Row]) -> list[list[Row]]:
+def rows_by_op(table: OpsTable, rows: list[Row]) -> list[list[Row]]:
     """Returns each op's rows, at most one for a device, in the order in which the ops first occur."""
     if len({row.device for row in rows}) < 2:
         return [[row] for row in rows]
-    ops = [op for by_device in _calls(sheet, rows) for op in _paired(by_device)]
+    ops = [op for by_device in _rows_by_call_and_device(table, rows) for op in _paired_across_devices(by_device)]
     for op in ops:
         op.sort(key=lambda row: row.place)
     return sorted(ops, key=lambda op: op[0].place)
 
 
-def lists_each_device(sheet: Sheet) -> bool:
-    """Tells a report with a row for each device from one that has merged them, and names the slowest for each op.
+def lists_each_device(table: OpsTable) -> bool:
+    """Tells whether tt-perf-report kept a row for each device, and did not merge them into the slowest one's row.
 
     In a merged report, the replays of an op fall unevenly on the devices, or all on one.
     """
-    counts = [[len(rows) for rows in by_device] for by_device in _calls(sheet, sheet.device_rows)]
+    counts = [[len(rows) for rows in by_device] for by_device in _rows_by_call_and_device(table, table.device_rows)]
     shared = [each for each in counts if len(each) > 1]
     if not shared or any(len(set(each)) > 1 for each in shared):
         return False
     return max(map(max, shared)) == max(map(max, counts))
 
 
-def _calls(sheet: Sheet, rows: list[Row]) -> Iterable[list[list[Row]]]:
-    """Returns the rows that can belong to one op, by device. A device has several where runs were joined.
+def _rows_by_call_and_device(table: OpsTable, rows: list[Row]) -> Iterable[list[list[Row]]]:
+    """Returns the rows of each call, split by device. A device has several rows for a call if runs were joined.
 
     Older files do not number their ops across devices. There, ops are told apart by their shapes.
     """
     shape_columns = [
         place
-        for place, name in enumerate(sheet.setting_names)
+        for place, name in enumerate(table.setting_names)
         if columns.TENSOR.match(name) and name.removesuffix(columns.PADDED)[-2:] in ("_W", "_Z", "_Y", "_X")
     ]
 
@@ -56,12 +56,12 @@ def _calls(sheet: Sheet, rows: list[Row]) -> Iterable[list[list[Row]]]:
     for row in rows:
         count = row.call_count if is_numbered else None
         call = shapes(row.settings) if count is None else count // DEVICE_IDS
-        calls[row.name.lower(), call, sheet.replay(row)][row.device].append(row)
+        calls[row.name.lower(), call, table.replay(row)][row.device].append(row)
     return (list(by_device.values()) for by_device in calls.values())
 
 
-def _paired(by_device: list[list[Row]]) -> list[list[Row]]:
-    """Returns an op for each row of the device that has most. The others' rows join the nearest, in their order."""
+def _paired_across_devices(by_device: list[list[Row]]) -> list[list[Row]]:
+    """Makes an op of each row of the device with most rows. Other devices' rows join the nearest op, in order."""
     most, *others = sorted(by_device, key=len, reverse=True)
     ops = [[row] for row in most]
     for rows in others:

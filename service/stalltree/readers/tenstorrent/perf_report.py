@@ -1,15 +1,16 @@
-"""Rewrites the CSV of tt-perf-report as the rows of the ops CSV that it was made from, as far as it holds them."""
+"""Converts tt-perf-report's CSV back into the rows of an ops CSV, so that one reader serves both."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
+from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.readers.context import ReadContext
 from stalltree.readers.numbers import Numbers
 from stalltree.readers.stream import InputStream
 from stalltree.readers.table import Columns, Table
 from stalltree.readers.tenstorrent import columns
 from stalltree.readers.tenstorrent.absent_columns import note_absent
-from stalltree.readers.tenstorrent.sheet import DEVICE_OP, HOST_OP, SIGNPOST, Sheet
+from stalltree.readers.tenstorrent.ops_table import DEVICE_OP, HOST_OP, SIGNPOST, OpsTable
 
 _CODE, _TIME, _GAP, _FIDELITY = "OP Code", "Device Time", "Op-to-Op Gap", "Math Fidelity"
 _TENSORS = ("INPUT_0", "INPUT_1", "OUTPUT_0")
@@ -52,7 +53,7 @@ def note_limits(context: ReadContext, header: Columns) -> None:
         note_absent(context, absent)
 
 
-def sheet_of_report(stream: InputStream, table: Table, wanted: Callable[[str], bool]) -> Sheet:
+def table_of_report(stream: InputStream, table: Table, catalogue: Catalogue) -> OpsTable:
     numbers = Numbers(stream.name)
     rows = []
     for cells in table:
@@ -61,11 +62,11 @@ def sheet_of_report(stream: InputStream, table: Table, wanted: Callable[[str], b
     header = [*_HEADER, *([] if table.columns.find(_GAP) is None else [columns.GAP])]
 
     def rewritten() -> Iterator[tuple[int, list[str]]]:
-        for row in _as_they_ran(rows):
+        for row in _in_execution_order(rows):
             cells = row.as_ops_row()
             yield row.line, [cells.get(name, "") for name in header]
 
-    return Sheet(stream.name, Columns(stream, header), rewritten(), wanted)
+    return OpsTable(stream.name, Columns(stream, header), rewritten(), catalogue)
 
 
 class _ReportRow:
@@ -78,7 +79,7 @@ class _ReportRow:
 
     @property
     def is_op(self) -> bool:
-        """Tells the tool's own rows from those that were added, such as a total."""
+        """Tells whether tt-perf-report wrote the row, and not a user who added a total."""
         return self._header.find("ID") is None or self._text("ID")[:1].isdigit()
 
     @property
@@ -103,14 +104,14 @@ class _ReportRow:
         if fidelity := re.match(r"LoFi|HiFi\d", self._text(_FIDELITY), re.IGNORECASE):
             cells[columns.FIDELITY] = fidelity[0]
         figures = self._figures(code) | _shapes(details)
-        # Six decimals are read alike, whatever the marks of the file were.
+        # A number with six decimals is read as C's printf writes it, whatever decimal mark the file uses.
         return cells | {column: f"{value:.6f}" for column, value in figures.items() if value is not None}
 
     def _figures(self, code: str) -> dict[str, float | None]:
         figures = {column: self._number(name) for name, column in _COUNTS.items()}
         if self._header.find("Global Call Count") is None:
             figures[columns.CALL_COUNT] = self.id
-        # For a whole device, this is the tool's own assumption wherever the ops CSV did not have it.
+        # Without a sub-device, Available Cores may be only tt-perf-report's assumption.
         if self._text("Sub Device ID"):
             figures[columns.CORES_AVAILABLE] = self._number("Available Cores")
         time, gap = self._number(_TIME), self._number(_GAP)
@@ -121,7 +122,7 @@ class _ReportRow:
         teraflops, gigabytes, percent = self._number("FLOPs"), self._number("DRAM"), self._number("DRAM %")
         if teraflops:
             figures[columns.STATED_FLOPS] = teraflops * 1e12 * nanoseconds / 1e9
-        # It counts bytes for matmuls alone, and leaves the cell empty where none are in DRAM.
+        # tt-perf-report counts bytes only for matmuls, and leaves the cell empty if no tensor is in DRAM.
         if teraflops and "matmul" in code.lower() and self._header.find("DRAM") is not None:
             figures[columns.STATED_BYTES] = (gigabytes or 0.0) * nanoseconds
         if gigabytes and percent:
@@ -149,7 +150,7 @@ class _ReportRow:
         return self._numbers.read(self._text(name), name, self.line)
 
 
-def _as_they_ran(rows: list[_ReportRow]) -> list[_ReportRow]:
+def _in_execution_order(rows: list[_ReportRow]) -> list[_ReportRow]:
     """Undoes the report's sorting by host time, which mixes the replays of a trace. An ID is a line of the ops CSV."""
     ids = [id for row in rows if (id := row.id) is not None]
     # Where an ID repeats, several reports were joined.

@@ -9,7 +9,7 @@ _Pattern = Mapping[str, float | str]
 
 
 class _Match(NamedTuple):
-    """Holds the places of an op, and of the first and the last op of the sequence round it."""
+    """Holds the places of the matched op, and of the first and the last op of its sequence."""
 
     first: int
     op: int

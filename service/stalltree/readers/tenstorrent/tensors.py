@@ -41,7 +41,7 @@ Tensors = Mapping[str, PaddedTensor]
 
 
 def tensors_of(settings: Mapping[str, str], parse: Parser) -> dict[str, PaddedTensor]:
-    """Returns each tensor that the row says anything of, by its name, such as input_0."""
+    """Returns the row's tensors by name, such as input_0. A tensor needs only one filled cell to be there."""
     tensors = {}
     for prefix in dict.fromkeys(match[0] for name, cell in settings.items() if cell and (match := TENSOR.match(name))):
         cells = (settings.get(f"{prefix}_{axis}{PADDED}") or settings.get(f"{prefix}_{axis}", "") for axis in AXES)

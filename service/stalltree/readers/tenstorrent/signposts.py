@@ -7,7 +7,7 @@ from stalltree.figures import listed, plural
 from stalltree.readers.context import ReadContext
 from stalltree.readers.stream import InputStream
 from stalltree.readers.tenstorrent import END, START
-from stalltree.readers.tenstorrent.sheet import SIGNPOST, Row
+from stalltree.readers.tenstorrent.ops_table import SIGNPOST, Row
 
 
 def rows_in_window(stream: InputStream, context: ReadContext, rows: list[Row]) -> list[Row]:
@@ -32,7 +32,7 @@ def rows_in_window(stream: InputStream, context: ReadContext, rows: list[Row]) -
 
 
 def _signpost(stream: InputStream, posts: list[tuple[int, str]], wanted: str, after: int) -> int:
-    """Returns the place of the first signpost of that name after a place, or of its Nth use for NAME#N."""
+    """Returns the row of the first signpost with that name after the row `after`, or of the Nth use for NAME#N."""
     name, _, use = wanted.rpartition("#")
     if any(post == wanted for _, post in posts) or not (use.isascii() and use.isdigit() and len(use) < 9):
         places = [place for place, post in posts if post == wanted and place > after]

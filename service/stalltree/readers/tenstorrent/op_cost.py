@@ -3,28 +3,29 @@
 import math
 
 from stalltree.knowledge.counters.catalogue import Catalogue
-from stalltree.readers.tenstorrent import attributes
+from stalltree.readers.tenstorrent.attributes import Attributes
 from stalltree.readers.tenstorrent.tensors import PaddedTensor, Tensors
 
-PRODUCTS = ("matmul", "sparse_matmul", "conv", "attention")  # The roles whose work rests on two inputs.
+MATRIX_ROLES = ("matmul", "sparse_matmul", "conv", "attention")  # Their FLOPs depend on two inputs.
 _OPERANDS = ("input_0", "input_1", "output_0")
 
 
-class Work:
-    """Counts on padded shapes, which are what the chip runs. Only tensors with a shape are given to it."""
+class OpCost:
+    """Counts on the shapes padded to whole tiles, since the chip computes whole tiles. All tensors need a shape."""
 
-    def __init__(self, catalogue: Catalogue, code: str, role: str, tensors: Tensors, attribute_text: str) -> None:
+    def __init__(self, catalogue: Catalogue, code: str, role: str, tensors: Tensors, attributes: Attributes) -> None:
         self._catalogue, self._code, self._role = catalogue, code, role
-        self._tensors, self._attributes = tensors, attribute_text
+        self._tensors, self._attributes = tensors, attributes
         self._operands = [tensors[name] for name in _OPERANDS if name in tensors]
-        self._bound = str(catalogue.lookup("bounded_by", code) or "")
+        # For an op that touches only part of its tensors: the tensor that it moves whole.
+        self._moved_whole = str(catalogue.lookup("bounded_by", code) or "")
 
     def sizes(self) -> dict[str, float]:
-        """Returns the facts on the op's shape, which tell how far it can be split."""
+        """Returns the facts on the op's shape, from which the rules work out how many cores the op can use."""
         if "input_0" not in self._tensors or "output_0" not in self._tensors:
             return {}
         first, output = self._tensors["input_0"], self._tensors["output_0"]
-        moved = self._tensors.get(self._bound)
+        moved = self._tensors.get(self._moved_whole)
         made = moved or output
         return {
             "rows": first.logical[2],
@@ -42,18 +43,19 @@ class Work:
         first, second, output = self._operands
         if self._role == "matmul":
             return 2.0 * output.size * self._depth(first)
-        if self._role == "sparse_matmul" and (active := self._number("nnz")):
+        if self._role == "sparse_matmul" and (active := self._attributes.number("nnz")):
             return 2.0 * output.padded[2] * output.padded[3] * self._depth(first) * active
-        if self._role == "conv" and (window := attributes.window(self._attributes)):
+        if self._role == "conv" and (window := self._attributes.window_pixels()):
             return 2.0 * output.rows * first.padded[3] * window * second.padded[3]
         if self._role == "attention" and not self._is_paged():
-            keys = self._number("logical_n") or second.padded[2]
-            return first.rows * keys * (first.padded[3] + output.padded[3]) * (1 if self._number("is_causal") else 2)
+            keys = self._attributes.number("logical_n") or second.padded[2]
+            flops_per_product = 1 if self._attributes.number("is_causal") else 2  # A causal mask skips half.
+            return first.rows * keys * (first.padded[3] + output.padded[3]) * flops_per_product
         return None
 
     def bytes(self) -> dict[str, float]:
         """Counts each tensor once, as far as the op touches it. The widths of all data types must be known."""
-        touched = self._touched()
+        touched = self._touched_elements()
         if touched is None:
             return {}
         widths, tensors = self._catalogue.tables["element_bytes"], self._tensors
@@ -68,18 +70,18 @@ class Work:
             facts |= {"dram.bytes": sum(in_dram.values()), "dram.second_input": in_dram.get("input_1", 0.0)}
         return facts
 
-    def _touched(self) -> dict[str, float] | None:
+    def _touched_elements(self) -> dict[str, float] | None:
         """Returns how many elements of each tensor are moved, or None where the row does not tell."""
         written, destinations = self._written(), self._destinations()
         tensors = {name: each for name, each in self._tensors.items() if name in written or name not in destinations}
-        if not written or (self._role in PRODUCTS and len(self._operands) < len(_OPERANDS)) or self._is_paged():
+        if not written or (self._role in MATRIX_ROLES and len(self._operands) < len(_OPERANDS)) or self._is_paged():
             return None
         if self._role == "sparse_matmul":
-            active = self._number("nnz")
-            return {name: _of_batches(tensor, active) for name, tensor in tensors.items()} if active else None
-        if self._bound and self._bound not in self._tensors:
+            active = self._attributes.number("nnz")
+            return {name: _elements_in_batches(tensor, active) for name, tensor in tensors.items()} if active else None
+        if self._moved_whole and self._moved_whole not in self._tensors:
             return None
-        most = self._tensors[self._bound].size if self._bound else math.inf
+        most = self._tensors[self._moved_whole].size if self._moved_whole else math.inf
         return {name: min(tensor.size, most) for name, tensor in tensors.items()}
 
     def _written(self) -> list[str]:
@@ -90,25 +92,22 @@ class Work:
         return [name for name in self._tensors if name.startswith("output")]
 
     def _destinations(self) -> list[str]:
-        """Returns the inputs that are only there to be written, and are the outputs under another name."""
+        """Returns the inputs that are preallocated outputs, so that the op writes them and does not read them."""
         named = str(self._catalogue.lookup("written_inputs", self._code) or "").split()
         outputs = [self._tensors[name] for name in self._outputs()]
         return [name for name in named if name in self._tensors and (not outputs or self._tensors[name] in outputs)]
 
     def _is_paged(self) -> bool:
-        """Tells whether it is attention over a paged cache, whose shape does not say how many keys are used."""
+        """Tells whether the op is attention over a paged cache, whose shape does not say how many keys are used."""
         if self._role != "attention" or len(self._operands) < len(_OPERANDS):
             return False
         queries, keys, _ = self._operands
-        return self._number("chunk_start_idx") is not None or keys.padded[0] > queries.padded[0]
+        return self._attributes.number("chunk_start_idx") is not None or keys.padded[0] > queries.padded[0]
 
     def _depth(self, first: PaddedTensor) -> int:
-        return first.padded[2 if self._number("transpose_a") else 3]
-
-    def _number(self, name: str) -> float | None:
-        return attributes.number(self._attributes, name)
+        return first.padded[2 if self._attributes.number("transpose_a") else 3]
 
 
-def _of_batches(tensor: PaddedTensor, active: float) -> float:
-    """Returns the elements in that many of the tensor's matrices, or in all if it has fewer."""
+def _elements_in_batches(tensor: PaddedTensor, active: float) -> float:
+    """Returns the elements in `active` batches of the tensor, or in the whole tensor if it has fewer batches."""
     return min(tensor.size, active * tensor.padded[2] * tensor.padded[3])

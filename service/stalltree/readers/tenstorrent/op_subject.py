@@ -1,16 +1,17 @@
 """Describes one distinct op as a subject."""
 
+import math
 import re
-import statistics
 from collections.abc import Mapping
 
 from stalltree.figures import listed
 from stalltree.knowledge.counters.catalogue import Catalogue
-from stalltree.readers.tenstorrent import OP_KIND, attributes, columns
-from stalltree.readers.tenstorrent.sheet import Sheet
+from stalltree.readers.tenstorrent import OP_KIND, columns
+from stalltree.readers.tenstorrent.attributes import Attributes, matmul_config
+from stalltree.readers.tenstorrent.op_cost import OpCost
+from stalltree.readers.tenstorrent.ops_table import OpsTable
 from stalltree.readers.tenstorrent.tensors import Tensors, tensors_of, with_shapes
 from stalltree.readers.tenstorrent.timeline import Op
-from stalltree.readers.tenstorrent.work import Work
 from stalltree.v1 import Subject
 
 _SUFFIX = re.compile(r"(?<=.)(Device)?Operation$")
@@ -19,18 +20,19 @@ _STATED = {"flops": columns.STATED_FLOPS, "dram.bytes": columns.STATED_BYTES}
 
 
 class OpDescriber:
-    def __init__(self, sheet: Sheet, catalogue: Catalogue) -> None:
-        self._sheet, self._catalogue = sheet, catalogue
-        self._plan = catalogue.plan((column, "%" if "(%)" in column else "") for column in sheet.places)
+    def __init__(self, table: OpsTable, catalogue: Catalogue) -> None:
+        self._table, self._catalogue = table, catalogue
+        self._plan = catalogue.plan((column, "%" if "(%)" in column else "") for column in table.places)
 
     def describe(self, subject: Subject, op: Op, role: str, first_use_ns: float | None) -> None:
-        """Fills the subject in. `first_use_ns` is given for an op whose row shows the shapes of an earlier one."""
-        sheet, row = self._sheet, op.slowest
-        settings = sheet.settings(row)
-        tensors = tensors_of(settings, lambda cell: sheet.parse(cell, "a shape", row))
+        """Fills in the subject. `first_use_ns` is given if the op's row has the stale shapes of an earlier op."""
+        table, row = self._table, op.slowest
+        settings = table.settings(row)
+        tensors = tensors_of(settings, lambda cell: table.parse(cell, "a shape", row))
         subject.kind, subject.name = OP_KIND, _SUFFIX.sub("", op.name)
         _update(subject, self._measured(op, settings), _labels(settings, tensors) | {"role": role})
-        self._add_attributes(subject, op.name, settings.get(columns.ATTRIBUTES, ""))
+        attributes = Attributes(settings.get(columns.ATTRIBUTES, ""))
+        self._add_attributes(subject, op.name, attributes)
         shaped = with_shapes(tensors)
         if first_use_ns and shaped:
             subject.name += " (shape unknown)"
@@ -38,41 +40,41 @@ class OpDescriber:
             return
         shown = ("input_0", "input_1") if role in ("matmul", "sparse_matmul", "conv") else ("input_0",)
         subject.name = f"{subject.name} {' @ '.join(str(shaped[name]) for name in shown if name in shaped)}".strip()
-        work = Work(self._catalogue, op.name, role, shaped, settings.get(columns.ATTRIBUTES, ""))
-        subject.metrics.update(work.sizes())
-        if sheet.has(columns.STATED_FLOPS):
-            _update(subject, {fact: sheet.number(row, column) for fact, column in _STATED.items()}, {})
+        cost = OpCost(self._catalogue, op.name, role, shaped, attributes)
+        subject.metrics.update(cost.sizes())
+        if table.has(columns.STATED_FLOPS):
+            _update(subject, {fact: table.number(row, column) for fact, column in _STATED.items()}, {})
             return
-        _update(subject, {"flops": work.flops()}, {})
-        if obstacle := self._obstacle_to_counting(tensors):
+        _update(subject, {"flops": cost.flops()}, {})
+        if obstacle := self._why_bytes_are_unknown(tensors):
             subject.notices.add(code="missing_facts", message=f"Bytes not counted, for {obstacle}.")
         else:
-            subject.metrics.update(work.bytes())
+            subject.metrics.update(cost.bytes())
 
     def _measured(self, op: Op, settings: Mapping[str, str]) -> dict[str, float | None]:
         """Returns the facts that are columns of the op's rows."""
         facts = {
-            fact: self._sheet.parse(settings.get(column, ""), column, op.slowest)
+            fact: self._table.parse(settings.get(column, ""), column, op.slowest)
             for fact, column in (("cores", columns.CORES), ("cores.available", columns.CORES_AVAILABLE))
         }
         if len(op.times) > 1:
-            facts |= {"device.fastest_ns": min(op.times), "device.mean_ns": statistics.fmean(op.times)}
-        return facts | self._plan.metrics(self._sheet.numbers_in(op.slowest))
+            facts |= {"device.fastest_ns": min(op.times), "device.mean_ns": math.fsum(op.times) / len(op.times)}
+        return facts | self._plan.metrics(self._table.numbers_in(op.slowest))
 
-    def _add_attributes(self, subject: Subject, code: str, text: str) -> None:
+    def _add_attributes(self, subject: Subject, code: str, attributes: Attributes) -> None:
         """Adds what the rule files' tables say of the op's code and attributes."""
         catalogue = self._catalogue
-        for label, table in (("call", "calls"), ("split", "splits")):
-            _update(subject, {}, {label: str(catalogue.lookup(table, code) or "")})
-        for spelling, value in catalogue.tables["attributes"].items():
+        labels = {"call": catalogue.lookup("calls", code), "split": catalogue.lookup("splits", code)}
+        _update(subject, {}, {label: str(text or "") for label, text in labels.items()})
+        for option, value in catalogue.tables["attributes"].items():
             fact = catalogue.facts.get(name := str(value))
             if fact and fact.unit == "text":
-                _update(subject, {}, {name: attributes.word(text, spelling)})
-            else:
-                _update(subject, {name: attributes.number(text, spelling)}, {})
+                _update(subject, {}, {name: attributes.word(option)})
+            elif (number := attributes.number(option)) is not None:
+                subject.metrics[name] = number
 
-    def _obstacle_to_counting(self, tensors: Tensors) -> str:
-        """Returns why the bytes of some tensor are not known. Those of the others would pass for the whole."""
+    def _why_bytes_are_unknown(self, tensors: Tensors) -> str:
+        """Returns why some tensor's bytes are unknown. Then no bytes are counted, as a partial sum would mislead."""
         if shapeless := [name.upper() for name, tensor in tensors.items() if not tensor.padded]:
             return f"want of a whole shape: {listed(shapeless)}"
         widths = self._catalogue.tables["element_bytes"]
@@ -83,7 +85,7 @@ class OpDescriber:
 def _labels(settings: Mapping[str, str], tensors: Tensors) -> dict[str, str]:
     labels = {"fidelity": settings.get(columns.FIDELITY, "")}
     if text := settings.get(columns.ATTRIBUTES):
-        labels["config"] = attributes.matmul_config(text)
+        labels["config"] = matmul_config(text)
     for prefix, name in _LABELLED.items():
         if name in tensors:
             labels |= {f"{prefix}.dtype": tensors[name].dtype, f"{prefix}.memory": tensors[name].memory}

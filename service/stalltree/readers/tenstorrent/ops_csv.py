@@ -9,19 +9,19 @@ from stalltree.readers.stream import InputStream
 from stalltree.readers.table import Table
 from stalltree.readers.tenstorrent import OP_KIND, columns, perf_report
 from stalltree.readers.tenstorrent.absent_columns import note_absent_columns
-from stalltree.readers.tenstorrent.chip import chip_facts, chip_labels
+from stalltree.readers.tenstorrent.chip_evidence import chip_facts, chip_labels
 from stalltree.readers.tenstorrent.devices import lists_each_device
-from stalltree.readers.tenstorrent.op import OpDescriber
+from stalltree.readers.tenstorrent.op_cost import MATRIX_ROLES
+from stalltree.readers.tenstorrent.op_subject import OpDescriber
+from stalltree.readers.tenstorrent.ops_table import OpsTable, Row
 from stalltree.readers.tenstorrent.program_cache import ProgramCache
-from stalltree.readers.tenstorrent.run import run_subject
-from stalltree.readers.tenstorrent.sheet import Row, Sheet
+from stalltree.readers.tenstorrent.run_subject import run_subject
+from stalltree.readers.tenstorrent.signposts import rows_in_window
 from stalltree.readers.tenstorrent.timeline import Op, Timeline
 from stalltree.readers.tenstorrent.warm_up import without_warm_up
-from stalltree.readers.tenstorrent.window import rows_in_window
-from stalltree.readers.tenstorrent.work import PRODUCTS
 from stalltree.v1 import Subject
 
-_Use = tuple[Op, float | None]  # With the time of the op's first use, if its shapes are not this one's.
+_Use = tuple[Op, float | None]  # An op and, if its row has stale shapes, the time of its program's first use.
 
 
 def read(stream: InputStream, context: ReadContext) -> list[Subject]:
@@ -31,22 +31,22 @@ def read(stream: InputStream, context: ReadContext) -> list[Subject]:
     def role(code: str) -> str:
         return str(catalogue.lookup("roles", code) or "other")
 
-    sheet, timeline, programs = _read_rows(stream, context, role)
+    table, timeline, programs = _read_rows(stream, context, role)
     repeats = [_repeat(op, role(op.name), programs) for op in timeline.ops]
-    describer = OpDescriber(sheet, catalogue)
-    devices = {} if timeline.devices is None else _devices_used(repeats)
+    describer = OpDescriber(table, catalogue)
+    device_counts = {} if timeline.devices is None else _device_counts(repeats)
 
     def subjects(select: str) -> list[Subject]:
         found = medians(repeats, select)
         for subject, (op, first_use_ns) in found:
             describer.describe(subject, op, role(op.name), first_use_ns)
-            if devices:
-                subject.labels["devices.used"] = devices[op.slowest]
+            if device_counts:
+                subject.labels["devices.used"] = device_counts[op.slowest]
         return [subject for subject, _ in found]
 
     ops = subjects("")
-    run = run_subject(context, sheet, timeline, programs, ops, role)
-    facts, labels = chip_facts(sheet) | {"ops": sum(op.count for op in ops)}, chip_labels(sheet)
+    run = run_subject(context, table, timeline, programs, ops, role)
+    facts, labels = chip_facts(table) | {"ops": sum(op.count for op in ops)}, chip_labels(table)
     if context.select:
         ops = subjects(context.select)
     for op in ops:
@@ -59,29 +59,29 @@ def read(stream: InputStream, context: ReadContext) -> list[Subject]:
 
 def _read_rows(
     stream: InputStream, context: ReadContext, role: Callable[[str], str]
-) -> tuple[Sheet, Timeline, ProgramCache]:
+) -> tuple[OpsTable, Timeline, ProgramCache]:
     """Returns all rows, the ops of the window and the program cache, and notes what the rows lack."""
-    table, wanted = Table(stream, columns.CODE), context.catalogue(OP_KIND).knows
-    is_report = perf_report.is_report(table.columns)
+    csv, catalogue = Table(stream, columns.CODE), context.catalogue(OP_KIND)
+    is_report = perf_report.is_report(csv.columns)
     if is_report:
-        sheet = perf_report.sheet_of_report(stream, table, wanted)
+        table = perf_report.table_of_report(stream, csv, catalogue)
     else:
-        sheet = Sheet(stream.name, table.columns, ((stream.line, cells) for cells in table), wanted)
-    programs = ProgramCache(sheet, context.catalogue(OP_KIND).thresholds)
-    window = without_warm_up(sheet, rows_in_window(stream, context, sheet.rows), programs, context)
-    merged = is_report and not lists_each_device(sheet)
-    timeline = Timeline(sheet, window, merged, lambda code: role(code) == "collective")
+        table = OpsTable(stream.name, csv.columns, ((stream.line, cells) for cells in csv), catalogue)
+    programs = ProgramCache(table, catalogue.thresholds)
+    window = without_warm_up(table, rows_in_window(stream, context, table.rows), programs, context)
+    merged = is_report and not lists_each_device(table)
+    timeline = Timeline(table, window, merged, lambda code: role(code) == "collective")
     if not timeline.ops and not timeline.host_ops:
         stream.fail("holds no op with a usable timing or shape", line=0)
     timeline.note_losses(context)
     if is_report:
-        perf_report.note_limits(context, table.columns)
+        perf_report.note_limits(context, csv.columns)
     else:
-        note_absent_columns(context, sheet, timeline, any(role(op.name) in PRODUCTS for op in timeline.ops))
-    return sheet, timeline, programs
+        note_absent_columns(context, table, timeline, any(role(op.name) in MATRIX_ROLES for op in timeline.ops))
+    return table, timeline, programs
 
 
-def _devices_used(repeats: list[Repeat[_Use]]) -> dict[Row, str]:
+def _device_counts(repeats: list[Repeat[_Use]]) -> dict[Row, str]:
     """Returns, by each op's slowest row, on how many devices that op and its repeats ran: "8", or "4 or 8"."""
     devices = {}
     for group in groups_of(repeats):
@@ -94,7 +94,7 @@ def _devices_used(repeats: list[Repeat[_Use]]) -> dict[Row, str]:
 def _repeat(op: Op, role: str, programs: ProgramCache) -> Repeat[_Use]:
     row = op.slowest
     id = f"line-{row.line}" if row.call_count is None else f"{row.call_count:.0f}"
-    # A collective's time is mostly that of waiting for other chips, and says nothing of its shapes.
-    first_use_ns = None if role == "collective" else programs.first_time_if_unlike(op.rows)
-    usual_time = programs.usual_time(row.settings, op.duration) if first_use_ns and op.duration else None
-    return Repeat(id, (row.settings, usual_time), op.duration, (op, first_use_ns))
+    # A collective's time is mostly spent waiting for other chips, so a change of time does not show a change of shape.
+    first_use_ns = None if role == "collective" else programs.first_use_time_if_different(op.rows)
+    time_bucket = programs.time_bucket(row.settings, op.duration) if first_use_ns else None
+    return Repeat(id, (row.settings, time_bucket), op.duration or None, (op, first_use_ns))

@@ -1,55 +1,49 @@
-"""Holds the rows of an ops CSV, with the cells that are read."""
+"""Holds the rows of an ops CSV, with only the columns that Stalltree reads."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cache
 from operator import itemgetter
 
+from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.readers.numbers import Numbers
 from stalltree.readers.table import Columns
 from stalltree.readers.tenstorrent import columns
 
 SIGNPOST, HOST_OP, DEVICE_OP = "signpost", "python_fallback", "tt_dnn_device"
+_HOST_TYPES = (HOST_OP, "tt_dnn_cpu")
 
-Lines = Iterable[tuple[int, list[str]]]  # The number and the cells of each.
-
-# A gap more negative than this means that markers were lost, not that ops overlapped.
-_LOST_MARKER_NS = 1e6
+NumberedLines = Iterable[tuple[int, list[str]]]
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Row:
-    """Holds a signpost, a host op, or what one device did for an op."""
+    """Holds a signpost, a host op, or one device's part of a device op."""
 
     place: int  # Among the rows, from 0.
     line: int
     name: str
     cells: tuple[str, ...]
-    settings: tuple[str, ...]  # Equal for repeats of an op.
+    settings: tuple[str, ...]  # The attributes, fidelity, cores and tensors, which are equal for repeats of an op.
     type: str = ""
+    on_host: bool = False
+    on_device: bool = False
     device: float | None = None
     call_count: float | None = None
-    duration: float | None = None
-    gap: float | None = None
+    duration: float = 0.0  # 0 if the row has no usable time.
+    gap: float = 0.0
     is_corrupt: bool = False
 
-    @property
-    def on_host(self) -> bool:
-        return self.type in (HOST_OP, "tt_dnn_cpu")
 
-    @property
-    def on_device(self) -> bool:
-        return bool(self.name) and self.type.startswith("tt_") and not self.on_host
+class OpsTable:
+    """Keeps the rows in file order. Host times cannot order them, since trace replays carry stale host times."""
 
-
-class Sheet:
-    """Keeps the rows in file order, since replays carry stale host times. `wanted` picks further columns by name."""
-
-    def __init__(self, file: str, header: Columns, lines: Lines, wanted: Callable[[str], bool]) -> None:
-        self._numbers = Numbers(file)
+    def __init__(self, file: str, header: Columns, lines: NumberedLines, catalogue: Catalogue) -> None:
+        self._numbers, self._thresholds = Numbers(file), catalogue.thresholds
         self.setting_names = [name for name in columns.SETTINGS if header.find(name) is not None]
         self.setting_names += [name.upper() for name in header.names if columns.TENSOR.match(name)]
         self._names = [name for name in columns.OTHERS if header.find(name) is not None]
-        self._names += filter(wanted, header.names)
+        self._names += filter(catalogue.knows, header.names)
         self.places = {name: place for place, name in enumerate(self._names)}
         self.rows = self._read(header, lines)
         self.device_rows = [row for row in self.rows if row.on_device]
@@ -63,7 +57,8 @@ class Sheet:
         return row.cells[self.places[column]].strip() if column in self.places else ""
 
     def number(self, row: Row, column: str) -> float | None:
-        return self.parse(self.text(row, column), column, row)
+        cell = row.cells[self.places[column]] if column in self.places else ""
+        return self._numbers.read(cell.strip(), column, row.line) if cell else None
 
     def numbers_in(self, row: Row) -> Callable[[int], float | None]:
         """Returns a function that reads the row's cell at one of the `places`."""
@@ -78,32 +73,34 @@ class Sheet:
     def has_settings(self, row: Row) -> bool:
         return any(self.settings(row).values())
 
-    def trace(self, row: Row) -> float | None:
-        return self.number(row, columns.TRACE_ID)
-
     def replay(self, row: Row) -> tuple[float | None, float | None]:
-        """Returns the ids of the row's trace and of its replay. Outside a trace, the first is None."""
-        return self.trace(row), self.number(row, columns.REPLAY_ID)
+        """Returns the row's trace id, which is None outside a trace, and its replay id."""
+        return self.number(row, columns.TRACE_ID), self.number(row, columns.REPLAY_ID)
 
-    def _read(self, header: Columns, lines: Lines) -> list[Row]:
+    def _read(self, header: Columns, lines: NumberedLines) -> list[Row]:
         code = header.required(columns.CODE)
-        # The op's code twice more, so that each getter gives a tuple.
+        # An itemgetter returns a tuple only for two places or more, so each also takes the op code twice.
         cells = itemgetter(*map(header.required, self._names), code, code)
         settings = itemgetter(*map(header.required, self.setting_names), code, code)
-        shared: dict[tuple[str, ...], tuple[str, ...]] = {}
+
+        @cache  # Repeats of an op then share one tuple, which saves time and memory.
+        def stripped(cells: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(map(str.strip, cells))
+
         rows: list[Row] = []
         for number, line in lines:
-            own = tuple(map(str.strip, settings(line)))
-            row = Row(len(rows), number, line[code].strip(), cells(line), shared.setdefault(own, own))
-            # A fence or a rule round a pasted table is no row.
+            row = Row(len(rows), number, line[code].strip(), cells(line), stripped(settings(line)))
+            # A Markdown fence or a horizontal rule round a pasted table is not a row.
             if row.name.strip("`-= ") or self.text(row, columns.DURATION):
                 row.type = self._type(row)
+                row.on_host = row.type in _HOST_TYPES
+                row.on_device = bool(row.name) and row.type.startswith("tt_") and not row.on_host
                 self._numbers.observe(row.cells)
                 rows.append(row)
         return rows
 
     def _type(self, row: Row) -> str:
-        """Returns the row's OP TYPE, or the likeliest one where the file lacks that column."""
+        """Returns the row's OP TYPE, or the likeliest type if the file lacks that column."""
         if columns.TYPE in self.places:
             return self.text(row, columns.TYPE).lower()
         if "(torch)" in row.name:
@@ -112,8 +109,11 @@ class Sheet:
 
     def _read_numbers(self, row: Row) -> None:
         row.device, row.call_count = self.number(row, columns.DEVICE), self.number(row, columns.CALL_COUNT)
-        duration, gap = self.number(row, columns.DURATION), self.number(row, columns.GAP)
-        if duration is not None and (duration < 0 or (gap or 0.0) < -max(_LOST_MARKER_NS, duration / 2)):
+        duration, gap = self.number(row, columns.DURATION), self.number(row, columns.GAP) or 0.0
+        if duration is not None and (duration < 0 or (gap < 0 and -gap > self._longest_overlap(duration))):
             row.is_corrupt = True
         else:
-            row.duration, row.gap = duration or None, gap
+            row.duration, row.gap = duration or 0.0, gap
+
+    def _longest_overlap(self, duration: float) -> float:
+        return max(self._thresholds["overlap.most_ns"], self._thresholds["overlap.most_share"] * duration)

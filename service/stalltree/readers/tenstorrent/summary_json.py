@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from typing import Any
 
-from stalltree.figures import listed
+from stalltree.figures import listed, valid_text
 from stalltree.readers.context import ReadContext
 from stalltree.readers.json_documents import Document
 from stalltree.readers.stream import InputStream
@@ -62,7 +62,7 @@ def _member(value: Any, *keys: str) -> Any:
 
 
 def _text(value: Any) -> str:
-    return value.encode(errors="replace").decode() if isinstance(value, str) else ""
+    return valid_text(value) if isinstance(value, str) else ""
 
 
 def _as_number(value: Any) -> float | None:

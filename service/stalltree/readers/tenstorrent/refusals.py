@@ -1,4 +1,4 @@
-"""Says what the files beside a Tenstorrent profile are, and how to get the one that can be read."""
+"""Refuses the raw logs and summaries that Tenstorrent's tools also write, and says how to get the ops CSV."""
 
 from typing import NoReturn
 
