@@ -11,12 +11,12 @@ FORMATS = [
     Format(
         "TPU bundles",
         [
-            TextLine(rf"^\W{{0,9}}({_BUNDLE}|control target key start|{_JOINED})", f"{__name__}.dump:read"),
+            TextLine(rf"^\W{{0,9}}({_BUNDLE}|control target key start|{_JOINED})", f"{__name__}.subjects:read"),
             WholeFolder(
                 r"-\d+-final_bundles\.txt",
-                f"{__name__}.dump:read_folder",
+                f"{__name__}.subjects:read_folder",
                 shown=("*-final_bundles.txt",),
-                # The files of `-o DUMP/` start with two numbers, and a dump's files with one.
+                # A dump's file names start with one number. Those that `stalltree -o DUMP/` writes start with two.
                 members=r"^(\d+-(?!\d+-)|module_\d+)[^/]*\.(txt|mlir|pb)(\.gz|\.zst)?$",
             ),
         ],

@@ -7,23 +7,23 @@ from dataclasses import dataclass, field
 
 from stalltree.figures import listed
 from stalltree.readers.context import ReadContext
-from stalltree.readers.tpu.files import Program
+from stalltree.readers.tpu.dump_files import Program
 from stalltree.readers.tpu.hlo import Signature, signature_of
 from stalltree.readers.tpu.listing import TOP_LEVEL
 from stalltree.readers.tpu.loops import find_loops, guessed_trips, weights_of
 
-# With some flags the comment first quotes the call itself, so the callee is the last thing that it defines.
+# With some flags the comment first quotes the call itself, so the callee is the last name that the comment defines.
 _CALLEE = re.compile(r".*(%([\w.\-]+) = .*)", re.DOTALL)
 
 
 @dataclass
 class Module:
-    """Holds what was compiled together. Kernels' names are unique only within one module."""
+    """Holds a top-level program and its kernels. A kernel's name is unique only within its module."""
 
     top: Program
     calls: dict[str, float] = field(default_factory=dict)  # By kernel, in the order of their first calls.
     guessed: set[str] = field(default_factory=set)  # The kernels that are called in a loop of unknown trips.
-    signatures: set[Signature] = field(default_factory=set)  # Those of the calls.
+    signatures: set[Signature] = field(default_factory=set)  # Of the HLO instructions that it calls.
     called: dict[str, Program] = field(default_factory=dict)
     uncalled: list[Program] = field(default_factory=list)
 
@@ -44,7 +44,7 @@ def modules_of(programs: Sequence[Program], delay_slots: int, context: ReadConte
         left = []
         for kernel, above in kernels:
             candidates = [modules[number] for number in _likeliest_first(callers[kernel.name], kernel, above)]
-            if module := next((each for each in candidates if _lacks(each, kernel, by_operands)), None):
+            if module := next((each for each in candidates if _can_take(each, kernel, by_operands)), None):
                 module.called[kernel.name] = kernel
             else:
                 left.append((kernel, above))
@@ -54,7 +54,10 @@ def modules_of(programs: Sequence[Program], delay_slots: int, context: ReadConte
     _note_missing(modules, context)
     if unsure := {each.name for each in programs if each.timestamp is None and len(callers[each.name]) > 1}:
         names = listed(sorted(unsure))
-        context.note("assumed", f"Without file names, namesakes are told apart by their operands and order: {names}.")
+        context.note(
+            "assumed",
+            f"Without file names, same-named kernels are matched by operands and order: {names}.",
+        )
     return modules
 
 
@@ -77,16 +80,17 @@ def _module(top: Program, delay_slots: int, context: ReadContext) -> Module:
 
 
 def _likeliest_first(callers: Sequence[int], kernel: Program, above: int) -> list[int]:
-    """Orders a kernel's callers. Its own is dumped before it, though another may be compiled at the same time.
+    """Orders the modules that call a kernel of this name, with the nearest earlier module first.
 
-    Without a file name, it may also have been pasted above its caller.
+    A module is dumped before its kernels, though another module may be compiled at the same time. A kernel without a
+    file name may also have been pasted above its module.
     """
     earlier = [number for number in reversed(callers) if number <= above]
     later = [number for number in callers if number > above]
     return earlier + later if kernel.timestamp is None else earlier
 
 
-def _lacks(module: Module, kernel: Program, by_operands: bool) -> bool:
+def _can_take(module: Module, kernel: Program, by_operands: bool) -> bool:
     has_its_operands = kernel.listing is not None and kernel.listing.hlo in module.signatures
     return kernel.name not in module.called and (has_its_operands or not by_operands)
 

@@ -1,4 +1,4 @@
-"""Parses the HLO text in a dump, for what each kernel is made of and where the program called for it."""
+"""Parses the HLO text in a dump, for the instructions of each kernel and their Python stack frames."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -27,7 +27,7 @@ class Frame(NamedTuple):
 
 
 class Signature(NamedTuple):
-    """Tells an instruction from its namesakes in other modules, as far as a listing's comment on it can."""
+    """Identifies an instruction by what a listing's comment gives. Other modules can use the same name."""
 
     name: str
     opcode: str
@@ -38,7 +38,7 @@ class Signature(NamedTuple):
 class Instruction:
     signature: Signature
     calls: str = ""  # The computation of a fusion.
-    target: str = ""  # That of a custom call.
+    target: str = ""  # The target of a custom call.
     source: Frame | None = None
     frame_id: int = 0
 
@@ -52,12 +52,12 @@ class Hlo:
     bundles: int | None = None  # The total of a schedule analysis.
     files: dict[int, str] = field(default_factory=dict)
     locations: dict[int, Frame] = field(default_factory=dict)
-    frames: dict[int, tuple[int, int]] = field(default_factory=dict)  # Each one's location and printed parent.
+    frames: dict[int, tuple[int, int]] = field(default_factory=dict)  # By frame: its location and printed parent.
 
     def stack_of(self, instruction: Instruction) -> list[Frame]:
         """Returns the Python frames that made the instruction, innermost first."""
         stack, frame_id = [], instruction.frame_id
-        # XLA prints each parent one too high. The first frame has no parent, so it shows by how much.
+        # XLA prints each parent one too high. The first frame has no parent, so its printed parent is that offset.
         _, excess = self.frames.get(1, (0, 0))
         while frame_id in self.frames:
             location, parent = self.frames[frame_id]

@@ -1,12 +1,14 @@
 """Parses `final_bundles` listings: one bundle of ops per address, with comments that nest and span lines.
 
-A listing that is not whole is refused, since any figure of it would pass for that of the kernel.
+An incomplete listing is refused, since its figures would be mistaken for those of the whole kernel.
 """
 
 import re
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from stalltree.readers.stream import InputStream
@@ -22,8 +24,7 @@ _COMMENT_MARK = re.compile(r"(/\*|\*/)")
 _OP = re.compile(r"\s*(%[\w.]+) = ([\w.\-\[\]]+)\s*(.*)", re.DOTALL)
 _END = re.compile(r"(entry|exit) bundle: ")
 _OUTER_REGION = re.compile(r"(Start|End) region 0\b")
-# Only the comments of these ops are kept.
-_TELLING = ("dma", "scmp", "inlined_call")
+_OPS_WITH_USEFUL_COMMENTS = ("dma", "scmp", "inlined_call")
 
 
 class Op(NamedTuple):
@@ -35,7 +36,7 @@ class Op(NamedTuple):
 
     @property
     def is_spill(self) -> bool:
-        return self.opcode.startswith("vst") and "_spill]" in self.operands
+        return "_spill]" in self.operands and self.opcode.startswith("vst")
 
 
 class Bundle(NamedTuple):
@@ -54,18 +55,22 @@ class Listing:
 
     @property
     def name(self) -> str:
-        """Returns the name that its content gives it."""
+        """Returns the name of the kernel or program, for a listing that has no file name."""
         if self.hlo:
             return self.hlo.name
-        calls = any(op.opcode == "inlined_call" for op in self.ops())
-        return TOP_LEVEL if calls or "Start" in self.marks else "kernel"
+        return TOP_LEVEL if "inlined_call" in self.opcodes or "Start" in self.marks else "kernel"
 
     @property
     def has_its_end(self) -> bool:
         return bool(self.marks & {"exit", "End"})
 
-    def ops(self) -> Iterator[Op]:
-        return (op for bundle in self.bundles for op in bundle.ops)
+    @cached_property
+    def ops(self) -> list[Op]:
+        return [op for bundle in self.bundles for op in bundle.ops]
+
+    @cached_property
+    def opcodes(self) -> Counter[str]:
+        return Counter([op.opcode for op in self.ops])
 
 
 def listings(stream: InputStream, lines: Iterator[str]) -> Iterator[Listing]:
@@ -74,7 +79,7 @@ def listings(stream: InputStream, lines: Iterator[str]) -> Iterator[Listing]:
     for line in lines:
         if start := _BUNDLE.match(line):
             if start[1] == "0" and listing.bundles:
-                yield _whole(stream, listing, last_line)
+                yield _checked_complete(stream, listing, last_line)
                 listing = Listing()
             _check_address(stream, listing, start[1])
             ops = _ops(stream, lines, listing, line[start.end() :])
@@ -85,7 +90,7 @@ def listings(stream: InputStream, lines: Iterator[str]) -> Iterator[Listing]:
         elif stream.is_unended and _START_OF_BUNDLE.fullmatch(line) and not listing.has_its_end:
             stream.fail("the listing is cut off in this line")
     if listing.bundles:
-        yield _whole(stream, listing, last_line)
+        yield _checked_complete(stream, listing, last_line)
         if legend_line > last_line:
             stream.fail("another listing starts here, and is cut off before its first bundle", legend_line)
 
@@ -102,7 +107,7 @@ def _check_address(stream: InputStream, listing: Listing, address: str) -> None:
     stream.fail(f"the address {address} follows {last}: bundles are repeated, or come from another listing")
 
 
-def _whole(stream: InputStream, listing: Listing, line: int) -> Listing:
+def _checked_complete(stream: InputStream, listing: Listing, line: int) -> Listing:
     if "entry" in listing.marks and "exit" not in listing.marks:
         stream.fail("the listing is cut off after this line: it has no exit bundle", line)
     if "Start" in listing.marks and not listing.has_its_end:
@@ -116,21 +121,27 @@ def _ops(stream: InputStream, lines: Iterator[str], listing: Listing, line: str)
     """Returns the ops of the bundle that starts in this line."""
     first = stream.line
     texts, comments = _texts_and_comments(stream, lines, line)
-    if sum(text.count("}") - text.count("{") for text in texts) < 1:
+    code = "".join(texts)
+    if code.count("}") <= code.count("{"):
         stream.fail("the listing is cut off in this line: the bundle is not closed", first)
     texts[-1] = texts[-1].rpartition("}")[0]
-    _note_marks(stream, listing, comments[-1])
+    if comments[-1]:
+        _note_marks(stream, listing, comments[-1])
     ops = []
     for text, comment in zip(texts, comments, strict=True):
         if op := _OP.match(text):
-            kept = comment if op[2].startswith(_TELLING) else ""
+            result, opcode, operands = op.groups()
+            kept = comment if comment and opcode.startswith(_OPS_WITH_USEFUL_COMMENTS) else ""
             location = sys.intern(comment[comment.index("loc(") :]) if "loc(" in comment else ""
-            ops.append(Op(op[1], sys.intern(op[2]), op[3], kept, location))
+            ops.append(Op(result, sys.intern(opcode), operands, kept, location))
     return ops
 
 
 def _texts_and_comments(stream: InputStream, lines: Iterator[str], line: str) -> tuple[list[str], list[str]]:
-    """Returns the text of each op of a bundle, and its comments. Those may take further lines."""
+    """Returns the text of each op of a bundle, and its comments. A comment can continue on further lines."""
+    if "*" not in line:  # Most bundles have no comment.
+        texts = line.split(";;")
+        return texts, [""] * len(texts)
     codes: list[list[str]] = [[]]
     comments: list[list[str]] = [[]]
     depth = opened = 0

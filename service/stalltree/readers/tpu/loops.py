@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from stalltree.figures import listed
-from stalltree.readers.tpu.listing import Bundle
+from stalltree.readers.tpu.listing import Bundle, Op
 from stalltree.v1 import Notice
 
 _CONSTANT = re.compile(r", (\d{1,12})\s*$")
@@ -17,34 +17,34 @@ class Loop:
     first: int
     depth: int
     last: int = 0
-    # Its exit test's constant; failing that, the last one that anything in it is compared with.
-    tested: int | None = None
-    compared: int | None = None
-    # A pipelined grid runs a few more turns than it has steps, to fill and drain.
+    exit_constant: int | None = None  # What the exit test compares with.
+    last_compared: int | None = None  # The last constant in any other comparison, for a guess at the trips.
+    # A pipelined grid runs a few more trips than it has steps, to fill and drain.
     steps: int | None = None
 
     @property
     def trips(self) -> int:
-        limit = self.tested or self.compared or 1
-        return self.steps if self.steps and (self.steps <= limit or not self.tested) else limit
+        limit = self.exit_constant or self.last_compared or 1
+        return self.steps if self.steps and (self.steps <= limit or not self.exit_constant) else limit
 
     @property
     def is_guessed(self) -> bool:
-        return not self.tested and not self.steps
+        return not self.exit_constant and not self.steps
 
 
-def bounds(comment: str, name: str) -> list[int]:
+def tuple_in_comment(comment: str, name: str) -> list[int]:
     """Returns the tuple of that name in a DMA's comment."""
     match = re.search(rf"\b{name}: \(([\d, ]{{1,80}})\)", comment)
     return [int(side) for side in re.findall(r"\d{1,12}", match[1])] if match else []
 
 
 def find_loops(bundles: Sequence[Bundle], delay_slots: int) -> list[Loop]:
-    """Returns the loops, outer first. Empty bundles and the closing branch have no depth mark, yet belong to one."""
+    """Returns the loops, outer first. A loop's empty bundles and its closing branch have no depth mark."""
     loops: list[Loop] = []
     inside: list[Loop] = []
     for place, bundle in enumerate(bundles):
-        branches = any(op.opcode.startswith("sbr") for op in bundle.ops)
+        control = [op for op in bundle.ops if op.opcode.startswith(("sbr", "scmp", "dma"))]
+        branches = bool(control) and any(op.opcode.startswith("sbr") for op in control)
         depth = max(1, bundle.depth) - 1 if bundle.starts_loop else bundle.depth
         closing = branches and not bundle.starts_loop and inside and inside[-1].last >= place - delay_slots - 1
         deepest_open = depth + 1 if closing else depth
@@ -54,7 +54,7 @@ def find_loops(bundles: Sequence[Bundle], delay_slots: int) -> list[Loop]:
             loops.append(Loop(place, depth + 1, place))
             inside.append(loops[-1])
         if inside and bundle.ops:
-            _read_tests(inside[-1], bundle)
+            _read_trip_counts(inside[-1], control)
             if branches or bundle.depth >= inside[-1].depth:
                 reach = place + delay_slots if branches else place
                 for loop in inside[-8:]:
@@ -62,14 +62,18 @@ def find_loops(bundles: Sequence[Bundle], delay_slots: int) -> list[Loop]:
     return loops
 
 
-def _read_tests(loop: Loop, bundle: Bundle) -> None:
-    for op in bundle.ops:
+def _read_trip_counts(loop: Loop, ops: list[Op]) -> None:
+    for op in ops:
         if op.opcode.startswith(("scmp.ge", "scmp.lt")) and (constant := _CONSTANT.search(op.operands)):
             if "loop exit test" in op.comment:
-                loop.tested = int(constant[1])
+                loop.exit_constant = int(constant[1])
             else:
-                loop.compared = int(constant[1])
-        elif op.opcode.startswith("dma") and loop.depth == 1 and (grid := bounds(op.comment, "iteration_bounds")):
+                loop.last_compared = int(constant[1])
+        elif (
+            op.opcode.startswith("dma")
+            and loop.depth == 1
+            and (grid := tuple_in_comment(op.comment, "iteration_bounds"))
+        ):
             loop.steps = math.prod(grid)
 
 
@@ -80,6 +84,7 @@ def guessed_trips(loops: Sequence[Loop]) -> list[Notice]:
 
 
 def weights_of(loops: Sequence[Loop], count: int) -> list[float]:
+    """Returns how often each bundle runs: the product of the trips of the loops round it."""
     weights, inside = [], [(count, 1.0)]  # Each open loop's last bundle, and its weight.
     starting = {loop.first: loop for loop in loops}
     for place in range(count):

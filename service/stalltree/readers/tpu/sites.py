@@ -1,4 +1,4 @@
-"""Divides a kernel's cycles and work among its sites: the part that one source line has in one stretch of bundles."""
+"""Divides a kernel's cycles and work among sites. A site is one source line's part of one stretch of bundles."""
 
 import math
 from collections import defaultdict
@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from stalltree.readers.tpu.code import OpCycles
-from stalltree.readers.tpu.lines import NO_LINE, Line, Lines
 from stalltree.readers.tpu.listing import Bundle, Op
 from stalltree.readers.tpu.machine import Machine
+from stalltree.readers.tpu.op_cycles import OpCycles
 from stalltree.readers.tpu.replay import Wait
+from stalltree.readers.tpu.source_lines import NO_LINE, SourceLine, SourceLines
 from stalltree.v1 import Code, Site
 
 _RANGES, _SHORTEST_RANGE, _MOST_SITES = 8, 16, 200
@@ -18,7 +18,7 @@ _WORK = {role: f"work.{role}" for role in ("matmul", "transpose", "cross_lane", 
 _WORK |= dict.fromkeys(("load", "store"), "work.vmem")
 
 _Facts = dict[str, float]
-_Charges = list[tuple[Line, Op, float]]  # The cycles that single ops are charged with.
+_Charges = list[tuple[SourceLine, Op, float]]  # The cycles that single ops are charged with.
 
 
 class _Stretch(NamedTuple):
@@ -29,12 +29,12 @@ class _Stretch(NamedTuple):
 
 
 def sites_of(
-    bundles: Sequence[Bundle], weights: Sequence[float], waits: Sequence[Wait], lines: Lines, machine: Machine
+    bundles: Sequence[Bundle], weights: Sequence[float], waits: Sequence[Wait], lines: SourceLines, machine: Machine
 ) -> tuple[list[Site], list[Code]]:
-    """Returns sites whose cycles add up to the kernel's, and their code. One without a line is named by its bundles."""
+    """Returns sites that add up to the kernel's cycles, and their code. Bundle ranges name those with no line."""
     sites, op_cycles = [], OpCycles(bundles, weights)
     for stretch in _stretches(weights):
-        by_line: dict[Line, _Facts] = defaultdict(lambda: defaultdict(float))
+        by_line: dict[SourceLine, _Facts] = defaultdict(lambda: defaultdict(float))
         span = f"bundles {bundles[stretch.places[0]].address}-{bundles[stretch.places[-1]].address}"
         for place in stretch.places:
             issued = _add_work(by_line, bundles[place], lines, machine)
@@ -50,7 +50,7 @@ def sites_of(
 
 
 def _stretches(weights: Sequence[float]) -> Iterator[_Stretch]:
-    """Yields each loop's stretches whole. Those outside loops are cut into a few ranges."""
+    """Yields each loop's stretches whole. Stretches outside loops are cut into a few ranges."""
     size = max(_SHORTEST_RANGE, math.ceil(len(weights) / _RANGES))
 
     def stretch_of(place: int) -> tuple[float, int]:
@@ -61,38 +61,38 @@ def _stretches(weights: Sequence[float]) -> Iterator[_Stretch]:
         yield _Stretch(list(places), weight)
 
 
-def _add_work(by_line: dict[Line, _Facts], bundle: Bundle, lines: Lines, machine: Machine) -> _Charges:
+def _add_work(by_line: dict[SourceLine, _Facts], bundle: Bundle, lines: SourceLines, machine: Machine) -> _Charges:
     """Shares the bundle's cycle equally among the ops that take a slot, and counts those ops."""
-    working = [(op, action) for op in bundle.ops if (action := machine.action(op.opcode)).role != "none"]
+    working = [(op, traits) for op in bundle.ops if (traits := machine.traits(op.opcode)).role != "none"]
     if not working:
         by_line[lines.whole]["cycles.issuing"] += 1
     charges = []
-    for op, action in working:
+    for op, traits in working:
         facts = by_line[line := lines.of(op)]
         charges.append((line, op, 1 / len(working)))
         facts["cycles.issuing"] += 1 / len(working)
-        if action.role in _WORK:
-            facts[_WORK[action.role]] += 1
+        if traits.role in _WORK:
+            facts[_WORK[traits.role]] += 1
         if op.is_spill:
             facts["work.spill"] += 1
-        elif action.mnemonic == "vweird":
+        elif traits.mnemonic == "vweird":
             facts["work.refined_divides"] += 1
     return charges
 
 
-def _add_wait(by_line: dict[Line, _Facts], wait: Wait, lines: Lines, machine: Machine) -> _Charges:
-    """Gives a wait to the line of the op that is waited for, not to that of the op that waits."""
+def _add_wait(by_line: dict[SourceLine, _Facts], wait: Wait, lines: SourceLines, machine: Machine) -> _Charges:
+    """Charges a wait to the line of the op that is waited for, and not to the line of the op that waits."""
     if not wait.cycles:
         return []
     facts = by_line[line := lines.of(wait.cause) if wait.cause else lines.whole]
     facts["cycles"] += wait.cycles
     facts[f"wait.{wait.reason}"] += wait.cycles
-    if wait.cause and (role := machine.action(wait.cause.opcode).role) in ("transpose", "cross_lane"):
+    if wait.cause and (role := machine.traits(wait.cause.opcode).role) in ("transpose", "cross_lane"):
         facts[f"wait.{role}"] += wait.cycles
     return [(line, wait.cause, wait.cycles)] if wait.cause else []
 
 
-def _site(line: Line, span: str, weight: float, facts: _Facts) -> Site:
+def _site(line: SourceLine, span: str, weight: float, facts: _Facts) -> Site:
     """Returns the site that has these facts in each of its trips."""
     site = Site(name=line.name or span, kind="loop" if weight > 1 else "range")
     site.metrics.update({fact: amount * weight for fact, amount in facts.items()})
@@ -104,7 +104,7 @@ def _site(line: Line, span: str, weight: float, facts: _Facts) -> Site:
 
 
 def _largest(sites: list[Site]) -> list[Site]:
-    """Returns the sites with most cycles, most first, and one that sums up the others."""
+    """Returns the sites with most cycles, most first, and one site that sums up the others."""
     sites = sorted(sites, key=lambda site: -site.metrics["cycles"])
     if len(sites) <= _MOST_SITES:
         return sites

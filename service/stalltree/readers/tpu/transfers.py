@@ -1,11 +1,11 @@
-"""Counts the bytes of the DMAs between HBM and the core, and the waits for them that nothing covers."""
+"""Counts the bytes of the DMAs between HBM and the core, and the DMA waits that no work hides."""
 
 import math
 import re
 from collections.abc import Iterator, Sequence
 
 from stalltree.readers.tpu.listing import Bundle, Op
-from stalltree.readers.tpu.loops import bounds
+from stalltree.readers.tpu.loops import tuple_in_comment
 from stalltree.readers.tpu.machine import Machine
 
 _SIZE = re.compile(r"[^,]*,\s*(\d{1,12})\s*,")
@@ -21,7 +21,7 @@ def _granules(op: Op) -> int | None:
 
 
 def _window_bytes(op: Op) -> int | None:
-    window, element = bounds(op.comment, "window_bounds"), _ELEMENT.search(op.comment)
+    window, element = tuple_in_comment(op.comment, "window_bounds"), _ELEMENT.search(op.comment)
     return math.prod(window) * int(element[1]) if window and element else None
 
 
@@ -33,13 +33,13 @@ def granule_sizes(bundles: Sequence[Bundle]) -> Iterator[float]:
                 yield size / granules
 
 
-def _repeats(op: Op, weight: float) -> tuple[float, float]:
+def _runs_and_refetches(op: Op, weight: float) -> tuple[float, float]:
     """Returns how often a DMA is taken to run, and how many of those runs fetch a block again.
 
     An output's block is written once, and an input of one block is read once. The listing does not show which steps
     share a block of any other input, so each step is taken to fetch one.
     """
-    whole, window = bounds(op.comment, "base_bounds"), bounds(op.comment, "window_bounds")
+    whole, window = tuple_in_comment(op.comment, "base_bounds"), tuple_in_comment(op.comment, "window_bounds")
     if not whole or len(whole) != len(window) or not all(window):
         return weight, 0.0
     blocks = math.prod(math.ceil(a / b) for a, b in zip(whole, window, strict=True))
@@ -52,7 +52,7 @@ def transfer_facts(
 ) -> dict[str, float]:
     """Returns the counts and bytes of the DMAs, and of those whose wait is exposed.
 
-    A wait is exposed if it names the flag of a DMA that the cycles since its start cannot have finished.
+    A wait is exposed if it names the sync flag of a DMA that has not had enough cycles to finish.
     Double-buffered DMAs keep their flags in registers, and count as covered.
     """
     facts = dict.fromkeys(_FACTS, 0.0)
@@ -61,10 +61,10 @@ def transfer_facts(
     now = busy_until = 0.0
     for bundle, weight, length in zip(bundles, weights, cycles, strict=True):
         now += length * weight
-        for op in (op for op in bundle.ops if op.opcode.startswith("dma")):
+        for op in [op for op in bundle.ops if op.opcode.startswith("dma")]:
             flag = "".join(_FLAG.findall(op.operands)[-1:])
             if "hbm" in op.opcode:
-                granules, (repeats, again) = _granules(op), _repeats(op, weight)
+                granules, (repeats, again) = _granules(op), _runs_and_refetches(op, weight)
                 size = granules * machine.figure("dma_granule") if granules else _window_bytes(op) or 0.0
                 facts["dma.starts"] += repeats
                 facts["dma.bytes"] += size * repeats

@@ -1,4 +1,4 @@
-"""Parses the compiler's utilisation tables, and tells whether one is the whole table of a listing.
+"""Parses the compiler's utilisation tables, and checks that a table is complete and belongs to its listing.
 
 The `final` table has a row for each bundle. The `pre-delay` table has one for each cycle that the compiler modelled.
 """
@@ -18,21 +18,23 @@ _ROW = re.compile(r'[0-9\s,;|"]+')
 _COUNTING = {"valu": "valu", "salu": "scalar", "load": "load", "vload": "load", "store": "store", "vstore": "store"}
 
 
-class Table(NamedTuple):
+class UtilisationTable(NamedTuple):
     capacities: Mapping[str, int]
     rows: int
     ops: Counter[str]  # By role, over all rows.
 
 
-def parse_table(lines: Iterable[str]) -> Table:
+def parse_table(lines: Iterable[str]) -> UtilisationTable:
     columns: list[str] = []
     capacities: dict[str, int] = {}
-    rows: Counter[str] = Counter()
+    rows: dict[str, int] = {}  # How often each line occurs. Few lines differ, and each is parsed once.
     for line in lines:
-        if _HEADER.match(line):
+        if capacities and line in rows:
+            rows[line] += 1
+        elif _HEADER.match(line):
             columns, capacities = re.findall(r"[\w:]+", line.lower()), {}
         elif capacities:
-            rows[line] += 1
+            rows[line] = 1
         elif columns:
             capacities = _cells(line, columns)
     count, ops = 0, Counter[str]()
@@ -40,7 +42,7 @@ def parse_table(lines: Iterable[str]) -> Table:
         if cells := _cells(line, columns):
             count += repeats
             ops.update({role: cells[column] * repeats for column, role in _COUNTING.items() if column in cells})
-    return Table(capacities, count, ops)
+    return UtilisationTable(capacities, count, ops)
 
 
 def _cells(line: str, columns: list[str]) -> dict[str, int]:
@@ -49,20 +51,23 @@ def _cells(line: str, columns: list[str]) -> dict[str, int]:
     return dict(zip(columns, map(int, numbers), strict=True)) if len(numbers) == len(columns) else {}
 
 
-def holds_all_of(table: Table, listing: Listing, final: Table | None, catalogue: Catalogue) -> bool:
+def matches_listing(
+    table: UtilisationTable, listing: Listing, final: UtilisationTable | None, catalogue: Catalogue
+) -> bool:
     """Tells whether the table has the listing's ops, and no others.
 
-    The final table counts them as the compiler does. Without it, an op of no known unit may be in any column.
+    The final table gives the compiler's own counts. Without it the listing's ops are counted, and an unknown opcode
+    may be in any column.
     """
     if table.rows < len(listing.bundles):
         return False
     if final and final.rows == len(listing.bundles) and final.ops == table.ops:
         return True
     roles: Counter[str] = Counter()
-    for opcode, count in Counter(op.opcode for op in listing.ops()).items():
+    for opcode, count in listing.opcodes.items():
         roles[role_of(opcode, catalogue)] += count
     roles["valu"] += roles["eup"]
-    # Whether a `misc` op takes a load slot depends on the generation, which the table is yet to tell.
+    # Whether a `misc` op takes a load slot depends on the generation, which is not known yet.
     return any(
         all(0 <= counted - expected[role] <= roles["unknown"] for role, counted in table.ops.items())
         for expected in (roles, roles + Counter(load=roles["misc"]))

@@ -1,7 +1,7 @@
 """Finds the line of Python that each op of a kernel comes from, as far as the dump records it.
 
 Mosaic gives most ops of a Pallas kernel a location. XLA gives a line only to each HLO instruction, so an op of a
-fusion takes that of the instructions which can have made it.
+fusion takes the line of the fused instructions that can compile to its opcode.
 """
 
 import re
@@ -19,34 +19,34 @@ _VECTOR = re.compile(r"%v\w+")
 _ALTERNATIVES_SHOWN = 3
 
 
-class Line(NamedTuple):
+class SourceLine(NamedTuple):
     name: str  # "file:line", or nothing.
     remark: str = ""
-    is_own: bool = True  # Whether the file is the user's, and not a library's.
+    is_users: bool = True  # Whether the file is the user's, and not a library's.
 
 
-NO_LINE = Line("", is_own=False)
+NO_LINE = SourceLine("", is_users=False)
 
 
-class Lines:
+class SourceLines:
     def __init__(self, listing: Listing, texts: Iterable[Hlo], catalogue: Catalogue) -> None:
-        """Looks the kernel's instruction up in the first of the texts that has it."""
+        """Looks up the kernel's instruction in the first of the HLO texts that has it."""
         self._catalogue = catalogue
         self.instruction: Instruction | None = None
         self._call = NO_LINE
-        self._fused: dict[str, list[Line]] = defaultdict(list)  # By HLO opcode.
+        self._fused: dict[str, list[SourceLine]] = defaultdict(list)  # By HLO opcode.
         if listing.hlo and (hlo := next((text for text in texts if listing.hlo in text.instructions), None)):
             self.instruction = hlo.instructions[listing.hlo]
             self._call = self._line_in(hlo.stack_of(self.instruction))
             for part in hlo.fused_in(self.instruction):
                 if (line := self._line_in(hlo.stack_of(part))).name:
                     self._fused[part.signature.opcode].append(line)
-        locations = dict.fromkeys(op.location for op in listing.ops() if op.location)
+        locations = dict.fromkeys(op.location for op in listing.ops if op.location)
         located = {location: self._line_in(_frames_in(location)) for location in locations}
         self._located = {location: line for location, line in located.items() if line.name}
-        self._value_locations = {op.result: op.location for op in listing.ops() if op.location in self._located}
+        self._value_locations = {op.result: op.location for op in listing.ops if op.location in self._located}
         self.whole = self._line_of_whole(listing.hlo.opcode if listing.hlo else "")
-        self._by_opcode: dict[str, Line] = {}
+        self._by_opcode: dict[str, SourceLine] = {}
 
     @property
     def located_ops(self) -> int:
@@ -56,44 +56,44 @@ class Lines:
     def owner(self) -> str:
         """Returns "user" or "library" for the code that the kernel was made from, or nothing if it has no lines."""
         if self._located:
-            return "user" if any(line.is_own for line in self._located.values()) else "library"
+            return "user" if any(line.is_users for line in self._located.values()) else "library"
         return ""
 
     @property
-    def entry(self) -> Line:
-        """Returns the line that stands for the whole kernel: its call, or else the first of its body."""
+    def entry(self) -> SourceLine:
+        """Returns the line that stands for the whole kernel: its call, or else the first line of its body."""
         body = [line._replace(remark="in the kernel") for line in self._located.values()]
         known = [line for line in (self.whole, *body) if line.name]
-        return max(known, key=lambda line: line.is_own, default=NO_LINE)
+        return max(known, key=lambda line: line.is_users, default=NO_LINE)
 
-    def of(self, op: Op) -> Line:
-        if line := self._located.get(op.location or self._location_of_spilled(op)):
+    def of(self, op: Op) -> SourceLine:
+        if self._located and (line := self._located.get(op.location or self._location_of_spilled(op))):
             # The user can change a library's kernel only where they call it.
-            return Line(self._call.name, f"in {line.name}") if self._call.is_own and not line.is_own else line
+            return SourceLine(self._call.name, f"in {line.name}") if self._call.is_users and not line.is_users else line
         if op.opcode not in self._by_opcode:
-            self._by_opcode[op.opcode] = self._line_of_maker(op.opcode)
+            self._by_opcode[op.opcode] = self._line_of_producer(op.opcode)
         return self._by_opcode[op.opcode]
 
     def _location_of_spilled(self, op: Op) -> str:
-        """Returns the location of the value that a spill stores. The spill itself is the compiler's, and has none."""
-        value = _VECTOR.search(op.operands) if self._located and op.is_spill else None
+        """Returns the location of the value that a spill stores. The compiler adds spills, so they have no location."""
+        value = _VECTOR.search(op.operands) if op.is_spill else None
         return self._value_locations.get(value[0], "") if value else ""
 
-    def _line_of_maker(self, opcode: str) -> Line:
-        """Returns the line of the fused instructions that compile to this opcode, or else that of the whole kernel."""
+    def _line_of_producer(self, opcode: str) -> SourceLine:
+        """Returns the line of the fused instructions that compile to this opcode, or else the kernel's line."""
         table = self._catalogue.tables["hlo_makers"]
-        makers = next((str(table[word]).split() for word in opcode.split(".") if word in table), [])
-        lines = list(dict.fromkeys(line for maker in makers for line in self._fused.get(maker, ())))
+        producers = next((str(table[word]).split() for word in opcode.split(".") if word in table), [])
+        lines = list(dict.fromkeys(line for producer in producers for line in self._fused.get(producer, ())))
         if not lines:
             return self.whole
-        first, *others = sorted(lines, key=lambda line: not line.is_own)
+        first, *others = sorted(lines, key=lambda line: not line.is_users)
         return (
             first._replace(remark=f"or {listed([line.name for line in others], _ALTERNATIVES_SHOWN)}")
             if others
             else first
         )
 
-    def _line_of_whole(self, opcode: str) -> Line:
+    def _line_of_whole(self, opcode: str) -> SourceLine:
         if not self._call.name:
             return NO_LINE
         names = {line.name for lines in self._fused.values() for line in lines}
@@ -101,15 +101,15 @@ class Lines:
             return self._call._replace(remark="the fusion as a whole")
         return self._call._replace(remark="the kernel's call") if opcode == "custom-call" else self._call
 
-    def _line_in(self, stack: Sequence[Frame]) -> Line:
-        """Returns the innermost frame of the user's, or else the innermost. Folders can name people, and are cut."""
+    def _line_in(self, stack: Sequence[Frame]) -> SourceLine:
+        """Returns the innermost frame in the user's code, or else in a library. Folders are cut, for privacy."""
         lines = []
         for frame in stack:
             path = frame.path.replace("\\", "/")
-            is_own = self._catalogue.lookup("library_paths", f"/{path}") is None
+            is_users = self._catalogue.lookup("library_paths", f"/{path}") is None
             if frame.line:
-                lines.append(Line(f"{path.rpartition('/')[2]}:{frame.line}", is_own=is_own))
-        return max(lines, key=lambda line: line.is_own, default=NO_LINE)
+                lines.append(SourceLine(f"{path.rpartition('/')[2]}:{frame.line}", is_users=is_users))
+        return max(lines, key=lambda line: line.is_users, default=NO_LINE)
 
 
 def _frames_in(location: str) -> list[Frame]:

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 
 from stalltree.figures import listed
 from stalltree.readers.tpu import KIND, replay
-from stalltree.readers.tpu.lines import Lines
 from stalltree.readers.tpu.listing import Listing
 from stalltree.readers.tpu.loops import find_loops, guessed_trips, weights_of
 from stalltree.readers.tpu.machine import Machine
 from stalltree.readers.tpu.sites import sites_of
+from stalltree.readers.tpu.source_lines import SourceLines
 from stalltree.readers.tpu.transfers import transfer_facts
 from stalltree.v1 import Subject
 
@@ -21,7 +21,9 @@ _OPERAND = re.compile(r"shape: (\w+)\[([\d,]{0,80})\]")
 _WINDOW = "window allocation for operator"
 
 
-def kernel_subject(name: str, listing: Listing, lines: Lines, machine: Machine, compiler_cycles: int | None) -> Subject:
+def kernel_subject(
+    name: str, listing: Listing, lines: SourceLines, machine: Machine, compiler_cycles: int | None
+) -> Subject:
     bundles = listing.bundles
     loops = find_loops(bundles, int(machine.figure("delay_slots")))
     weights, waits = weights_of(loops, len(bundles)), _waits(listing, machine, compiler_cycles)
@@ -38,11 +40,11 @@ def kernel_subject(name: str, listing: Listing, lines: Lines, machine: Machine, 
     }
     facts |= {"grid.steps": max((loop.trips for loop in loops if loop.steps), default=1)}
     subject.metrics.update(
-        facts | transfer_facts(bundles, weights, cycles, machine) | _operands(listing, subject, machine)
+        facts | transfer_facts(bundles, weights, cycles, machine) | _operand_facts(listing, subject, machine)
     )
     _count_ops(subject, listing, weights, machine)
-    known = "compiler" if compiler_cycles else "replay" if machine.figure("cost.matmul") else "bundles"
-    subject.labels["cycles.source"] = known
+    source = "compiler" if compiler_cycles else "replay" if machine.figure("cost.matmul") else "bundles"
+    subject.labels["cycles.source"] = source
     _note_origin(subject, listing, lines)
     subject.notices.extend(guessed_trips(loops))
     if guessed := sum(loop.is_guessed for loop in loops):
@@ -51,8 +53,8 @@ def kernel_subject(name: str, listing: Listing, lines: Lines, machine: Machine, 
     return subject
 
 
-def _note_origin(subject: Subject, listing: Listing, lines: Lines) -> None:
-    """Records the signs of what made the kernel: XLA or Mosaic, from the user's code or a library's."""
+def _note_origin(subject: Subject, listing: Listing, lines: SourceLines) -> None:
+    """Records the evidence for whether XLA or Mosaic compiled the kernel, and from the user's code or a library."""
     labels = {
         "hlo": listing.hlo.opcode if listing.hlo else "",
         "hlo.target": lines.instruction.target if lines.instruction else "",
@@ -60,7 +62,7 @@ def _note_origin(subject: Subject, listing: Listing, lines: Lines) -> None:
     }
     subject.labels.update({name: text for name, text in labels.items() if text})
     subject.metrics["ops.located"] = lines.located_ops
-    subject.metrics["operand.windows"] = sum(_WINDOW in op.comment for op in listing.ops())
+    subject.metrics["operand.windows"] = sum(_WINDOW in op.comment for op in listing.ops)
 
 
 def _waits(listing: Listing, machine: Machine, compiler_cycles: int | None) -> list[replay.Wait]:
@@ -72,39 +74,48 @@ def _waits(listing: Listing, machine: Machine, compiler_cycles: int | None) -> l
     wanted, found = compiler_cycles - count, sum(wait.cycles for wait in waits)
     if not found:
         return [replay.Wait(wanted / count)] * count
-    return [wait._replace(cycles=wait.cycles * wanted / found) for wait in waits]
+    return [replay.Wait(cycles * wanted / found, reason, cause) for cycles, reason, cause in waits]
+
+
+def _occurrences(listing: Listing, weights: Sequence[float]) -> Counter[tuple[str, bool, float]]:
+    """Counts the ops by their opcode, whether they name a spill slot, and how often they run."""
+    weighted = zip(listing.bundles, weights, strict=True)
+    return Counter((op.opcode, "_spill]" in op.operands, weight) for bundle, weight in weighted for op in bundle.ops)
+
+
+def _scalar_bundles_run(listing: Listing, weights: Sequence[float], machine: Machine) -> float:
+    scalar = {opcode for opcode in listing.opcodes if machine.traits(opcode).role in ("scalar", "none", "misc")}
+    weighted = zip(listing.bundles, weights, strict=True)
+    return sum(weight for bundle, weight in weighted if scalar.issuperset(op.opcode for op in bundle.ops))
 
 
 def _count_ops(subject: Subject, listing: Listing, weights: Sequence[float], machine: Machine) -> None:
     """Counts the ops of each unit: `ops.*` over one pass of the listing, and `work.*` weighted by trips."""
     static: Counter[str] = Counter()
-    work: dict[str, float] = defaultdict(float)
+    work = defaultdict(float, scalar_only=_scalar_bundles_run(listing, weights, machine))
     valu: dict[str, float] = defaultdict(float)
     unknown: Counter[str] = Counter()
     mxus, misc = set(), "load" if machine.figure("misc_is_load") else "none"
-    for bundle, weight in zip(listing.bundles, weights, strict=True):
-        actions = [machine.action(op.opcode) for op in bundle.ops]
-        if all(action.role in ("scalar", "none", "misc") for action in actions):
-            work["scalar_only"] += weight
-        for op, action in zip(bundle.ops, actions, strict=True):
-            keys = [misc if action.role == "misc" else action.role, f"is.{action.mnemonic}"]
-            if action.role == "eup":
-                keys.append("valu")
-            elif action.role == "valu":
-                valu[action.mnemonic] += weight
-            elif action.role in ("load", "store") and "_spill]" in op.operands:
-                keys.append("fill" if action.role == "load" else "spill")
-            elif action.role == "matmul":
-                mxus.add(action.instance)
-                if "msk" in action.words:
-                    keys.append("masked")
-                work["rows"] += weight * machine.sublanes * action.packing
-            elif action.role == "unknown":
-                unknown[action.mnemonic] += 1
-            for key in keys:
-                static[key] += 1
-                work[key] += weight
-            work[f"held.{action.role}"] += weight * action.cost
+    for (opcode, names_spill_slot, weight), count in _occurrences(listing, weights).items():
+        traits, runs = machine.traits(opcode), count * weight
+        keys = [misc if traits.role == "misc" else traits.role, f"is.{traits.mnemonic}"]
+        if traits.role == "eup":
+            keys.append("valu")
+        elif traits.role == "valu":
+            valu[traits.mnemonic] += runs
+        elif traits.role in ("load", "store") and names_spill_slot:
+            keys.append("fill" if traits.role == "load" else "spill")
+        elif traits.role == "matmul":
+            mxus.add(traits.instance)
+            if "msk" in traits.words:
+                keys.append("masked")
+            work["rows"] += runs * machine.sublanes * traits.packing
+        elif traits.role == "unknown":
+            unknown[traits.mnemonic] += count
+        for key in keys:
+            static[key] += count
+            work[key] += runs
+        work[f"held.{traits.role}"] += runs * traits.cost
     facts = {f"ops.{slot}": float(static[slot]) for slot in (*_SLOTS, "unknown")}
     facts |= {f"work.{key}": work[key] for key in (*_SLOTS, "matmul", "scalar_only")}
     facts |= {"work.bounds_checks": work["is.shalt"], "work.refined_divides": min(work["is.vrcp"], work["is.vweird"])}
@@ -120,8 +131,8 @@ def _count_ops(subject: Subject, listing: Listing, weights: Sequence[float], mac
         subject.notices.add(code="unknown_opcode", message=f"Counted, but given to no unit: {names}.")
 
 
-def _operands(listing: Listing, subject: Subject, machine: Machine) -> dict[str, float]:
-    found = (op for op in listing.ops() if op.opcode.startswith("inlined_call_operand"))
+def _operand_facts(listing: Listing, subject: Subject, machine: Machine) -> dict[str, float]:
+    found = (op for op in listing.ops if op.opcode.startswith("inlined_call_operand"))
     operands = [match for op in found if (match := _OPERAND.search(op.operands))]
     shapes = [[int(side) for side in re.findall(r"\d{1,12}", match[2])] for match in operands]
     if not (matrices := [shape for shape in shapes if len(shape) > 1]):

@@ -12,7 +12,7 @@ from stalltree.readers.context import ReadContext
 from stalltree.readers.stream import InputStream, opened
 from stalltree.readers.tpu.hlo import Hlo, parse_hlo
 from stalltree.readers.tpu.listing import TOP_LEVEL, Listing, listings
-from stalltree.readers.tpu.utilisation import Table, parse_table
+from stalltree.readers.tpu.utilisation import UtilisationTable, parse_table
 from stalltree.readers.web_paste import without_borders
 
 _LISTING = "final_bundles"
@@ -28,7 +28,7 @@ _JOINED = re.compile(r"\s*==> (.*) <==")
 _COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 
 
-class _Name(NamedTuple):
+class _FileName(NamedTuple):
     timestamp: int
     program: str
     content: str
@@ -41,10 +41,10 @@ class Program:
     name: str
     timestamp: int | None = None  # Only a file's name gives it.
     listing: Listing | None = None
-    cycles: Table | None = None
-    final: Table | None = None
+    cycles: UtilisationTable | None = None
+    final: UtilisationTable | None = None
     analysis: Hlo = field(default_factory=Hlo)
-    # Only a top-level program has these: its module's text, and the kernel that stands for each of its equals.
+    # Only a top-level program has these: its module's HLO, and for each deduplicated kernel the kernel that runs.
     hlo: Hlo = field(default_factory=Hlo)
     aliases: dict[str, str] = field(default_factory=dict)
 
@@ -73,19 +73,19 @@ class Dump:
             elif not _OTHER_PASS.match(file):
                 self._nameless += [Program(each.name, listing=each) for each in listings(stream, lines)]
         if own and stream.path:
-            self._read_files(_beside(own, stream.path.parent))
+            self._read_files(_files_beside(own, stream.path.parent))
 
-    def _read_files(self, files: Iterable[tuple[_Name, Path]]) -> None:
+    def _read_files(self, files: Iterable[tuple[_FileName, Path]]) -> None:
         for name, path in files:
             try:
                 with opened(path) as stream:
-                    self._read(name, stream, map(_plain, stream))
+                    self._read(name, stream, map(_without_decoration, stream))
             except InputError as error:
                 if name.content == _LISTING:
                     raise
                 self._context.note("skipped", f"Not used: {str(error).replace(str(path), path.name)}.")
 
-    def _read(self, name: _Name, stream: InputStream, lines: Iterator[str]) -> None:
+    def _read(self, name: _FileName, stream: InputStream, lines: Iterator[str]) -> None:
         if name.program.startswith("<"):  # Such as <late-initialization>, which is the same in every module.
             return
         program = self._named.setdefault((name.timestamp, name.program), Program(name.program, name.timestamp))
@@ -114,33 +114,33 @@ class Dump:
         self._nameless += [Program(each.name, listing=each) for each in found[1:]]
 
 
-def _plain(line: str) -> str:
-    """Returns the line without what a terminal or a web page put round it."""
+def _without_decoration(line: str) -> str:
+    """Returns the line without a terminal's colour codes or a web page's borders."""
     return without_borders(_COLOUR.sub("", line))
 
 
-def _name_of(file: str) -> _Name | None:
+def _name_of(file: str) -> _FileName | None:
     match = _FILE_NAME.match(file)
-    return _Name(int(match[1]), match[2], match[3] or _HLO) if match else None
+    return _FileName(int(match[1]), match[2], match[3] or _HLO) if match else None
 
 
-def _files_in(folder: Path) -> list[tuple[_Name, Path]]:
+def _files_in(folder: Path) -> list[tuple[_FileName, Path]]:
     return [(name, path) for path in sorted(folder.iterdir()) if (name := _name_of(path.name)) and path.is_file()]
 
 
-def _beside(listing: _Name, folder: Path) -> Iterator[tuple[_Name, Path]]:
+def _files_beside(listing: _FileName, folder: Path) -> Iterator[tuple[_FileName, Path]]:
     """Yields the other files of a listing's program, and the text of its module."""
     files = _files_in(folder)
     starts = (name.timestamp for name, _ in files if name.program == TOP_LEVEL and name.timestamp <= listing.timestamp)
-    module = _Name(max(starts, default=0), TOP_LEVEL, _HLO)
+    module = _FileName(max(starts, default=0), TOP_LEVEL, _HLO)
     for name, path in files:
-        is_own = (name.timestamp, name.program) == (listing.timestamp, listing.program)
-        if name == module or (is_own and name.content != _LISTING):
+        is_users = (name.timestamp, name.program) == (listing.timestamp, listing.program)
+        if name == module or (is_users and name.content != _LISTING):
             yield name, path
 
 
 def _sections(stream: InputStream) -> Iterator[tuple[str, Iterator[str]]]:
-    """Yields the lines under each `==> name <==` with that name. Those above the first have no name."""
+    """Yields the name and the lines of each `==> name <==` section. Lines above the first section have no name."""
     section = 0, ""
 
     def section_of(line: str) -> tuple[int, str]:
@@ -149,7 +149,7 @@ def _sections(stream: InputStream) -> Iterator[tuple[str, Iterator[str]]]:
             section = stream.line, joined[1]
         return section
 
-    return ((name, lines) for (_, name), lines in groupby(map(_plain, stream), section_of))
+    return ((name, lines) for (_, name), lines in groupby(map(_without_decoration, stream), section_of))
 
 
 def _aliases(lines: Iterable[str]) -> dict[str, str]:

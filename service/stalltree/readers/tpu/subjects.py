@@ -13,14 +13,14 @@ from stalltree.readers.repeats import MOST_REPEATS
 from stalltree.readers.stream import InputStream
 from stalltree.readers.tpu import KIND
 from stalltree.readers.tpu.calls import Module, modules_of
-from stalltree.readers.tpu.files import Dump, Program
-from stalltree.readers.tpu.kernel import kernel_subject
-from stalltree.readers.tpu.lines import Lines
+from stalltree.readers.tpu.dump_files import Dump, Program
+from stalltree.readers.tpu.kernel_subject import kernel_subject
 from stalltree.readers.tpu.listing import TOP_LEVEL, Listing
 from stalltree.readers.tpu.loops import find_loops, weights_of
 from stalltree.readers.tpu.machine import Machine
+from stalltree.readers.tpu.source_lines import SourceLines
 from stalltree.readers.tpu.transfers import granule_sizes, transfer_facts
-from stalltree.readers.tpu.utilisation import holds_all_of
+from stalltree.readers.tpu.utilisation import matches_listing
 from stalltree.v1 import Hardware, Subject
 
 _CAPACITIES = {"mxu": "slots.mxu", "valu": "slots.valu"}
@@ -49,14 +49,14 @@ def _subjects(name: str, programs: list[Program], context: ReadContext) -> list[
     for program in programs:
         if program.listing:
             _check_length(name, program, program.listing)
-    facts, labels = _evidence(programs)
+    facts, labels = _generation_evidence(programs)
     chip, assumption = context.choose_chip(KIND, facts | labels, context.hardware)
     if chip is None:
         raise InputError(f"{name}: name the TPU with --hardware")
     machine = Machine(chip, context.catalogue(KIND))
     modules = modules_of(programs, int(machine.figure("delay_slots")), context)
     subjects = [subject for module in modules for subject in _kernels_of(module, machine, context)]
-    _note_own_copies(modules, machine, context)
+    _note_top_level_copies(modules, machine, context)
     for number, subject in enumerate(subjects):
         subject.id, subject.hardware = str(number), _name_in_library(chip, context.hardware)
         subject.metrics.update(facts)
@@ -67,7 +67,7 @@ def _subjects(name: str, programs: list[Program], context: ReadContext) -> list[
     return subjects
 
 
-def _note_own_copies(modules: list[Module], machine: Machine, context: ReadContext) -> None:
+def _note_top_level_copies(modules: list[Module], machine: Machine, context: ReadContext) -> None:
     """Notes what the top-level programs move to and from HBM themselves, which is in no kernel's time."""
     moved = 0.0
     for bundles in (module.top.listing.bundles for module in modules if module.top.listing):
@@ -82,12 +82,14 @@ def _note_own_copies(modules: list[Module], machine: Machine, context: ReadConte
 
 
 def _kernels_of(module: Module, machine: Machine, context: ReadContext) -> list[Subject]:
-    """Returns a module's kernels in the order of their calls, and then those that it does not call."""
+    """Returns a module's kernels in the order of their calls, and then the kernels that it does not call."""
     kernels = [(module.called[name], place) for place, name in enumerate(module.calls, 1) if name in module.called]
     subjects = []
     for kernel, place in kernels + [(kernel, 0) for kernel in module.uncalled]:
         if listing := kernel.listing:
-            lines = Lines(listing, (module.top.hlo, kernel.analysis, module.top.analysis), context.catalogue(KIND))
+            lines = SourceLines(
+                listing, (module.top.hlo, kernel.analysis, module.top.analysis), context.catalogue(KIND)
+            )
             subject = kernel_subject(kernel.name, listing, lines, machine, _compiler_cycles(kernel, listing, context))
             if place:
                 subject.metrics["call_order"] = place
@@ -120,7 +122,7 @@ def _compiler_cycles(kernel: Program, listing: Listing, context: ReadContext) ->
     """Returns the number of cycles that the compiler modelled, if the dump has their whole table."""
     if kernel.cycles is None:
         return None
-    if holds_all_of(kernel.cycles, listing, kernel.final, context.catalogue(KIND)):
+    if matches_listing(kernel.cycles, listing, kernel.final, context.catalogue(KIND)):
         return kernel.cycles.rows
     fault = "does not hold the ops of its listing: it is cut off, or belongs to another"
     context.note("implausible", f"The pre-delay utilisation table of {kernel.name} {fault}. Its cycles are not used.")
@@ -128,14 +130,14 @@ def _compiler_cycles(kernel: Program, listing: Listing, context: ReadContext) ->
 
 
 def _name_in_library(chip: Chip, given: Hardware) -> str:
-    """Returns the chip's name, or that of the chip under it where the user's own figures were laid over one."""
+    """Returns the chip's name, or the name of the library chip whose figures the user has overridden."""
     return chip.base.name if chip.base and (given.figures or given.texts) else chip.name
 
 
-def _evidence(programs: Sequence[Program]) -> tuple[dict[str, float], dict[str, str]]:
-    """Returns the facts and labels that tell the generation, gathered over the whole dump."""
+def _generation_evidence(programs: Sequence[Program]) -> tuple[dict[str, float], dict[str, str]]:
+    """Returns the facts and labels that identify the TPU generation, gathered over the whole dump."""
     found = [program.listing for program in programs if program.listing]
-    opcodes = {op.opcode for listing in found for op in listing.ops()}
+    opcodes = {opcode for listing in found for opcode in listing.opcodes}
     words = sorted({word for opcode in opcodes for word in re.findall(r"[a-z]+\d?", opcode)})
     facts = {}
     if granules := [size for listing in found for size in granule_sizes(listing.bundles)]:

@@ -10,11 +10,11 @@ from stalltree.v1 import Code, Instruction
 
 
 class OpCycles:
-    """Sums up the cycles of each op under each site's name: those in which it issues, and those that wait for it."""
+    """Sums each op's cycles by site: the cycles in which the op issues, and the cycles spent waiting for the op."""
 
     def __init__(self, bundles: Sequence[Bundle], weights: Sequence[float]) -> None:
         self._bundles, self._weights = bundles, weights
-        # Ops that read alike are equal, so each goes by its identity.
+        # Two ops with the same text compare equal, so the key is the op's id().
         self._cycles: dict[str, dict[int, float]] = defaultdict(lambda: defaultdict(float))
 
     def add(self, site: str, op: Op, cycles: float) -> None:
