@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from stalltree.errors import InputError, did_you_mean
-from stalltree.figures import listed, shorten
+from stalltree.figures import listed, shorten, valid_text
 from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.misspellings import near_miss
 from stalltree.readers.context import ReadContext
@@ -39,13 +39,13 @@ def _check_options(given: Mapping[str, Any], catalogue: Catalogue) -> None:
             raise InputError(f"assume: unknown key '{name}'{did_you_mean(name, (*_SIZES, 'dtype'))}")
         if name in _SIZES and _size(value) is None:
             raise InputError(f"{_flag(name)}: '{value}' is not a whole number from 1 up")
-        if name == "dtype" and family_of(_text(value).lower(), catalogue) not in types:
-            hint = did_you_mean(_text(value).lower(), types)
+        if name == "dtype" and family_of(valid_text(value).lower(), catalogue) not in types:
+            hint = did_you_mean(valid_text(value).lower(), types)
             raise InputError(f"--dtype: unknown data type '{value}'{hint}; the types are {listed(list(types), 20)}")
 
 
 def _check_keys(stream: InputStream, cases: list[Document], catalogue: Catalogue) -> None:
-    """Refuses a near miss of a known key, whose value would give way to a default. Other keys are the user's own."""
+    """Refuses a misspelling of a known key, since a default would silently replace its value. Other keys may stay."""
     other_names = catalogue.tables["case_key_names"]
     for line, case in cases:
         if not isinstance(case, dict):
@@ -53,7 +53,7 @@ def _check_keys(stream: InputStream, cases: list[Document], catalogue: Catalogue
         for key in (key for key in case if key not in _KEYS):
             other = other_names.get(key.lower(), "")
             if meant := near_miss(key, _KEYS, _KEYS.intersection(case)) or (other not in case and other):
-                stream.fail(f"unknown key '{shorten(_text(key), 80)}' (did you mean '{meant}'?)", line)
+                stream.fail(f"unknown key '{shorten(valid_text(key), 80)}' (did you mean '{meant}'?)", line)
 
 
 def _case(stream: InputStream, line: int, case: Any, given: Mapping[str, Any], catalogue: Catalogue) -> Subject:
@@ -73,16 +73,16 @@ def _case(stream: InputStream, line: int, case: Any, given: Mapping[str, Any], c
     if "kv_heads" not in assumed and size("kv_heads") > heads:
         name = "'kv_heads'" if "kv_heads" in case else _flag("kv_heads")
         stream.fail(f"{name} is {size('kv_heads'):.0f}, more than the {heads:.0f} query heads of 'heads'", line)
-    kv_heads, dtype = min(heads, size("kv_heads")), _text(values["dtype"]).lower()
+    kv_heads, dtype = min(heads, size("kv_heads")), valid_text(values["dtype"]).lower()
     sizes = {"batch": batch, "heads": heads, "kv_heads": kv_heads, "queries": rows, "keys": count}
     query = Operand((batch, heads, rows, depth), dtype)
     # A key that several rows choose is read once.
     keys = Operand((batch, kv_heads, min(total, rows * count), depth), dtype)
     tensors = [query, keys, keys, Operand((batch, rows, count), "i32"), query]
     subject = attention(sizes | {"head_dim": depth, "value_dim": depth}, tensors, catalogue, causal=False)
-    subject.name = _text(case.get("kernel", "")) or subject.name
+    subject.name = valid_text(case.get("kernel", "")) or subject.name
     subject.metrics["keys.total"] = total
-    if layout := _text(case.get("layout", "")):
+    if layout := valid_text(case.get("layout", "")):
         subject.labels["layout"] = layout.lower()
     if assumed:
         subject.assumed.extend([*assumed, "bytes"])
@@ -105,7 +105,3 @@ def _size(value: Any) -> float | None:
 
 def _flag(name: str) -> str:
     return f"--{name.replace('_', '-')}"
-
-
-def _text(value: Any) -> str:
-    return str(value).encode(errors="replace").decode()

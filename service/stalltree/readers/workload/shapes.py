@@ -1,4 +1,4 @@
-"""Makes subjects of attention and matmul ops. A size of None is dynamic, so all that rests on it is unknown."""
+"""Makes subjects of attention and matmul ops. A size of None is dynamic, and makes the FLOPs and bytes unknown."""
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -34,7 +34,7 @@ def attention(
     queries, keys, depth, width = (sizes[name] for name in ("queries", "keys", "head_dim", "value_dim"))
     scores = product((queries, keys))
     if causal and queries and keys:
-        # The triangle above the diagonal is hidden.
+        # The causal mask hides the scores above the diagonal.
         scores = queries * keys - (min(queries, keys) * (2 * keys - min(queries, keys) - 1)) / 2
     per_score = None if depth is None or width is None else 2 * (depth + width)
     name = f"attention {_shown(sizes, 'batch', 'heads', 'queries', 'keys')} d{_shown(sizes, 'head_dim')}"
@@ -46,7 +46,7 @@ def attention(
 
 
 def matmul(sizes: Mapping[str, Size], tensors: list[Operand], catalogue: Catalogue) -> Subject:
-    """Returns the subject of a matmul of the first two tensors. The narrower is widened to the type of the other."""
+    """Returns the subject of a matmul of the first two tensors. The wider of their two types sets the peak."""
     widths = catalogue.tables["element_bytes"]
     wider = max(tensors[:2], key=lambda factor: float(widths.get(family_of(factor.dtype, catalogue), 0)))
     sides = ("m", "n", "k") if sizes["batch"] == 1 else ("batch", "m", "n", "k")

@@ -1,1 +1,1 @@
-"""Reads MLIR: text into ops (`listing`, `parser`), how often each runs (`executions`), and its sizes (`subjects`)."""
+"""Reads MLIR in steps: `comments` and `parser` find the ops, `executions` counts their runs, `costing` sizes them."""

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.readers.workload import shapes
 from stalltree.readers.workload.mlir.axes import Axes, extents_of, indexing_maps, size_of
+from stalltree.readers.workload.mlir.constants import Value
+from stalltree.readers.workload.mlir.op_types import required, signature_of
 from stalltree.readers.workload.mlir.ops import Op, UnreadableError
-from stalltree.readers.workload.mlir.tensors import required, signature_of
-from stalltree.readers.workload.mlir.values import Value
 from stalltree.readers.workload.shapes import Operand, Size, product
 from stalltree.v1 import Subject
 

@@ -1,11 +1,11 @@
-"""Names the axes of an op's tensors, so that equal names are one size."""
+"""Names the axes of an op's tensors, so that axes with the same name have the same size."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
+from stalltree.readers.workload.mlir.op_types import enclosed, items
 from stalltree.readers.workload.mlir.ops import Op, UnreadableError
-from stalltree.readers.workload.mlir.tensors import enclosed, items
 from stalltree.readers.workload.shapes import Operand, Size, product
 
 Axes = list[str]
@@ -44,7 +44,7 @@ def extents_of(
             sides[axis].add(side)
     extents: dict[str, Size] = {}
     for axis, seen in sides.items():
-        # A side of 1 may be broadcast, so it does not tell a dynamic one's size.
+        # A side of 1 may be broadcast, so it does not give the size of a dynamic side.
         stated = sorted(side for side in seen if side is not None and side != 1)
         if len(stated) > 1 and not axis.startswith("("):
             raise UnreadableError(f"its operands disagree on a size: {stated[0]:.0f} and {stated[1]:.0f}")

@@ -5,12 +5,12 @@ import re
 from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.readers.workload import shapes
 from stalltree.readers.workload.mlir.axes import extents_of, size_of
+from stalltree.readers.workload.mlir.contractions import Contraction, dot_general, einsum, named_contraction
 from stalltree.readers.workload.mlir.executions import Execution
+from stalltree.readers.workload.mlir.linalg_generic import generic_contractions
+from stalltree.readers.workload.mlir.op_types import enclosed
 from stalltree.readers.workload.mlir.ops import Op, UnreadableError
-from stalltree.readers.workload.mlir.products import Product, dot_general, einsum, named_product
 from stalltree.readers.workload.mlir.roles import Roles
-from stalltree.readers.workload.mlir.structured import structured_products
-from stalltree.readers.workload.mlir.tensors import enclosed
 from stalltree.v1 import Subject
 
 _PRECISIONS = ("default", "high", "highest")
@@ -19,17 +19,17 @@ _PRECISIONS = ("default", "high", "highest")
 def matmuls_of(execution: Execution, roles: Roles, catalogue: Catalogue) -> list[Subject]:
     op = execution.op
     if execution.role == "product":
-        products = [named_product(op, roles.equation(op))]
+        products = [named_contraction(op, roles.equation(op))]
     elif execution.role == "dot_general":
         products = [dot_general(op)]
     elif execution.role == "einsum":
         products = einsum(op, execution.operands)
     else:
-        products = structured_products(op, roles)
+        products = generic_contractions(op, roles)
     return [_subject(op, product, catalogue) for product in products]
 
 
-def _subject(op: Op, product: Product, catalogue: Catalogue) -> Subject:
+def _subject(op: Op, product: Contraction, catalogue: Catalogue) -> Subject:
     tensors, axes = product
     if any(tensor.dtype == "complex" for tensor in tensors):
         raise UnreadableError("its numbers are complex")
@@ -49,7 +49,7 @@ def _subject(op: Op, product: Product, catalogue: Catalogue) -> Subject:
 
 
 def _add_precision(subject: Subject, op: Op, is_of_one_type: bool, catalogue: Catalogue) -> None:
-    """Records how XLA is told to multiply. Of two different precisions the lower counts, so that floors stay floors."""
+    """Records the precision asked of XLA. If the operands' precisions differ, the lower gives a safe lower bound."""
     stated = re.findall(r"DEFAULT|HIGHEST|HIGH", enclosed(op.text, r"\bprecision(?:_config)?\s*=\s*\[") or "")
     precision = min(map(str.lower, stated), key=_PRECISIONS.index) if stated and is_of_one_type else "default"
     if algorithm := re.search(r"\blhs_precision_type\s*=\s*(\w+)", op.text):

@@ -4,10 +4,11 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 VALUE = r"%[\w.$-]++(?:#\d++)?"
 
+_VALUE = re.compile(VALUE)
 _ALIAS = re.compile(r"[!#][\w.$]+")
 # Aliases of aliases can grow without end.
 _LONGEST_ALIAS, _MOST_ALIASES_IN_A_TEXT = 10_000, 500
@@ -50,23 +51,20 @@ class Region:
 
 @dataclass(eq=False)
 class Op:
-    name: str  # As written. That of a `torch.operator` is the operator's.
+    name: str  # As written. For a `torch.operator`, it is the name of the operator.
     results: list[str]
     line: int
     aliases: Aliases
-    is_generic: bool = False  # Whether it is written as "name"(operands), and not in its dialect's own way.
+    is_generic: bool = False  # Whether it is written as "name"(operands), and not in its dialect's pretty form.
     source: str = ""  # What follows the name, without the regions.
     last_line: int = 0
     regions: list[Region] = field(default_factory=list)
     is_cut_off: bool = False
 
-    @cached_property
+    @property
     def key(self) -> str:
         """Returns the name by which tables know the op: in lower case, with MHLO as StableHLO, and no overload."""
-        name = self.name.lower()
-        if name.startswith(("aten.", "torch.aten.")):
-            return "torch.aten." + name.removeprefix("torch.").split(".")[1].removesuffix("_")
-        return "stablehlo" + name.removeprefix("mhlo") if name.startswith("mhlo.") else name
+        return _key_of(self.name)
 
     @cached_property
     def text(self) -> str:
@@ -76,7 +74,7 @@ class Op:
     @property
     def operands(self) -> list[str]:
         """Returns the values that it names, in order."""
-        return re.findall(VALUE, self.source)
+        return _VALUE.findall(self.source)
 
     @property
     def declared(self) -> list[str]:
@@ -93,3 +91,11 @@ class Op:
     def is_set(self, attribute: str) -> bool:
         """Tells whether an attribute is true or 1."""
         return bool(re.search(rf"\b(?:{attribute})\s*=\s*(?:true|1)\b", self.text))
+
+
+@lru_cache(maxsize=1024)
+def _key_of(name: str) -> str:
+    name = name.lower()
+    if name.startswith(("aten.", "torch.aten.")):
+        return "torch.aten." + name.removeprefix("torch.").split(".")[1].removesuffix("_")
+    return "stablehlo" + name.removeprefix("mhlo") if name.startswith("mhlo.") else name

@@ -1,6 +1,6 @@
 """Parses MLIR into ops and regions, without knowing any dialect.
 
-An op runs from its name to the start of the next one, wherever the lines break. A brace opens a region if an op or
+An op runs from its name to the start of the next op, wherever the lines break. A brace opens a region if an op or
 a block's label comes next, and otherwise a dictionary of attributes.
 """
 
@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from stalltree.readers.workload.mlir.listing import STRING, Passage
+from stalltree.readers.workload.mlir.comments import STRING, Snippet
 from stalltree.readers.workload.mlir.ops import VALUE, Aliases, Op, Region
 
 MOST_NESTING = 100
@@ -52,15 +52,15 @@ class _OpenRegion:
     braces: int = 0
 
 
-def parse(passage: Passage, aliases: Aliases) -> Program:
-    """Returns the ops of a passage, and adds its aliases to those given."""
-    return _Parser(passage, aliases).parse()
+def parse(snippet: Snippet, aliases: Aliases) -> Program:
+    """Returns the ops of a snippet, and adds its aliases to those given."""
+    return _Parser(snippet, aliases).parse()
 
 
 class _Parser:
-    def __init__(self, passage: Passage, aliases: Aliases) -> None:
-        self._text, self._aliases = "\n".join(passage.lines), aliases
-        self._line, self._counted = passage.first_line, 0
+    def __init__(self, snippet: Snippet, aliases: Aliases) -> None:
+        self._text, self._aliases = "\n".join(snippet.lines), aliases
+        self._line, self._counted = snippet.first_line, 0
         self._open = [_OpenRegion(Region())]
 
     def parse(self) -> Program:
@@ -87,7 +87,7 @@ class _Parser:
             self._take_label(token)
         elif kind == "assigned":
             self._start_op(token, token["assigned"], re.findall(VALUE, token["results"]))
-        # No brackets can hold a function or a module, so those left open were in text that is not MLIR.
+        # A function or a module is never inside brackets, so any bracket still open was in text that is not MLIR.
         elif kind in ("name", "alias") and (not is_in_brackets or token[kind].endswith(("func", "module"))):
             self._start_op(token, token[kind], [])
 

@@ -1,10 +1,16 @@
-"""Tells what an op is to the reader, from the tables in the rule files."""
+"""Gives each op its role, such as loop, call or matmul, from the tables in rules/workload/mlir.yaml."""
 
 import re
 from fnmatch import translate
+from functools import cache, lru_cache
 
 from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.readers.workload.mlir.ops import Op
+
+MATMUL_ROLES = ("product", "dot_general", "einsum", "structured")
+MULTIPLYING_ROLES = ("multiple", "multiply_add")
+# Ops that pass over their data about once.
+PASSING_ROLES = (*MULTIPLYING_ROLES, "passing", "fill", "cast", "sum", "difference", "quotient", "comparison")
 
 SYMBOL = r'@("[^"\n]*+"|[\w.$-]++)'
 
@@ -14,55 +20,57 @@ _VARIANT = re.compile(r"_(?:backward(?:_data)?|forward|copy|like)$")
 
 
 def title_of(op: Op) -> str:
-    """Returns the op's name as a user knows it. That of a custom call includes its target."""
+    """Returns the op's name as a user knows it. A custom call's name includes its target."""
     if op.key.endswith(".custom_call") and (target := _CUSTOM_TARGET.search(op.source)):
         return f"{op.name} @" + (target[1] or target[2]).strip('"')
     return op.name
 
 
 class Roles:
-    """Looks ops up in `mlir_products` and `mlir_ops`, and before those in a pack's tables whose names end so."""
+    """Looks ops up in the tables `mlir_products` and `mlir_ops`. A pack's table such as `team.mlir_ops` comes first."""
 
     def __init__(self, catalogue: Catalogue) -> None:
         self._equations = dict(reversed(_entries(catalogue, "mlir_products")))
-        self._patterns: list[tuple[str, re.Pattern[str]]] = []
+        self._patterns: list[tuple[str, str]] = []
         self._roles_of_words: dict[str, str] = {}
-        self._cheap: list[re.Pattern[str]] = []
         for role, names in _entries(catalogue, "mlir_ops"):
             if role.endswith("_words"):
                 for word in names.lower().replace("_", "").split():
                     self._roles_of_words.setdefault(word, role.removesuffix("_words"))
             elif names.strip():
-                pattern = re.compile("|".join(map(translate, names.lower().split())))
-                self._patterns.append((role, pattern))
-                if role == "cheap":
-                    self._cheap.append(pattern)
-        self._known: dict[str, str] = {}
-        self._is_cheap: dict[str, bool] = {}
+                self._patterns.append((role, names))
+        self._role = cache(self._look_up)
 
     def equation(self, op: Op) -> str:
         return self._equations[op.key]
 
     def of(self, op: Op) -> str:
         """Returns `product`, a key of `mlir_ops`, or `unknown`."""
-        key = op.key + title_of(op).removeprefix(op.name).strip().lower()
-        if key not in self._known:
-            self._known[key] = self._role(key)
-        return self._known[key]
+        if (key := op.key).endswith(".custom_call"):
+            key += title_of(op).removeprefix(op.name).strip().lower()
+        return self._role(key)
 
     def is_cheap(self, op: Op) -> bool:
-        """Tells whether the op touches no data. It may have another role too, as a reshape has that of a cast."""
-        if op.key not in self._is_cheap:
-            self._is_cheap[op.key] = any(pattern.match(op.key) for pattern in self._cheap)
-        return self._is_cheap[op.key]
+        """Tells whether the op touches no data. It may have another role too: a reshape is also a cast."""
+        return any(_matches(op.key, names) for role, names in self._patterns if role == "cheap")
 
-    def _role(self, key: str) -> str:
+    def _look_up(self, key: str) -> str:
         if key in self._equations:
             return "product"
-        if role := next((role for role, pattern in self._patterns if pattern.match(key)), ""):
+        if role := next((role for role, names in self._patterns if _matches(key, names)), ""):
             return role
         word = _DIALECT.sub("", key, count=1).partition(".")[0]
         return self._roles_of_words.get(_VARIANT.sub("", word).replace("_", ""), "unknown")
+
+
+@lru_cache(maxsize=4096)
+def _matches(key: str, patterns: str) -> bool:
+    return bool(_compiled(patterns).match(key))
+
+
+@lru_cache
+def _compiled(patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(map(translate, patterns.lower().split())))
 
 
 def _entries(catalogue: Catalogue, name: str) -> list[tuple[str, str]]:

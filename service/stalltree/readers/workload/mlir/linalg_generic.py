@@ -3,15 +3,15 @@
 from itertools import combinations
 
 from stalltree.readers.workload.mlir.axes import Axes, indexing_maps, is_computed
+from stalltree.readers.workload.mlir.contractions import Contraction
+from stalltree.readers.workload.mlir.op_types import enclosed, items, required, signature_of
 from stalltree.readers.workload.mlir.ops import Op, Region, UnreadableError
-from stalltree.readers.workload.mlir.products import Product
 from stalltree.readers.workload.mlir.roles import Roles
-from stalltree.readers.workload.mlir.tensors import enclosed, items, required, signature_of
 
 _MOST_OPERANDS = 32  # Each pair of them is tried.
 
 
-def structured_products(op: Op, roles: Roles) -> list[Product]:
+def generic_contractions(op: Op, roles: Roles) -> list[Contraction]:
     """Returns a product for each result that sums up products. An op that only passes over its data has none."""
     iterators = items(enclosed(op.text, r"\biterator_types\s*=\s*\[") or "")
     if iterators and all("parallel" in iterator for iterator in iterators):
@@ -21,7 +21,7 @@ def structured_products(op: Op, roles: Roles) -> list[Product]:
     if len(maps) != len(tensors) or not 0 < len(maps) <= _MOST_OPERANDS:
         raise UnreadableError("its indexing maps do not fit its operands")
     if op.key.endswith(".contract"):
-        return [Product([*required(inputs, 2), *required(outputs, 1)], [*maps[:2], maps[-1]])]
+        return [Contraction([*required(inputs, 2), *required(outputs, 1)], [*maps[:2], maps[-1]])]
     dimensions = {f"d{place}" for place in range(len(iterators))}
     body, products = _Body(op.regions[0] if op.regions else Region(), len(inputs), roles), []
     for result in range(len(inputs), len(tensors)):
@@ -30,7 +30,9 @@ def structured_products(op: Op, roles: Roles) -> list[Product]:
         if not body.is_multiply_add(result):
             raise UnreadableError("it multiplies two tensors, but does not just add up the products")
         places = (*factors, result)
-        products.append(Product(required([tensors[place] for place in places], 3), [maps[place] for place in places]))
+        products.append(
+            Contraction(required([tensors[place] for place in places], 3), [maps[place] for place in places])
+        )
     if products or any(dimensions <= set(axes) for axes in maps):
         return products
     if any(is_computed(axis) for axes in maps for axis in axes):

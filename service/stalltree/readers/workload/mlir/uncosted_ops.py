@@ -1,4 +1,4 @@
-"""Tells the user which ops work on tensors and are not in the answer."""
+"""Tells the user which ops work on tensors but are not costed, and so are missing from the time."""
 
 from collections import defaultdict
 from typing import NamedTuple, NoReturn
@@ -11,36 +11,36 @@ from stalltree.v1 import Subject
 _MOST_NAMED = 20
 
 
-class Omission(NamedTuple):
+class UncostedOp(NamedTuple):
     title: str
     reason: str  # Why an op of a known kind cannot be read. It is empty for other ops.
     line: int
     total: int
     is_assumed: bool
     is_costly: bool  # False if the op is only unknown, or passes over its data about once.
-    largest_bytes: float  # Of its tensors. It is 0 if no size is known.
+    largest_bytes: float  # The size of its largest tensor, or 0 if no size is known.
 
 
-def note_omissions(omissions: list[Omission], subjects: list[Subject], context: ReadContext) -> None:
+def note_uncosted(uncosted: list[UncostedOp], subjects: list[Subject], context: ReadContext) -> None:
     """Names the ops in a notice, and tells each subject that it is only part of the program."""
-    if not omissions:
+    if not uncosted:
         return
     scope = "Times, shares and gains are of the ops understood, and not of the whole program."
-    context.note_loss("skipped", f"Not costed: {_named(omissions)}. {scope}")
-    facts = {"uncosted.ops": float(_total(omissions))}
-    if largest := _largest(omissions):
+    context.note_loss("skipped", f"Not costed: {_named(uncosted)}. {scope}")
+    facts = {"uncosted.ops": float(_total(uncosted))}
+    if largest := _largest(uncosted):
         facts["uncosted.largest"] = largest
-        facts["uncosted.bytes"] = sum(omission.total * omission.largest_bytes for omission in omissions)
+        facts["uncosted.bytes"] = sum(op.total * op.largest_bytes for op in uncosted)
     for subject in subjects:
         subject.metrics.update(facts)
 
 
-def refuse(stream: InputStream, omissions: list[Omission]) -> NoReturn:
+def refuse(stream: InputStream, uncosted: list[UncostedOp]) -> NoReturn:
     """Fails on a file in which no op could be measured."""
-    if unreadable := next((omission for omission in omissions if omission.reason), None):
+    if unreadable := next((op for op in uncosted if op.reason), None):
         stream.fail(f"cannot read this op: {unreadable.reason}", unreadable.line)
     known = "attention in torch, IREE or tm_tensor, and matmuls in torch, ONNX, linalg, TOSA, TTIR or StableHLO"
-    held = f". Not understood: {_named(omissions)}" if omissions else ""
+    held = f". Not understood: {_named(uncosted)}" if uncosted else ""
     stream.fail(f"MLIR with no op that Stalltree knows, up to this last line. It reads {known}{held}")
 
 
@@ -48,23 +48,23 @@ def refuse_bytecode(stream: InputStream, context: ReadContext) -> NoReturn:
     stream.fail("MLIR bytecode is not read. Print it as text with its compiler's tool, such as `iree-opt FILE`", line=0)
 
 
-def _named(omissions: list[Omission]) -> str:
-    """Returns each kind of op with its count: first those known to be costly, and then those on the largest tensors."""
+def _named(uncosted: list[UncostedOp]) -> str:
+    """Returns each kind of op with its count: costly kinds first, and then by the size of their tensors."""
     kinds = defaultdict(list)
-    for omission in omissions:
-        kinds[omission.title, omission.reason].append(omission)
+    for op in uncosted:
+        kinds[op.title, op.reason].append(op)
     ranked = sorted(
         kinds.values(), key=lambda same: (not same[0].is_costly, -_largest(same), -_total(same), same[0].title)
     )
     names = ", ".join(map(_described, ranked[:_MOST_NAMED]))
-    others = [omission for same in ranked[_MOST_NAMED:] for omission in same]
+    others = [op for same in ranked[_MOST_NAMED:] for op in same]
     return f"{names} and {_total(others):,} more" if others else names
 
 
-def _described(same: list[Omission]) -> str:
+def _described(same: list[UncostedOp]) -> str:
     first = same[0]
     details = [f"line {first.line}: {first.reason}"] if first.reason else []
-    if any(omission.is_assumed for omission in same):
+    if any(op.is_assumed for op in same):
         details.append("count assumed")
     if not first.reason and (largest := _largest(same)):
         details.append(f"tensors of up to {figure(largest, 'bytes')}")
@@ -72,9 +72,9 @@ def _described(same: list[Omission]) -> str:
     return f"{text} ({'; '.join(details)})" if details else text
 
 
-def _largest(omissions: list[Omission]) -> float:
-    return max(omission.largest_bytes for omission in omissions)
+def _largest(uncosted: list[UncostedOp]) -> float:
+    return max(op.largest_bytes for op in uncosted)
 
 
-def _total(omissions: list[Omission]) -> int:
-    return sum(omission.total for omission in omissions)
+def _total(uncosted: list[UncostedOp]) -> int:
+    return sum(op.total for op in uncosted)

@@ -1,4 +1,4 @@
-"""Follows the values that decide how much work there is: constants, loop counters and tests on them."""
+"""Propagates the values that decide loop trips and op flags: constants, loop counters and comparisons of them."""
 
 import operator
 import re
@@ -8,8 +8,8 @@ from typing import NamedTuple
 from stalltree.readers.workload.mlir.ops import Op
 
 
-class Counter(NamedTuple):
-    """Stands for what a loop carries in one slot at the start of a trip, plus a constant."""
+class LoopCounter(NamedTuple):
+    """Stands for a loop-carried value at the start of a trip, plus a constant offset."""
 
     slot: int
     offset: int = 0
@@ -17,12 +17,12 @@ class Counter(NamedTuple):
 
 class Comparison(NamedTuple):
     relation: str  # One of lt, le, gt, ge, eq and ne.
-    left: int | Counter
-    right: int | Counter
+    left: int | LoopCounter
+    right: int | LoopCounter
 
 
 # A flag is 0 or 1, a list is the op that builds it, and what is not known is None.
-Value = int | str | Counter | Comparison | Op | None
+Value = int | str | LoopCounter | Comparison | Op | None
 Values = ChainMap[str, Value]
 
 _LARGEST = 2**64
@@ -56,7 +56,7 @@ def _value(op: Op, role: str, values: Values) -> Value:
     if role != "comparison" and role not in _ARITHMETIC:
         return None
     match operand_values(op, values):
-        case [int() | Counter() as left, int() | Counter() as right]:
+        case [int() | LoopCounter() as left, int() | LoopCounter() as right]:
             return _comparison(op, left, right) if role == "comparison" else _arithmetic(role, left, right)
     return None
 
@@ -69,14 +69,14 @@ def _constant(op: Op) -> Value:
     return int(number[1] == "true") if number[1].isalpha() else int(number[1])
 
 
-def _comparison(op: Op, left: int | Counter, right: int | Counter) -> Value:
+def _comparison(op: Op, left: int | LoopCounter, right: int | LoopCounter) -> Value:
     if predicate := _PREDICATE.search(op.text):
         return Comparison(_PREDICATES[int(predicate[1])], left, right)
     relation = _RELATION.search(re.sub(r"%[\w.$-]+", "", op.text))
     return Comparison(relation[1].lower(), left, right) if relation else None
 
 
-def _arithmetic(role: str, left: int | Counter, right: int | Counter) -> Value:
+def _arithmetic(role: str, left: int | LoopCounter, right: int | LoopCounter) -> Value:
     if isinstance(left, int) and isinstance(right, int):
         if role == "quotient" and (not right or left % right):
             return None  # Each op and type rounds its own way.
@@ -84,6 +84,6 @@ def _arithmetic(role: str, left: int | Counter, right: int | Counter) -> Value:
         return result if abs(result) < _LARGEST else None
     if role == "sum" and isinstance(left, int):
         left, right = right, left
-    if role in ("sum", "difference") and isinstance(left, Counter) and isinstance(right, int):
-        return Counter(left.slot, _ARITHMETIC[role](left.offset, right))
+    if role in ("sum", "difference") and isinstance(left, LoopCounter) and isinstance(right, int):
+        return LoopCounter(left.slot, _ARITHMETIC[role](left.offset, right))
     return None

@@ -47,7 +47,7 @@ class CallGraph:
                 place.function.callees += found
 
     def callers_first(self) -> list[list[Function]]:
-        """Returns the functions in groups, each before all that it calls. Those that call one another are one group."""
+        """Returns the functions in groups, callers before callees. Mutually recursive functions are one group."""
         callers = defaultdict(list)
         for function in self._functions:
             for callee in function.callees:
@@ -106,7 +106,7 @@ def _name_of(op: Op) -> str:
 def _depth_first(
     starts: Iterable[Function], edges: Mapping[Function, Sequence[Function]], seen: set[Function]
 ) -> list[Function]:
-    """Returns the functions that can be reached and were not seen before, each after those that it leads to."""
+    """Returns the reachable functions that were not seen before, in post-order."""
     finished: list[Function] = []
     path: list[Function] = []
     waiting = [iter(starts)]

@@ -1,9 +1,11 @@
 """Reads the types of an op's operands and results."""
 
 import re
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from stalltree.readers.workload.mlir.listing import STRING
+from stalltree.readers.workload.mlir.comments import STRING
 from stalltree.readers.workload.mlir.ops import Op, UnreadableError
 from stalltree.readers.workload.shapes import Operand
 
@@ -13,15 +15,19 @@ _TORCH = re.compile(rf"!?(?:torch\.)?v?tensor<\[((?:(?:\d{{1,15}}|\?|-1),?){{0,1
 _BUILTIN = re.compile(rf"(?:tensor|memref|vector)<((?:(?:\d{{1,15}}|\?)x){{0,16}}+){_ELEMENT}")
 _BULK_TYPE = re.compile(r"!torch\.v?tensor|vtensor<|(?:tensor|memref|vector)\w{0,40}<|!hal\.buffer|!stream\.resource")
 _LONGEST_TYPE = 400
+_DEPTH_CHANGE = dict.fromkeys("<([{", 1) | dict.fromkeys(">)]}", -1)
 # In these dialects an op is given its results as its last operands.
 _WRITES_INTO_OPERANDS = ("linalg.", "iree_linalg_ext.", "tm_tensor.")
 
 
-class Signature(NamedTuple):
-    """Holds the types that an op reads and writes. What is no tensor of known rank is None."""
+Types = tuple[Operand | None, ...]
 
-    inputs: list[Operand | None]
-    outputs: list[Operand | None]
+
+class Signature(NamedTuple):
+    """Holds the types that an op reads and writes. Any type but a tensor of known rank is None."""
+
+    inputs: Types
+    outputs: Types
 
 
 def signature_of(op: Op) -> Signature:
@@ -42,12 +48,12 @@ def signature_of(op: Op) -> Signature:
 
 
 def tensors_in(op: Op) -> list[Operand | None]:
-    """Returns every tensor, buffer and vector that an op names, in any syntax. One of unknown rank is None."""
+    """Returns every tensor, buffer and vector that an op names, in any syntax. A type of unknown rank is None."""
     text = "".join(op.text.split())
     return [_tensor(text[start.start() : start.start() + _LONGEST_TYPE]) for start in _BULK_TYPE.finditer(text)]
 
 
-def required(tensors: list[Operand | None], count: int) -> list[Operand]:
+def required(tensors: Sequence[Operand | None], count: int) -> list[Operand]:
     """Returns the first few tensors, all of which must have a shape."""
     found = [tensor for tensor in tensors[:count] if tensor]
     if len(found) < count:
@@ -56,12 +62,12 @@ def required(tensors: list[Operand | None], count: int) -> list[Operand]:
 
 
 def enclosed(text: str, opening: str) -> str | None:
-    """Returns what stands in the bracket with which this pattern ends, or None if that is absent or never closed."""
+    """Returns the text inside the bracket that `opening` ends with, or None if it is absent or never closed."""
     if not (start := re.search(opening, text)):
         return None
     depth = 1
     for bracket in _BRACKET.finditer(text, start.end()):
-        depth += _step(bracket[0])
+        depth += _DEPTH_CHANGE.get(bracket[0], 0)
         if not depth:
             return text[start.end() : bracket.start()]
     return None
@@ -76,27 +82,25 @@ def items(text: str) -> list[str]:
     return [item for item in found if item]
 
 
-def _step(bracket: str) -> int:
-    return (bracket in ("<", "(", "[", "{")) - (bracket in (">", ")", "]", "}"))
-
-
 def _outline(text: str) -> str:
-    """Returns the text with spaces in place of its brackets and strings, and all that they hold."""
+    """Returns the text with all brackets and strings, and their contents, replaced by spaces."""
     parts, depth, place = [], 0, 0
     for bracket in _BRACKET.finditer(text):
         before = text[place : bracket.start()]
         parts.append(" " * len(before) if depth else before)
         parts.append("->" if bracket[0] == "->" and not depth else " " * len(bracket[0]))
-        depth, place = max(0, depth + _step(bracket[0])), bracket.end()
+        depth, place = max(0, depth + _DEPTH_CHANGE.get(bracket[0], 0)), bracket.end()
     return "".join(parts) + (" " * (len(text) - place) if depth else text[place:])
 
 
-def _tensors(types: str) -> list[Operand | None]:
+@lru_cache(maxsize=1024)  # A program has few distinct types.
+def _tensors(types: str) -> Types:
     if types.lstrip().startswith("("):
         types = enclosed(types, r"\(") or ""
-    return [_tensor("".join(item.split())) for item in items(types)]
+    return tuple(_tensor("".join(item.split())) for item in items(types))
 
 
+@lru_cache(maxsize=1024)
 def _tensor(text: str) -> Operand | None:
     if not (found := _TORCH.match(text) or _BUILTIN.match(text)):
         return None

@@ -1,33 +1,33 @@
-"""Finds the two factors of a matrix product and the names of their axes, in each dialect's spelling."""
+"""Reduces each dialect's spelling of a matmul to a contraction: two factors and a result, with named axes."""
 
 import re
 from typing import NamedTuple
 
 from stalltree.readers.workload.mlir.axes import Axes, indexing_maps
+from stalltree.readers.workload.mlir.constants import Value
+from stalltree.readers.workload.mlir.op_types import items, required, signature_of
 from stalltree.readers.workload.mlir.ops import Op, UnreadableError
-from stalltree.readers.workload.mlir.tensors import items, required, signature_of
-from stalltree.readers.workload.mlir.values import Value
 from stalltree.readers.workload.shapes import Operand, product
 
 _EQUATION = re.compile(r'\b(?:equation|(?:einsum_)?config)\s*=\s*"([^"]*)"')
 _NOT_A_FACTOR = "_"
 
 
-class Product(NamedTuple):
+class Contraction(NamedTuple):
     """Holds the left factor, the right factor and the result, and the axes of each."""
 
     tensors: list[Operand]
     axes: list[Axes]
 
 
-def named_product(op: Op, equation: str) -> Product:
+def named_contraction(op: Op, equation: str) -> Contraction:
     """Reads an op whose name gives its equation, unless its own maps or flags say otherwise."""
     inputs, outputs = signature_of(op)
     terms, _, result = equation.replace(" ", "").partition("->")
     factors = [pair for pair in zip(terms.split(","), inputs, strict=False) if pair[0] != _NOT_A_FACTOR]
     tensors = [*required([tensor for _, tensor in factors], 2), *required(outputs, 1)]
     if len(maps := indexing_maps(op)) >= 3:
-        return Product(tensors, [*maps[:2], maps[-1]])
+        return Contraction(tensors, [*maps[:2], maps[-1]])
     if op.key.startswith("torch.aten._scaled_mm") and all(each.dtype.startswith("f4") for each in tensors[:2]):
         tensors[:2] = _unpacked(tensors[0], 1), _unpacked(tensors[1], 0)
     left, right = (term for term, _ in factors[:2])
@@ -38,8 +38,8 @@ def named_product(op: Op, equation: str) -> Product:
     return _by_equation(left, right, result, tensors)
 
 
-def einsum(op: Op, operands: list[Value]) -> list[Product]:
-    """Returns the product of an einsum of two tensors. One of a single tensor multiplies nothing."""
+def einsum(op: Op, operands: list[Value]) -> list[Contraction]:
+    """Returns the contraction of an einsum of two tensors. An einsum of one tensor multiplies nothing."""
     inputs, outputs = signature_of(op)
     equation = stated[1] if (stated := _EQUATION.search(op.text)) else next(iter(operands), None)
     if not isinstance(equation, str):
@@ -57,7 +57,7 @@ def einsum(op: Op, operands: list[Value]) -> list[Product]:
     return [_by_equation(terms[0], terms[1], result, [*required(inputs, 2), *required(outputs, 1)])]
 
 
-def dot_general(op: Op) -> Product:
+def dot_general(op: Op) -> Contraction:
     inputs, outputs = signature_of(op)
     tensors = [*required(inputs, 2), *required(outputs, 1)]
     left, right = ([f"{side}{n}" for n in range(len(each.sides))] for side, each in zip("ab", tensors, strict=False))
@@ -70,7 +70,7 @@ def dot_general(op: Op) -> Product:
     result = [*(left[mine] for mine, _ in batching), *free]
     if len(result) != len(tensors[2].sides):
         raise UnreadableError("its result's rank does not fit its dimensions")
-    return Product(tensors, [left, right, result])
+    return Contraction(tensors, [left, right, result])
 
 
 def _paired(op: Op, role: str) -> list[tuple[int, int]]:
@@ -95,7 +95,7 @@ def _fitted(term: str, tensor: Operand, result: str, is_transposed: bool) -> str
     return term[:-2] + term[-2:][::-1] if is_transposed else term
 
 
-def _by_equation(left: str, right: str, result: str, tensors: list[Operand]) -> Product:
+def _by_equation(left: str, right: str, result: str, tensors: list[Operand]) -> Contraction:
     """Reads the terms of an equation. The axes that `...` stands for are matched from the last, as in broadcasting."""
     terms = [term.replace("...", "*") for term in (left, right, result)]
     spare = [
@@ -107,4 +107,4 @@ def _by_equation(left: str, right: str, result: str, tensors: list[Operand]) -> 
         before, dots, after = term.partition("*")
         axes.append([*before, *(f"*{n}" for n in range(count if dots else 0, 0, -1)), *after])
     axes[2] = [axis for axis in axes[2] if axis in axes[0] or axis in axes[1]]
-    return Product(tensors, axes)
+    return Contraction(tensors, axes)

@@ -1,4 +1,4 @@
-"""Separates the lines of an MLIR file into its code, the code in its comments, and what comments say of an op."""
+"""Splits an MLIR file into live code, commented-out code, and the counts and timings that comments give."""
 
 import re
 from dataclasses import dataclass, field
@@ -8,7 +8,7 @@ from stalltree.readers.stream import InputStream
 
 STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 
-_LONGEST_STRING = 200  # A longer one is a weight or a compiled kernel, and no name.
+_LONGEST_STRING = 200  # A longer string holds weights or a compiled kernel, and not a name.
 _LOCATION_DEPTH = 8
 
 
@@ -34,8 +34,8 @@ _AMBIGUOUS_COMMA = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")
 _NANOSECONDS = {"ns": 1.0, "us": 1e3, "\u00b5s": 1e3, "ms": 1e6, "s": 1e9}
 
 
-class Remark(NamedTuple):
-    """Holds what a comment says of the op that follows it."""
+class CommentHint(NamedTuple):
+    """Holds the count and the timing that a comment gives for the op that follows it."""
 
     line: int
     calls: int | None = None
@@ -43,7 +43,7 @@ class Remark(NamedTuple):
     device: str = ""
 
 
-class Passage(NamedTuple):
+class Snippet(NamedTuple):
     """Holds consecutive lines of code, without their comments, locations and weights."""
 
     first_line: int
@@ -51,37 +51,37 @@ class Passage(NamedTuple):
 
 
 @dataclass
-class Listing:
-    code: Passage
-    commented_out: list[Passage] = field(default_factory=list)
-    remarks: list[Remark] = field(default_factory=list)
+class SourceFile:
+    code: Snippet
+    commented_out: list[Snippet] = field(default_factory=list)
+    hints: list[CommentHint] = field(default_factory=list)
     # The lines with `// -----`, at which MLIR's tools split a file into separate inputs.
     separators: list[int] = field(default_factory=list)
     # How many times a compiler has printed the program, with `--mlir-print-ir-after-all` or its like.
     dumps: int = 0
 
 
-def read_listing(stream: InputStream) -> Listing:
-    listing = Listing(Passage(stream.line + 1, []))
-    passage: Passage | None = None  # The run of comments that this line may continue.
+def read_source_file(stream: InputStream) -> SourceFile:
+    source_file = SourceFile(Snippet(stream.line + 1, []))
+    snippet: Snippet | None = None  # The run of comments that this line may continue.
     for text in stream:
         marks = _COMMENT_MARKS.match(text)
         code, comment = ("", text[marks.end() :]) if marks else _code_and_comment(text)
-        listing.code.lines.append(code)
-        if remark := _remark(stream, comment):
-            listing.remarks.append(remark)
+        source_file.code.lines.append(code)
+        if hint := _hint_in(stream, comment):
+            source_file.hints.append(hint)
         if comment.startswith("-----"):
-            listing.separators.append(stream.line)
-            listing.dumps += "IR Dump" in comment
+            source_file.separators.append(stream.line)
+            source_file.dumps += "IR Dump" in comment
         if code.strip():
-            passage = None
+            snippet = None
             continue
-        commented = _commented_code(comment, bool(passage and passage.lines[-1] and not remark))
-        if commented and not passage:
-            listing.commented_out.append(passage := Passage(stream.line, []))
-        if passage:
-            passage.lines.append(commented)
-    return listing
+        commented = _commented_code(comment, bool(snippet and snippet.lines[-1] and not hint))
+        if commented and not snippet:
+            source_file.commented_out.append(snippet := Snippet(stream.line, []))
+        if snippet:
+            snippet.lines.append(commented)
+    return source_file
 
 
 def _code_and_comment(text: str) -> tuple[str, str]:
@@ -106,12 +106,14 @@ def _commented_code(comment: str, follows_code: bool) -> str:
     return _code_and_comment(comment)[0] if is_code else ""
 
 
-def _remark(stream: InputStream, comment: str) -> Remark | None:
+def _hint_in(stream: InputStream, comment: str) -> CommentHint | None:
+    if not comment:
+        return None
     count = _COUNT.search(comment)
     time = None if "%" in comment else _TIME.search(comment)
     calls = int(count[1].replace(",", "")) if count else None
     if not time:
-        return Remark(stream.line, calls) if count else None
+        return CommentHint(stream.line, calls) if count else None
     if _AMBIGUOUS_COMMA.fullmatch(time[1]):
         stream.fail(f"the comma in '{time[1]} {time[2]}' may mark decimals or thousands; use a point, or no comma")
-    return Remark(stream.line, calls, float(time[1].replace(",", ".")) * _NANOSECONDS[time[2]], time[3] or "")
+    return CommentHint(stream.line, calls, float(time[1].replace(",", ".")) * _NANOSECONDS[time[2]], time[3] or "")

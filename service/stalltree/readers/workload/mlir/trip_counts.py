@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from stalltree.readers.workload.mlir.constants import Comparison, LoopCounter, Value, Values, evaluate, operand_values
 from stalltree.readers.workload.mlir.ops import VALUE, Op, Region
 from stalltree.readers.workload.mlir.roles import Roles
-from stalltree.readers.workload.mlir.values import Comparison, Counter, Value, Values, evaluate, operand_values
 
 _DYNAMIC = -(2**63)  # In a list of static bounds, it stands for the next operand.
 _CONSTANT_MAP = r"affine_map<\s*\(\s*\)\s*->\s*\(\s*(-?\d{1,20})\s*\)\s*>(?:\s*\(\s*\))?"
@@ -65,18 +65,18 @@ def while_loop(op: Op, values: Values, roles: Roles) -> WhileLoop:
         return goes_on, given, _yielded(body, body_names, given, values, roles)
 
     # A first trip shows which constants are carried unchanged, so that the second can compute with them.
-    counters: list[Value] = [Counter(slot) for slot in range(len(starts))]
+    counters: list[Value] = [LoopCounter(slot) for slot in range(len(starts))]
     _, _, after = one_trip(counters)
-    kept = {slot for slot, value in enumerate(after) if value == Counter(slot)}
+    kept = {slot for slot, value in enumerate(after) if value == LoopCounter(slot)}
     goes_on, given, after = one_trip(
-        [start if slot in kept and isinstance(start, int) else Counter(slot) for slot, start in enumerate(starts)]
+        [start if slot in kept and isinstance(start, int) else LoopCounter(slot) for slot, start in enumerate(starts)]
     )
 
     def progression(value: Value) -> tuple[int, int] | None:
         """Returns the value in the first trip, and what each trip adds to it."""
-        if isinstance(value, Counter) and value.slot < len(after):
+        if isinstance(value, LoopCounter) and value.slot < len(after):
             start, next_value = starts[value.slot], after[value.slot]
-            if isinstance(start, int) and isinstance(next_value, Counter) and next_value.slot == value.slot:
+            if isinstance(start, int) and isinstance(next_value, LoopCounter) and next_value.slot == value.slot:
                 return start + value.offset, next_value.offset
         return (value, 0) if isinstance(value, int) else None
 
