@@ -14,11 +14,16 @@ class OpCost:
     """Counts on the shapes padded to whole tiles, since the chip computes whole tiles. All tensors need a shape."""
 
     def __init__(self, catalogue: Catalogue, code: str, role: str, tensors: Tensors, attributes: Attributes) -> None:
-        self._catalogue, self._code, self._role = catalogue, code, role
+        self._catalogue, self._role = catalogue, role
         self._tensors, self._attributes = tensors, attributes
         self._operands = [tensors[name] for name in _OPERANDS if name in tensors]
         # For an op that touches only part of its tensors: the tensor that it moves whole.
         self._moved_whole = str(catalogue.lookup("bounded_by", code) or "")
+        outputs = {name: tensor for name, tensor in tensors.items() if name.startswith("output")}
+        # The inputs that are preallocated outputs, which the op writes and does not read.
+        inputs = [name for name in str(catalogue.lookup("written_inputs", code) or "").split() if name in tensors]
+        self._destinations = [name for name in inputs if not outputs or tensors[name] in outputs.values()]
+        self._written = list(outputs) or self._destinations  # An op that works in place may list no output.
 
     def sizes(self) -> dict[str, float]:
         """Returns the facts on the op's shape, from which the rules work out how many cores the op can use."""
@@ -60,10 +65,9 @@ class OpCost:
             return {}
         widths, tensors = self._catalogue.tables["element_bytes"], self._tensors
         sizes = {name: count * float(widths[tensors[name].dtype.lower()]) for name, count in touched.items()}
-        written = self._written()
         facts = {
-            "bytes.read": sum(size for name, size in sizes.items() if name not in written),
-            "bytes.written": sum(size for name, size in sizes.items() if name in written),
+            "bytes.read": sum(size for name, size in sizes.items() if name not in self._written),
+            "bytes.written": sum(size for name, size in sizes.items() if name in self._written),
         }
         if all(tensors[name].memory for name in sizes):
             in_dram = {name: size for name, size in sizes.items() if "DRAM" in tensors[name].memory}
@@ -72,7 +76,7 @@ class OpCost:
 
     def _touched_elements(self) -> dict[str, float] | None:
         """Returns how many elements of each tensor are moved, or None where the row does not tell."""
-        written, destinations = self._written(), self._destinations()
+        written, destinations = self._written, self._destinations
         tensors = {name: each for name, each in self._tensors.items() if name in written or name not in destinations}
         if not written or (self._role in MATRIX_ROLES and len(self._operands) < len(_OPERANDS)) or self._is_paged():
             return None
@@ -83,19 +87,6 @@ class OpCost:
             return None
         most = self._tensors[self._moved_whole].size if self._moved_whole else math.inf
         return {name: min(tensor.size, most) for name, tensor in tensors.items()}
-
-    def _written(self) -> list[str]:
-        """Returns the outputs, or for an op that works in place and lists none, the inputs that it writes."""
-        return self._outputs() or self._destinations()
-
-    def _outputs(self) -> list[str]:
-        return [name for name in self._tensors if name.startswith("output")]
-
-    def _destinations(self) -> list[str]:
-        """Returns the inputs that are preallocated outputs, so that the op writes them and does not read them."""
-        named = str(self._catalogue.lookup("written_inputs", self._code) or "").split()
-        outputs = [self._tensors[name] for name in self._outputs()]
-        return [name for name in named if name in self._tensors and (not outputs or self._tensors[name] in outputs)]
 
     def _is_paged(self) -> bool:
         """Tells whether the op is attention over a paged cache, whose shape does not say how many keys are used."""

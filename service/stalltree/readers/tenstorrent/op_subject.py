@@ -10,7 +10,7 @@ from stalltree.readers.tenstorrent import OP_KIND, columns
 from stalltree.readers.tenstorrent.attributes import Attributes, matmul_config
 from stalltree.readers.tenstorrent.op_cost import OpCost
 from stalltree.readers.tenstorrent.ops_table import OpsTable
-from stalltree.readers.tenstorrent.tensors import Tensors, tensors_of, with_shapes
+from stalltree.readers.tenstorrent.tensors import Tensors, tensors_of
 from stalltree.readers.tenstorrent.timeline import Op
 from stalltree.v1 import Subject
 
@@ -33,7 +33,7 @@ class OpDescriber:
         _update(subject, self._measured(op, settings), _labels(settings, tensors) | {"role": role})
         attributes = Attributes(settings.get(columns.ATTRIBUTES, ""))
         self._add_attributes(subject, op.name, attributes)
-        shaped = with_shapes(tensors)
+        shaped = {name: tensor for name, tensor in tensors.items() if tensor.padded}
         if first_use_ns and shaped:
             subject.name += " (shape unknown)"
             subject.metrics["first_use_ns"] = first_use_ns

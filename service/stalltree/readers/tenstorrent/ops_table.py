@@ -39,7 +39,7 @@ class OpsTable:
     """Keeps the rows in file order. Host times cannot order them, since trace replays carry stale host times."""
 
     def __init__(self, file: str, header: Columns, lines: NumberedLines, catalogue: Catalogue) -> None:
-        self._numbers, self._thresholds = Numbers(file), catalogue.thresholds
+        self._numbers, limits = Numbers(file), catalogue.thresholds
         self.setting_names = [name for name in columns.SETTINGS if header.find(name) is not None]
         self.setting_names += [name.upper() for name in header.names if columns.TENSOR.match(name)]
         self._names = [name for name in columns.OTHERS if header.find(name) is not None]
@@ -48,7 +48,7 @@ class OpsTable:
         self.rows = self._read(header, lines)
         self.device_rows = [row for row in self.rows if row.on_device]
         for row in self.device_rows:
-            self._read_numbers(row)
+            self._read_numbers(row, limits["overlap.most_ns"], limits["overlap.most_share"])
 
     def has(self, column: str) -> bool:
         return column in self.places or column in self.setting_names
@@ -107,13 +107,10 @@ class OpsTable:
             return HOST_OP
         return DEVICE_OP if self.text(row, columns.DURATION) or self.has_settings(row) else SIGNPOST
 
-    def _read_numbers(self, row: Row) -> None:
+    def _read_numbers(self, row: Row, most_overlap_ns: float, most_overlap_share: float) -> None:
         row.device, row.call_count = self.number(row, columns.DEVICE), self.number(row, columns.CALL_COUNT)
         duration, gap = self.number(row, columns.DURATION), self.number(row, columns.GAP) or 0.0
-        if duration is not None and (duration < 0 or (gap < 0 and -gap > self._longest_overlap(duration))):
+        if duration is not None and (duration < 0 or -gap > max(most_overlap_ns, most_overlap_share * duration)):
             row.is_corrupt = True
         else:
             row.duration, row.gap = duration or 0.0, gap
-
-    def _longest_overlap(self, duration: float) -> float:
-        return max(self._thresholds["overlap.most_ns"], self._thresholds["overlap.most_share"] * duration)

@@ -1,19 +1,10 @@
 """Counts the sequences of ops that the rule files describe, each in a table named `sequence.*`."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 from stalltree.knowledge.counters.catalogue import Catalogue
 
 _Pattern = Mapping[str, float | str]
-
-
-class _Match(NamedTuple):
-    """Holds the places of the matched op, and of the first and the last op of its sequence."""
-
-    first: int
-    op: int
-    last: int
 
 
 def count_sequences(catalogue: Catalogue, roles: Sequence[str], durations: Sequence[float]) -> dict[str, float]:
@@ -23,17 +14,18 @@ def count_sequences(catalogue: Catalogue, roles: Sequence[str], durations: Seque
         if not name.startswith("sequence."):
             continue
         matches = list(_matches(pattern, roles))
-        spanned = sorted({place for match in matches for place in range(match.first, match.last + 1)})
+        spanned = sorted({place for first, _, last in matches for place in range(first, last + 1)})
         totals: dict[str, float] = {
             "count": len(matches),
-            "time_of_op": sum(durations[match.op] for match in matches),
+            "time_of_op": sum(durations[op] for _, op, _ in matches),
             "time_of_sequence": sum(durations[place] for place in spanned),
         }
         facts |= {str(pattern[key]): total for key, total in totals.items() if key in pattern}
     return facts
 
 
-def _matches(pattern: _Pattern, roles: Sequence[str]) -> Iterator[_Match]:
+def _matches(pattern: _Pattern, roles: Sequence[str]) -> Iterator[tuple[int, int, int]]:
+    """Yields the places of each sequence's first op, matched op and last op."""
     within = pattern.get("within")
     reach = int(within) if isinstance(within, float) else 1
     wanted = pattern.get("op")
@@ -49,4 +41,4 @@ def _matches(pattern: _Pattern, roles: Sequence[str]) -> Iterator[_Match]:
             later = range(place + 1, min(len(roles), place + 1 + reach))
             last = next((other for other in later if roles[other] == pattern["followed_by"]), None)
         if first is not None and last is not None:
-            yield _Match(first, place, last)
+            yield first, place, last

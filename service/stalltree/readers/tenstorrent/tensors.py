@@ -53,10 +53,6 @@ def tensors_of(settings: Mapping[str, str], parse: Parser) -> dict[str, PaddedTe
     return tensors
 
 
-def with_shapes(tensors: Tensors) -> dict[str, PaddedTensor]:
-    return {name: tensor for name, tensor in tensors.items() if tensor.padded}
-
-
 def _side(cell: str, parse: Parser) -> tuple[int, int] | None:
     """Returns the padded and the logical length in a cell such as `32[19]`, or in one that is a number."""
     if match := _SIDE.fullmatch(cell):

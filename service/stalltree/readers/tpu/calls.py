@@ -21,6 +21,7 @@ class Module:
     """Holds a top-level program and its kernels. A kernel's name is unique only within its module."""
 
     top: Program
+    weights: list[float] = field(default_factory=list)  # How often each bundle of `top` runs.
     calls: dict[str, float] = field(default_factory=dict)  # By kernel, in the order of their first calls.
     guessed: set[str] = field(default_factory=set)  # The kernels that are called in a loop of unknown trips.
     signatures: set[Signature] = field(default_factory=set)  # Of the HLO instructions that it calls.
@@ -54,18 +55,16 @@ def modules_of(programs: Sequence[Program], delay_slots: int, context: ReadConte
     _note_missing(modules, context)
     if unsure := {each.name for each in programs if each.timestamp is None and len(callers[each.name]) > 1}:
         names = listed(sorted(unsure))
-        context.note(
-            "assumed",
-            f"Without file names, same-named kernels are matched by operands and order: {names}.",
-        )
+        context.note("assumed", f"Without file names, same-named kernels are matched by operands and order: {names}.")
     return modules
 
 
 def _module(top: Program, delay_slots: int, context: ReadContext) -> Module:
-    module, bundles = Module(top), top.listing.bundles if top.listing else []
+    bundles = top.listing.bundles if top.listing else []
     loops = find_loops(bundles, delay_slots)
+    module = Module(top, weights_of(loops, len(bundles)))
     guessed = [loop for loop in loops if loop.is_guessed]
-    for place, (bundle, weight) in enumerate(zip(bundles, weights_of(loops, len(bundles)), strict=True)):
+    for place, (bundle, weight) in enumerate(zip(bundles, module.weights, strict=True)):
         for op in bundle.ops:
             if op.opcode == "inlined_call" and (callee := _CALLEE.match(op.comment)):
                 name = top.aliases.get(callee[2], callee[2])
@@ -74,8 +73,8 @@ def _module(top: Program, delay_slots: int, context: ReadContext) -> Module:
                     module.guessed.add(name)
                 if signature := signature_of(callee[1]):
                     module.signatures.add(signature)
-    for notice in guessed_trips(loops):
-        context.note(notice.code, notice.message)
+    if message := guessed_trips(loops):
+        context.note("assumed", message)
     return module
 
 

@@ -59,9 +59,6 @@ class Dump:
         """Returns the programs in the order in which they were compiled or, without file names, given."""
         return [self._named[key] for key in sorted(self._named)] + self._nameless
 
-    def read_folder(self, folder: Path) -> None:
-        self._read_files(_files_in(folder))
-
     def read_text(self, stream: InputStream) -> None:
         """Reads one listing and the files beside it, or several files that are joined."""
         own = _name_of(stream.path.name) if stream.path else None
@@ -73,9 +70,9 @@ class Dump:
             elif not _OTHER_PASS.match(file):
                 self._nameless += [Program(each.name, listing=each) for each in listings(stream, lines)]
         if own and stream.path:
-            self._read_files(_files_beside(own, stream.path.parent))
+            self.read_files(_files_beside(own, stream.path.parent))
 
-    def _read_files(self, files: Iterable[tuple[_FileName, Path]]) -> None:
+    def read_files(self, files: Iterable[tuple[_FileName, Path]]) -> None:
         for name, path in files:
             try:
                 with opened(path) as stream:
@@ -124,13 +121,13 @@ def _name_of(file: str) -> _FileName | None:
     return _FileName(int(match[1]), match[2], match[3] or _HLO) if match else None
 
 
-def _files_in(folder: Path) -> list[tuple[_FileName, Path]]:
+def files_in(folder: Path) -> list[tuple[_FileName, Path]]:
     return [(name, path) for path in sorted(folder.iterdir()) if (name := _name_of(path.name)) and path.is_file()]
 
 
 def _files_beside(listing: _FileName, folder: Path) -> Iterator[tuple[_FileName, Path]]:
     """Yields the other files of a listing's program, and the text of its module."""
-    files = _files_in(folder)
+    files = files_in(folder)
     starts = (name.timestamp for name, _ in files if name.program == TOP_LEVEL and name.timestamp <= listing.timestamp)
     module = _FileName(max(starts, default=0), TOP_LEVEL, _HLO)
     for name, path in files:

@@ -1,6 +1,7 @@
 """Counts one kernel: its ops by unit, its cycles and its waits."""
 
 import math
+import operator
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -34,22 +35,18 @@ def kernel_subject(
     for wait, weight in zip(waits, weights, strict=True):
         facts[f"wait.{wait.reason}"] += wait.cycles * weight
     facts |= {"bundles": len(bundles), "cycles.issuing": sum(weights), "loops": len(loops)}
-    facts |= {
-        "cycles.static": round(sum(cycles)),
-        "cycles": round(sum(map(math.prod, zip(cycles, weights, strict=True)))),
-    }
-    facts |= {"grid.steps": max((loop.trips for loop in loops if loop.steps), default=1)}
-    subject.metrics.update(
-        facts | transfer_facts(bundles, weights, cycles, machine) | _operand_facts(listing, subject, machine)
-    )
+    facts |= {"cycles.static": round(sum(cycles)), "cycles": round(sum(map(operator.mul, cycles, weights)))}
+    facts["grid.steps"] = max((loop.trips for loop in loops if loop.steps), default=1)
+    subject.metrics.update(facts | transfer_facts(bundles, weights, cycles, machine))
+    _describe_operands(subject, listing, machine)
     _count_ops(subject, listing, weights, machine)
     source = "compiler" if compiler_cycles else "replay" if machine.figure("cost.matmul") else "bundles"
     subject.labels["cycles.source"] = source
     _note_origin(subject, listing, lines)
-    subject.notices.extend(guessed_trips(loops))
     if guessed := sum(loop.is_guessed for loop in loops):
         subject.metrics["loops.guessed"] = guessed
         subject.assumed.append("cycles")
+        subject.notices.add(code="assumed", message=guessed_trips(loops))
     return subject
 
 
@@ -131,20 +128,15 @@ def _count_ops(subject: Subject, listing: Listing, weights: Sequence[float], mac
         subject.notices.add(code="unknown_opcode", message=f"Counted, but given to no unit: {names}.")
 
 
-def _operand_facts(listing: Listing, subject: Subject, machine: Machine) -> dict[str, float]:
-    found = (op for op in listing.ops if op.opcode.startswith("inlined_call_operand"))
-    operands = [match for op in found if (match := _OPERAND.search(op.operands))]
-    shapes = [[int(side) for side in re.findall(r"\d{1,12}", match[2])] for match in operands]
-    if not (matrices := [shape for shape in shapes if len(shape) > 1]):
-        return {}
-    subject.labels["dtypes"] = " ".join(
-        dict.fromkeys(m[1] for m, shape in zip(operands, shapes, strict=True) if shape[1:])
-    )
-    widths = [shape[-1] for shape in matrices]
-    facts: dict[str, float] = {"operand.narrowest": min(widths), "operand.widest": max(widths)}
-    if [len(shape) for shape in shapes] == [2, 2, 2] and (edge := machine.figure("mxu_edge")):
-        (m, k), (depth, n), output = shapes
-        if k == depth and output == [m, n]:
-            facts["flops"] = 2 * m * k * n
-            facts["flops.padded"] = 2 * m * math.ceil(k / edge) * math.ceil(n / edge) * edge**2
-    return facts
+def _describe_operands(subject: Subject, listing: Listing, machine: Machine) -> None:
+    """Records the types and widths of the operands, and their FLOPs if their shapes are those of a plain matmul."""
+    found = (_OPERAND.search(op.operands) for op in listing.ops if op.opcode.startswith("inlined_call_operand"))
+    operands = [(match[1], [int(side) for side in re.findall(r"\d{1,12}", match[2])]) for match in found if match]
+    if matrices := [(dtype, shape) for dtype, shape in operands if len(shape) > 1]:
+        subject.labels["dtypes"] = " ".join(dict.fromkeys(dtype for dtype, _ in matrices))
+        widths = [shape[-1] for _, shape in matrices]
+        subject.metrics.update({"operand.narrowest": min(widths), "operand.widest": max(widths)})
+    match [shape for _, shape in operands]:
+        case [[m, k], [depth, n], output] if k == depth and output == [m, n] and (edge := machine.figure("mxu_edge")):
+            subject.metrics["flops"] = 2 * m * k * n
+            subject.metrics["flops.padded"] = 2 * m * math.ceil(k / edge) * math.ceil(n / edge) * edge**2

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from stalltree.figures import listed
 from stalltree.readers.tpu.listing import Bundle, Op
-from stalltree.v1 import Notice
 
 _CONSTANT = re.compile(r", (\d{1,12})\s*$")
 
@@ -32,7 +31,7 @@ class Loop:
         return not self.exit_constant and not self.steps
 
 
-def tuple_in_comment(comment: str, name: str) -> list[int]:
+def comment_tuple(comment: str, name: str) -> list[int]:
     """Returns the tuple of that name in a DMA's comment."""
     match = re.search(rf"\b{name}: \(([\d, ]{{1,80}})\)", comment)
     return [int(side) for side in re.findall(r"\d{1,12}", match[1])] if match else []
@@ -70,17 +69,14 @@ def _read_trip_counts(loop: Loop, ops: list[Op]) -> None:
             else:
                 loop.last_compared = int(constant[1])
         elif (
-            op.opcode.startswith("dma")
-            and loop.depth == 1
-            and (grid := tuple_in_comment(op.comment, "iteration_bounds"))
+            op.opcode.startswith("dma") and loop.depth == 1 and (grid := comment_tuple(op.comment, "iteration_bounds"))
         ):
             loop.steps = math.prod(grid)
 
 
-def guessed_trips(loops: Sequence[Loop]) -> list[Notice]:
+def guessed_trips(loops: Sequence[Loop]) -> str:
     guessed = [f"{loop.trips:,}" for loop in loops if loop.is_guessed]
-    message = f"A loop has no constant exit test. Trips assumed: {listed(guessed)}."
-    return [Notice(code="assumed", message=message)] if guessed else []
+    return f"A loop has no constant exit test. Trips assumed: {listed(guessed)}." if guessed else ""
 
 
 def weights_of(loops: Sequence[Loop], count: int) -> list[float]:

@@ -22,9 +22,11 @@ class OpCycles:
 
     def code_of(self, names: Collection[str], total_cycles: float) -> list[Code]:
         cycles = {name: own for name, own in self._cycles.items() if name in names}
-        code = {name: _without_instructions(name, own.values(), total_cycles) for name, own in cycles.items()}
+        code: dict[str, Code] = {}
         sites_showing: dict[int, list[str]] = defaultdict(list)
         for name, own in cycles.items():
+            share = sum(own.values()) / total_cycles
+            code[name] = Code(site=name, instruction_count=len(own), share=share, basis=MODELLED, measure="cycles")
             for identity in costliest(own):
                 sites_showing[identity].append(name)
         for bundle, weight in zip(self._bundles, self._weights, strict=True):
@@ -35,11 +37,6 @@ class OpCycles:
                         Instruction(address=bundle.address, text=_text(op), executed=weight, share=share)
                     )
         return list(code.values())
-
-
-def _without_instructions(site: str, cycles: Collection[float], total_cycles: float) -> Code:
-    share = sum(cycles) / total_cycles
-    return Code(site=site, instruction_count=len(cycles), share=share, basis=MODELLED, measure="cycles")
 
 
 def _text(op: Op) -> str:

@@ -35,10 +35,7 @@ def waits(bundles: Sequence[Bundle], machine: Machine) -> Iterator[Wait]:
     replay, now = _Replay(machine), 0.0
     for bundle in bundles:
         ops = [(op, machine.traits(op.opcode)) for op in bundle.ops]
-        needed: list[_Ready] = []
-        for op, traits in ops:
-            needed += replay.needs(op, traits)
-        last = max(needed) if needed else None
+        last = max([ready for op, traits in ops for ready in replay.needs(op, traits)], default=None)
         wait = Wait(last.cycle - now, last.reason, last.cause) if last and last.cycle > now else NO_WAIT
         yield wait
         now += wait.cycles

@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import NamedTuple
 
 from stalltree.readers.tpu.listing import Bundle, Op
 from stalltree.readers.tpu.machine import Machine
@@ -21,26 +20,19 @@ _Facts = dict[str, float]
 _Charges = list[tuple[SourceLine, Op, float]]  # The cycles that single ops are charged with.
 
 
-class _Stretch(NamedTuple):
-    """Holds neighbouring bundles that run equally often."""
-
-    places: list[int]
-    weight: float
-
-
 def sites_of(
     bundles: Sequence[Bundle], weights: Sequence[float], waits: Sequence[Wait], lines: SourceLines, machine: Machine
 ) -> tuple[list[Site], list[Code]]:
     """Returns sites that add up to the kernel's cycles, and their code. Bundle ranges name those with no line."""
     sites, op_cycles = [], OpCycles(bundles, weights)
-    for stretch in _stretches(weights):
+    for places, weight in _stretches(weights):
         by_line: dict[SourceLine, _Facts] = defaultdict(lambda: defaultdict(float))
-        span = f"bundles {bundles[stretch.places[0]].address}-{bundles[stretch.places[-1]].address}"
-        for place in stretch.places:
+        span = f"bundles {bundles[places[0]].address}-{bundles[places[-1]].address}"
+        for place in places:
             issued = _add_work(by_line, bundles[place], lines, machine)
             for line, op, cycles in issued + _add_wait(by_line, waits[place], lines, machine):
-                op_cycles.add(line.name or span, op, cycles * stretch.weight)
-        sites += [_site(line, span, stretch.weight, facts) for line, facts in by_line.items()]
+                op_cycles.add(line.name or span, op, cycles * weight)
+        sites += [_site(line, span, weight, facts) for line, facts in by_line.items()]
     total = sum(site.metrics["cycles"] for site in sites)
     sites = _largest(sites)
     if (entry := lines.entry).name:
@@ -49,8 +41,8 @@ def sites_of(
     return sites, op_cycles.code_of({site.name for site in sites}, total)
 
 
-def _stretches(weights: Sequence[float]) -> Iterator[_Stretch]:
-    """Yields each loop's stretches whole. Stretches outside loops are cut into a few ranges."""
+def _stretches(weights: Sequence[float]) -> Iterator[tuple[list[int], float]]:
+    """Yields adjacent bundles that run equally often, and their weight. Outside loops, they are cut into ranges."""
     size = max(_SHORTEST_RANGE, math.ceil(len(weights) / _RANGES))
 
     def stretch_of(place: int) -> tuple[float, int]:
@@ -58,7 +50,7 @@ def _stretches(weights: Sequence[float]) -> Iterator[_Stretch]:
         return weights[place], 0 if is_in_loop else place // size
 
     for (weight, _), places in groupby(range(len(weights)), stretch_of):
-        yield _Stretch(list(places), weight)
+        yield list(places), weight
 
 
 def _add_work(by_line: dict[SourceLine, _Facts], bundle: Bundle, lines: SourceLines, machine: Machine) -> _Charges:

@@ -7,6 +7,7 @@ fusion takes the line of the fused instructions that can compile to its opcode.
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from stalltree.figures import listed
@@ -46,11 +47,8 @@ class SourceLines:
         self._located = {location: line for location, line in located.items() if line.name}
         self._value_locations = {op.result: op.location for op in listing.ops if op.location in self._located}
         self.whole = self._line_of_whole(listing.hlo.opcode if listing.hlo else "")
-        self._by_opcode: dict[str, SourceLine] = {}
-
-    @property
-    def located_ops(self) -> int:
-        return len(self._value_locations)
+        self.located_ops = len(self._value_locations)
+        self._line_of_opcode = cache(self._line_of_producer)
 
     @property
     def owner(self) -> str:
@@ -70,9 +68,7 @@ class SourceLines:
         if self._located and (line := self._located.get(op.location or self._location_of_spilled(op))):
             # The user can change a library's kernel only where they call it.
             return SourceLine(self._call.name, f"in {line.name}") if self._call.is_users and not line.is_users else line
-        if op.opcode not in self._by_opcode:
-            self._by_opcode[op.opcode] = self._line_of_producer(op.opcode)
-        return self._by_opcode[op.opcode]
+        return self._line_of_opcode(op.opcode)
 
     def _location_of_spilled(self, op: Op) -> str:
         """Returns the location of the value that a spill stores. The compiler adds spills, so they have no location."""
@@ -87,11 +83,8 @@ class SourceLines:
         if not lines:
             return self.whole
         first, *others = sorted(lines, key=lambda line: not line.is_users)
-        return (
-            first._replace(remark=f"or {listed([line.name for line in others], _ALTERNATIVES_SHOWN)}")
-            if others
-            else first
-        )
+        alternatives = listed([line.name for line in others], _ALTERNATIVES_SHOWN)
+        return first._replace(remark=f"or {alternatives}") if others else first
 
     def _line_of_whole(self, opcode: str) -> SourceLine:
         if not self._call.name:

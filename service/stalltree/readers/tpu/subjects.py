@@ -13,10 +13,9 @@ from stalltree.readers.repeats import MOST_REPEATS
 from stalltree.readers.stream import InputStream
 from stalltree.readers.tpu import KIND
 from stalltree.readers.tpu.calls import Module, modules_of
-from stalltree.readers.tpu.dump_files import Dump, Program
+from stalltree.readers.tpu.dump_files import Dump, Program, files_in
 from stalltree.readers.tpu.kernel_subject import kernel_subject
 from stalltree.readers.tpu.listing import TOP_LEVEL, Listing
-from stalltree.readers.tpu.loops import find_loops, weights_of
 from stalltree.readers.tpu.machine import Machine
 from stalltree.readers.tpu.source_lines import SourceLines
 from stalltree.readers.tpu.transfers import granule_sizes, transfer_facts
@@ -37,7 +36,7 @@ def read(stream: InputStream, context: ReadContext) -> list[Subject]:
 
 def read_folder(folder: Path, context: ReadContext) -> list[Subject]:
     dump = Dump(context)
-    dump.read_folder(folder)
+    dump.read_files(files_in(folder))
     return _subjects(str(folder), dump.programs(), context)
 
 
@@ -69,10 +68,8 @@ def _subjects(name: str, programs: list[Program], context: ReadContext) -> list[
 
 def _note_top_level_copies(modules: list[Module], machine: Machine, context: ReadContext) -> None:
     """Notes what the top-level programs move to and from HBM themselves, which is in no kernel's time."""
-    moved = 0.0
-    for bundles in (module.top.listing.bundles for module in modules if module.top.listing):
-        weights = weights_of(find_loops(bundles, int(machine.figure("delay_slots"))), len(bundles))
-        moved += transfer_facts(bundles, weights, [1.0] * len(bundles), machine)["dma.bytes"]
+    tops = ((module.top.listing.bundles, module.weights) for module in modules if module.top.listing)
+    moved = sum(transfer_facts(top, weights, [1.0] * len(top), machine)["dma.bytes"] for top, weights in tops)
     if moved:
         context.note(
             "window",
@@ -87,9 +84,8 @@ def _kernels_of(module: Module, machine: Machine, context: ReadContext) -> list[
     subjects = []
     for kernel, place in kernels + [(kernel, 0) for kernel in module.uncalled]:
         if listing := kernel.listing:
-            lines = SourceLines(
-                listing, (module.top.hlo, kernel.analysis, module.top.analysis), context.catalogue(KIND)
-            )
+            hlo_texts = module.top.hlo, kernel.analysis, module.top.analysis
+            lines = SourceLines(listing, hlo_texts, context.catalogue(KIND))
             subject = kernel_subject(kernel.name, listing, lines, machine, _compiler_cycles(kernel, listing, context))
             if place:
                 subject.metrics["call_order"] = place
@@ -140,7 +136,7 @@ def _generation_evidence(programs: Sequence[Program]) -> tuple[dict[str, float],
     opcodes = {opcode for listing in found for opcode in listing.opcodes}
     words = sorted({word for opcode in opcodes for word in re.findall(r"[a-z]+\d?", opcode)})
     facts = {}
-    if granules := [size for listing in found for size in granule_sizes(listing.bundles)]:
+    if granules := [size for listing in found for size in granule_sizes(listing.ops)]:
         facts["dma.granule"] = statistics.median_low(granules)
     tables = [table for program in programs for table in (program.final, program.cycles) if table]
     for unit, fact in _CAPACITIES.items():

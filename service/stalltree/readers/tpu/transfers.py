@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from stalltree.readers.tpu.listing import Bundle, Op
-from stalltree.readers.tpu.loops import tuple_in_comment
+from stalltree.readers.tpu.loops import comment_tuple
 from stalltree.readers.tpu.machine import Machine
 
 _SIZE = re.compile(r"[^,]*,\s*(\d{1,12})\s*,")
@@ -21,16 +21,15 @@ def _granules(op: Op) -> int | None:
 
 
 def _window_bytes(op: Op) -> int | None:
-    window, element = tuple_in_comment(op.comment, "window_bounds"), _ELEMENT.search(op.comment)
+    window, element = comment_tuple(op.comment, "window_bounds"), _ELEMENT.search(op.comment)
     return math.prod(window) * int(element[1]) if window and element else None
 
 
-def granule_sizes(bundles: Sequence[Bundle]) -> Iterator[float]:
+def granule_sizes(ops: Sequence[Op]) -> Iterator[float]:
     """Yields the bytes per granule that each DMA implies, which tells old generations from new."""
-    for bundle in bundles:
-        for op in bundle.ops:
-            if "_to_" in op.opcode and (granules := _granules(op)) and (size := _window_bytes(op)):
-                yield size / granules
+    for op in ops:
+        if "_to_" in op.opcode and (granules := _granules(op)) and (size := _window_bytes(op)):
+            yield size / granules
 
 
 def _runs_and_refetches(op: Op, weight: float) -> tuple[float, float]:
@@ -39,7 +38,7 @@ def _runs_and_refetches(op: Op, weight: float) -> tuple[float, float]:
     An output's block is written once, and an input of one block is read once. The listing does not show which steps
     share a block of any other input, so each step is taken to fetch one.
     """
-    whole, window = tuple_in_comment(op.comment, "base_bounds"), tuple_in_comment(op.comment, "window_bounds")
+    whole, window = comment_tuple(op.comment, "base_bounds"), comment_tuple(op.comment, "window_bounds")
     if not whole or len(whole) != len(window) or not all(window):
         return weight, 0.0
     blocks = math.prod(math.ceil(a / b) for a, b in zip(whole, window, strict=True))

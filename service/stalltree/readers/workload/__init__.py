@@ -17,7 +17,7 @@ FORMATS = [
         "MLIR",
         [
             TextLine(_MLIR, f"{__name__}.mlir.subjects:read"),
-            FirstBytes(b"ML\xefR", f"{__name__}.mlir.uncosted_ops:refuse_bytecode"),
+            FirstBytes(b"ML\xefR", f"{__name__}.mlir.subjects:refuse_bytecode"),
         ],
         rank=50,
     ),

@@ -76,21 +76,15 @@ def _set(subject: Subject, **facts: Size) -> None:
 def _subject(
     op: str, name: str, dtype: str, sizes: Mapping[str, Size], tensors: list[Operand], catalogue: Catalogue
 ) -> Subject:
-    dtypes = [family_of(tensor.dtype, catalogue) for tensor in tensors]
-    subject = Subject(
-        kind=KIND, name=f"{name} {dtype}", count=1, labels={"op": op, "dtype": family_of(dtype, catalogue)}
-    )
-    widths = catalogue.tables["element_bytes"]
-    if unknown := [dtype for dtype in dict.fromkeys(dtypes) if dtype not in widths]:
-        subject.notices.add(
-            code="missing_facts", message=f"Bytes are not counted, for the data type {listed(unknown)}."
-        )
-    else:
-        parts = [bytes_of(tensor, catalogue) for tensor in tensors]
-        _set(subject, bytes=None if None in parts else sum(filter(None, parts)))
-    if dynamic := [side for side, size in sizes.items() if size is None]:
-        subject.notices.add(
-            code="missing_facts", message=f"Dynamic, so unknown: {listed(dynamic)}. Give the real sizes."
-        )
+    labels = {"op": op, "dtype": family_of(dtype, catalogue)}
+    subject = Subject(kind=KIND, name=f"{name} {dtype}", count=1, labels=labels)
+    families = dict.fromkeys(family_of(tensor.dtype, catalogue) for tensor in tensors)
+    if unknown := [family for family in families if family not in catalogue.tables["element_bytes"]]:
+        message = f"Bytes are not counted, for the data type {listed(unknown)}."
+        subject.notices.add(code="missing_facts", message=message)
+    parts = [bytes_of(tensor, catalogue) for tensor in tensors]
+    _set(subject, bytes=None if None in parts else sum(filter(None, parts)))
+    if dynamic := listed([side for side, size in sizes.items() if size is None]):
+        subject.notices.add(code="missing_facts", message=f"Dynamic, so unknown: {dynamic}. Give the real sizes.")
     _set(subject, **sizes)
     return subject

@@ -5,6 +5,7 @@ from bisect import bisect
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from stalltree.readers.workload.mlir.ops import Op, Region
@@ -34,7 +35,8 @@ class _Place(NamedTuple):
 
 class CallGraph:
     def __init__(self, body: Region, roles: Roles, separators: Sequence[int]) -> None:
-        self._roles, self._separators = roles, separators
+        self._roles = roles
+        self._part = partial(bisect, separators)  # By line: its part of a file that `// -----` splits.
         self._functions = [Function("", 0, body)]
         # By the module or its name, the part of the file or None for any, and the function's name.
         self._named: dict[tuple[Hashable, int | None, str], Function] = {}
@@ -62,11 +64,11 @@ class CallGraph:
         definitions = [op for op in region.ops if op.regions and self._roles.of(op) == "function"]
         if definitions:
             place = place._replace(module=region)
-        parts_with_entries = {self._part(op) for op in definitions if not _PRIVATE.search(op.source)}
+        parts_with_entries = {self._part(op.line) for op in definitions if not _PRIVATE.search(op.source)}
         for op in region.ops:
             role = self._roles.of(op)
             if role == "function" and op.regions:
-                is_entry = not _PRIVATE.search(op.source) or self._part(op) not in parts_with_entries
+                is_entry = not _PRIVATE.search(op.source) or self._part(op.line) not in parts_with_entries
                 self._collect(op.regions[0], place._replace(function=self._define(op, place, is_entry)))
             elif role == "container":
                 for inner in op.regions:
@@ -82,7 +84,7 @@ class CallGraph:
         function = Function(_name_of(op), op.line, body, body.arguments or op.operands, is_entry)
         self._functions.append(function)
         for holder in (place.module, *place.symbols):
-            for part in (self._part(op), None):
+            for part in (self._part(op.line), None):
                 self._named[holder, part, function.name] = function
         return function
 
@@ -90,12 +92,11 @@ class CallGraph:
         found = []
         for first, last in _REFERENCE.findall(op.source):
             holder, name = (first.strip('"'), last.strip('"')) if last else (module, first.strip('"'))
-            if function := self._named.get((holder, self._part(op), name)) or self._named.get((holder, None, name)):
+            if function := self._named.get((holder, self._part(op.line), name)) or self._named.get(
+                (holder, None, name)
+            ):
                 found.append(function)
         return found
-
-    def _part(self, op: Op) -> int:
-        return bisect(self._separators, op.line)
 
 
 def _name_of(op: Op) -> str:

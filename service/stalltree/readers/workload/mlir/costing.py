@@ -37,12 +37,8 @@ class Costing:
         self._hints, self._roles, self._catalogue = deque(hints), roles, catalogue
         self._bytes_of = cache(lambda tensor: bytes_of(tensor, catalogue) or 0.0)
         self.costed: list[CostedOp] = []
-        self._uncosted: dict[Op, UncostedOp] = {}
+        self.uncosted: dict[Op, UncostedOp] = {}
         self._fills: dict[str, Op] = {}  # By result.
-
-    @property
-    def uncosted(self) -> list[UncostedOp]:
-        return list(self._uncosted.values())
 
     def add_all(self, live: list[Execution], commented_out: list[Execution]) -> None:
         """Goes through the ops in the file's order, since a comment describes the op that follows it."""
@@ -75,7 +71,7 @@ class Costing:
             return False
         # A fill that zeroes the result is part of the matmul, whose bytes include that result.
         for name in self._fills.keys() & op.operands[-1:]:
-            self._uncosted.pop(self._fills.pop(name), None)
+            self.uncosted.pop(self._fills.pop(name), None)
         hint = self._hint_for(op)
         if hint.calls:
             measured = [(RunCount(hint.calls, first_runs.side_by_side), first_subjects)]
@@ -109,7 +105,7 @@ class Costing:
             callee = re.search(SYMBOL, op.source) if role == "call" else None
             title = f"{op.name} {callee[0]}" if callee else title_of(op)
             is_assumed = not calls and any(execution.runs.assumption for execution in executions)
-            self._uncosted[op] = UncostedOp(
+            self.uncosted[op] = UncostedOp(
                 title, reason, op.line, total, is_assumed, role != "unknown", self._largest(tensors)
             )
 
@@ -120,7 +116,7 @@ class Costing:
         if is_in_comment or not total or all(tensor and product(tensor.sides) == 1 for tensor in tensors):
             return
         is_assumed = any(execution.runs.assumption for execution in executions)
-        self._uncosted[op] = UncostedOp(title_of(op), "", op.line, total, is_assumed, False, self._largest(tensors))
+        self.uncosted[op] = UncostedOp(title_of(op), "", op.line, total, is_assumed, False, self._largest(tensors))
         if executions[0].role == "fill":
             self._fills |= dict.fromkeys(op.results or op.operands[-1:], op)
 

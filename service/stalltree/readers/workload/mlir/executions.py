@@ -15,6 +15,10 @@ _LARGEST_COUNT = 2**64
 # A function is walked once for each set of constant arguments, up to this many, so reading stays linear.
 _MOST_CONTEXTS = 16
 
+# Calls share one walk of a function if they have the same constant arguments and the same `side_by_side`.
+_CallContext = tuple[tuple[tuple[str, int], ...], int]
+_ANY_CALL: _CallContext = (), 1
+
 
 class CountAssumption(NamedTuple):
     """Says why a run count is assumed and not known."""
@@ -46,13 +50,6 @@ class Execution(NamedTuple):
     runs: RunCount
 
 
-class _CallContext(NamedTuple):
-    """Holds what calls of a function must have in common, for one walk of its body to serve them all."""
-
-    constants: tuple[tuple[str, int], ...] = ()
-    side_by_side: int = 1
-
-
 def executions_of(body: Region, roles: Roles, separators: Sequence[int]) -> list[Execution]:
     """Returns the ops that do work, each once for every context that calls it. An op that never runs has total 0."""
     return list(_Walk(CallGraph(body, roles, separators), roles).everything())
@@ -69,8 +66,8 @@ class _Walk:
 
     def everything(self) -> Iterator[Execution]:
         for group in self._graph.callers_first():
-            for function, context, runs in self._entries(group):
-                yield from self._region(function.body, Values(dict(context.constants)), runs)
+            for function, (constants, _), runs in self._entries(group):
+                yield from self._region(function.body, Values(dict(constants)), runs)
 
     def _entries(self, group: list[Function]) -> list[tuple[Function, _CallContext, RunCount]]:
         """Returns the ways in which a group of functions is entered. All its callers have been walked."""
@@ -78,12 +75,12 @@ class _Walk:
         calls = [(function, *call) for function in group for call in self._calls[function].items()]
         uncalled = RunCount(int(any(function.is_entry for function in group)))
         if len(group) == 1 and first not in first.callees:
-            return calls or [(first, _CallContext(), uncalled)]
+            return calls or [(first, _ANY_CALL, uncalled)]
         entered = RunCount(0) if calls else uncalled
         for _, _, runs in calls:
             entered = entered.plus(runs)
         assumption = CountAssumption(first.line, f"@{first.name} is recursive, and is counted to a depth of one")
-        return [(function, _CallContext(), RunCount(assumption=assumption).within(entered)) for function in group]
+        return [(function, _ANY_CALL, RunCount(assumption=assumption).within(entered)) for function in group]
 
     def _region(self, region: Region, values: Values, runs: RunCount) -> Iterator[Execution]:
         for place, op in enumerate(region.ops):
@@ -124,9 +121,9 @@ class _Walk:
         if role != "call":
             reason = f"the {op.name} on line {op.line} names @{callee.name}, and is taken to call it once"
             constants, runs = (), RunCount(assumption=CountAssumption(op.line, reason)).within(runs)
-        calls, context = self._calls[callee], _CallContext(constants, runs.side_by_side)
+        calls, context = self._calls[callee], (constants, runs.side_by_side)
         if context not in calls and len(calls) >= _MOST_CONTEXTS:
-            context = _CallContext()
+            context = _ANY_CALL
         calls[context] = calls.get(context, RunCount(0)).plus(runs)
 
     def _region_runs(self, op: Op, role: str, values: Values) -> tuple[list[RunCount], dict[str, Value]]:

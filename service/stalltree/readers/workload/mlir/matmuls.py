@@ -19,7 +19,7 @@ _PRECISIONS = ("default", "high", "highest")
 def matmuls_of(execution: Execution, roles: Roles, catalogue: Catalogue) -> list[Subject]:
     op = execution.op
     if execution.role == "product":
-        products = [named_contraction(op, roles.equation(op))]
+        products = [named_contraction(op, roles.equations[op.key])]
     elif execution.role == "dot_general":
         products = [dot_general(op)]
     elif execution.role == "einsum":

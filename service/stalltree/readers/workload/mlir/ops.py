@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 VALUE = r"%[\w.$-]++(?:#\d++)?"
 
@@ -61,10 +61,13 @@ class Op:
     regions: list[Region] = field(default_factory=list)
     is_cut_off: bool = False
 
-    @property
+    @cached_property
     def key(self) -> str:
         """Returns the name by which tables know the op: in lower case, with MHLO as StableHLO, and no overload."""
-        return _key_of(self.name)
+        name = self.name.lower()
+        if name.startswith(("aten.", "torch.aten.")):
+            return "torch.aten." + name.removeprefix("torch.").split(".")[1].removesuffix("_")
+        return "stablehlo" + name.removeprefix("mhlo") if name.startswith("mhlo.") else name
 
     @cached_property
     def text(self) -> str:
@@ -91,11 +94,3 @@ class Op:
     def is_set(self, attribute: str) -> bool:
         """Tells whether an attribute is true or 1."""
         return bool(re.search(rf"\b(?:{attribute})\s*=\s*(?:true|1)\b", self.text))
-
-
-@lru_cache(maxsize=1024)
-def _key_of(name: str) -> str:
-    name = name.lower()
-    if name.startswith(("aten.", "torch.aten.")):
-        return "torch.aten." + name.removeprefix("torch.").split(".")[1].removesuffix("_")
-    return "stablehlo" + name.removeprefix("mhlo") if name.startswith("mhlo.") else name

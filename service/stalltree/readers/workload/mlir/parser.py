@@ -6,7 +6,6 @@ a block's label comes next, and otherwise a dictionary of attributes.
 
 import re
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from stalltree.readers.workload.mlir.comments import STRING, Snippet
 from stalltree.readers.workload.mlir.ops import VALUE, Aliases, Op, Region
@@ -35,11 +34,6 @@ class NestingError(Exception):
     """Holds the line at which regions nest deeper than the limit."""
 
 
-class Program(NamedTuple):
-    body: Region
-    is_cut_off: bool
-
-
 @dataclass
 class _OpenRegion:
     region: Region
@@ -52,8 +46,8 @@ class _OpenRegion:
     braces: int = 0
 
 
-def parse(snippet: Snippet, aliases: Aliases) -> Program:
-    """Returns the ops of a snippet, and adds its aliases to those given."""
+def parse(snippet: Snippet, aliases: Aliases) -> tuple[Region, bool]:
+    """Returns the ops of a snippet, and whether it is cut off. Adds its aliases to those given."""
     return _Parser(snippet, aliases).parse()
 
 
@@ -63,7 +57,7 @@ class _Parser:
         self._line, self._counted = snippet.first_line, 0
         self._open = [_OpenRegion(Region())]
 
-    def parse(self) -> Program:
+    def parse(self) -> tuple[Region, bool]:
         for token in _TOKEN.finditer(self._text):
             if token.lastgroup not in (None, "results"):
                 self._take(token)
@@ -74,7 +68,7 @@ class _Parser:
         while len(self._open) > 1:
             self._close_region(len(self._text))
         self._end_op(len(self._text))
-        return Program(self._open[0].region, is_cut_off)
+        return self._open[0].region, is_cut_off
 
     def _take(self, token: re.Match[str]) -> None:
         here, kind = self._open[-1], token.lastgroup

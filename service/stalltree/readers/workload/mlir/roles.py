@@ -30,7 +30,7 @@ class Roles:
     """Looks ops up in the tables `mlir_products` and `mlir_ops`. A pack's table such as `team.mlir_ops` comes first."""
 
     def __init__(self, catalogue: Catalogue) -> None:
-        self._equations = dict(reversed(_entries(catalogue, "mlir_products")))
+        self.equations = dict(reversed(_entries(catalogue, "mlir_products")))
         self._patterns: list[tuple[str, str]] = []
         self._roles_of_words: dict[str, str] = {}
         for role, names in _entries(catalogue, "mlir_ops"):
@@ -40,9 +40,6 @@ class Roles:
             elif names.strip():
                 self._patterns.append((role, names))
         self._role = cache(self._look_up)
-
-    def equation(self, op: Op) -> str:
-        return self._equations[op.key]
 
     def of(self, op: Op) -> str:
         """Returns `product`, a key of `mlir_ops`, or `unknown`."""
@@ -55,7 +52,7 @@ class Roles:
         return any(_matches(op.key, names) for role, names in self._patterns if role == "cheap")
 
     def _look_up(self, key: str) -> str:
-        if key in self._equations:
+        if key in self.equations:
             return "product"
         if role := next((role for role, names in self._patterns if _matches(key, names)), ""):
             return role

@@ -2,6 +2,7 @@
 
 import copy
 import re
+from typing import NoReturn
 
 from stalltree.figures import listed
 from stalltree.readers.context import ReadContext
@@ -32,26 +33,31 @@ def read(stream: InputStream, context: ReadContext) -> list[Subject]:
         stream.fail(f"regions are nested deeper than the limit of {MOST_NESTING} levels", error.args[0])
     costing = Costing(source_file.hints, roles, catalogue)
     costing.add_all(live, commented_out)
+    uncosted = list(costing.uncosted.values())
     if not costing.costed:
-        refuse(stream, costing.uncosted)
+        refuse(stream, uncosted)
     groups = groups_of(map(_repeat, _that_run(costing.costed, context)))
     subjects = [_summed_up(group, str(number)) for number, group in enumerate(groups, 1)]
-    note_uncosted(costing.uncosted, subjects, context)
+    note_uncosted(uncosted, subjects, context)
     mark_assumed_chip(subjects, context)
     return subjects
+
+
+def refuse_bytecode(stream: InputStream, context: ReadContext) -> NoReturn:
+    stream.fail("MLIR bytecode is not read. Print it as text with its compiler's tool, such as `iree-opt FILE`", line=0)
 
 
 def _executions(source_file: SourceFile, roles: Roles, context: ReadContext) -> tuple[list[Execution], list[Execution]]:
     """Returns the executions of live and of commented-out code, and warns of a cut file, several dumps or shards."""
     aliases = Aliases()
-    program = parse(source_file.code, aliases)
-    if program.is_cut_off:
+    body, is_cut_off = parse(source_file.code, aliases)
+    if is_cut_off:
         context.note_loss("truncated", "The file ends inside a region or a bracket, so ops and calls may be missing.")
     if source_file.dumps > 1:
         context.note(
             "low_confidence", f"The file holds {source_file.dumps:,} IR dumps, and each is counted. Keep only one."
         )
-    partitions = [int(found[1]) for op in program.body.ops if (found := _PARTITIONS.search(op.source))]
+    partitions = [int(found[1]) for op in body.ops if (found := _PARTITIONS.search(op.source))]
     if (chips := max(partitions, default=1)) > 1:
         context.note(
             "low_confidence", f"The program is split over {chips:,} chips, and each op is costed as if on one."
@@ -60,8 +66,8 @@ def _executions(source_file: SourceFile, roles: Roles, context: ReadContext) -> 
     own_aliases = copy.deepcopy(aliases) if source_file.commented_out else aliases
     commented_out = []
     for snippet in source_file.commented_out:
-        commented_out += executions_of(parse(snippet, own_aliases).body, roles, source_file.separators)
-    return executions_of(program.body, roles, source_file.separators), commented_out
+        commented_out += executions_of(parse(snippet, own_aliases)[0], roles, source_file.separators)
+    return executions_of(body, roles, source_file.separators), commented_out
 
 
 def _that_run(costed: list[CostedOp], context: ReadContext) -> list[CostedOp]:
@@ -70,7 +76,7 @@ def _that_run(costed: list[CostedOp], context: ReadContext) -> list[CostedOp]:
     if not running:
         assumption = CountAssumption(0, "nothing in the file runs this op, which is counted once")
         return [each._replace(runs=RunCount(assumption=assumption)) for each in costed]
-    never_run = {each.line: each for each in costed}.keys() - {each.line for each in running}
+    never_run = {each.line for each in costed} - {each.line for each in running}
     if unused := [f"{each.subject.name} on line {each.line}" for each in costed if each.line in never_run]:
         where = "a private function that nothing calls, or a loop of no trips"
         context.note("skipped", f"Not counted, being in {where}: {listed(list(dict.fromkeys(unused)), 3)}.")

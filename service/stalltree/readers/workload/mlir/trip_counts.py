@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from stalltree.readers.workload.mlir.constants import Comparison, LoopCounter, Value, Values, evaluate, operand_values
 from stalltree.readers.workload.mlir.ops import VALUE, Op, Region
@@ -16,12 +15,6 @@ _RANGE = re.compile(rf"[^=]*+=\s*{_BOUNDS}\s*to\s*{_BOUNDS}(?:\s*step\s*{_BOUNDS
 _EXTENTS = re.compile(rf"\s*\([^()]*+\)\s*in\s*{_BOUNDS}")
 
 Bounds = tuple[Sequence[Value], Sequence[Value], Sequence[Value]]  # The starts, ends and steps of its dimensions.
-
-
-class WhileLoop(NamedTuple):
-    trips: int | None
-    # What is carried through every trip unchanged, by its name in the body.
-    invariants: dict[str, Value]
 
 
 def counted_trips(op: Op, values: Values) -> int | None:
@@ -47,10 +40,10 @@ def torch_trips(op: Op, values: Values, roles: Roles) -> int | None:
     return None
 
 
-def while_loop(op: Op, values: Values, roles: Roles) -> WhileLoop:
-    """Follows a loop whose test compares counters that move by a constant in each trip."""
+def while_loop(op: Op, values: Values, roles: Roles) -> tuple[int | None, dict[str, Value]]:
+    """Returns the trips of a loop whose counters move by a constant, and the constants that it carries unchanged."""
     if len(op.regions) != 2:
-        return WhileLoop(None, {})
+        return None, {}
     test, body = op.regions
     pairs = re.findall(rf"({VALUE})\s*+=\s*+({VALUE})", op.source)
     names = [name for name, _ in pairs]
@@ -87,8 +80,8 @@ def while_loop(op: Op, values: Values, roles: Roles) -> WhileLoop:
         and (left := progression(goes_on.left))
         and (right := progression(goes_on.right))
     ):
-        return WhileLoop(_trips_while(goes_on.relation, left[0] - right[0], left[1] - right[1]), invariants)
-    return WhileLoop(None, invariants)
+        return _trips_while(goes_on.relation, left[0] - right[0], left[1] - right[1]), invariants
+    return None, invariants
 
 
 def _yielded(region: Region, names: list[str], arguments: list[Value], outer: Values, roles: Roles) -> list[Value]:

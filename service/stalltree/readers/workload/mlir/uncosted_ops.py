@@ -44,10 +44,6 @@ def refuse(stream: InputStream, uncosted: list[UncostedOp]) -> NoReturn:
     stream.fail(f"MLIR with no op that Stalltree knows, up to this last line. It reads {known}{held}")
 
 
-def refuse_bytecode(stream: InputStream, context: ReadContext) -> NoReturn:
-    stream.fail("MLIR bytecode is not read. Print it as text with its compiler's tool, such as `iree-opt FILE`", line=0)
-
-
 def _named(uncosted: list[UncostedOp]) -> str:
     """Returns each kind of op with its count: costly kinds first, and then by the size of their tensors."""
     kinds = defaultdict(list)
