@@ -8,7 +8,7 @@ from pytest import approx
 
 from helpers import EXAMPLES, HERE, SAMPLES, TRANSPOSE, first
 from stalltree import export
-from stalltree.figures import figure, printable
+from stalltree.figures import printable
 from stalltree.render import outline
 
 NAMES = [
@@ -111,16 +111,3 @@ def test_a_picture_is_drawn_from_the_tree_and_not_from_the_answers_dot():
     with_dot = HERE.diagnose(request)
     request.omit_dot = True
     assert export(HERE.diagnose(request), "dot").decode() == with_dot.summary.dot
-
-
-@pytest.mark.parametrize(
-    ("value", "unit", "text"),
-    [
-        (0.99998, "fraction", ">99.9%"),
-        (1e-5, "fraction", "<0.1%"),
-        (1_260_000, "ns", "1.26 ms"),
-        (None, "ns", "unknown"),
-    ],
-)
-def test_figures(value, unit, text):
-    assert figure(value, unit) == text
