@@ -3,6 +3,7 @@
 import shutil
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+FLAGS = ["--disable-gpu", "--disable-software-rasterizer", "--disable-smooth-scrolling"]  # They save CPU time.
 WIDTHS = {"desktop": 1366, "phone": 390}
 
 # Opens each place in turn, and returns what lies outside the screen or is clipped by its own box.
@@ -42,11 +43,14 @@ _CONTROLS = """() => [...document.querySelectorAll("a[*|href], button, input, su
   .filter((element) => element.checkVisibility() && element.getClientRects().length)
   .map((element) => element.getAttribute("href") ?? element.getAttribute("xlink:href") ?? element.outerHTML)"""
 
-_FOCUSED = """() => {
-  const element = document.activeElement, style = getComputedStyle(element);
-  const name = element.getAttribute("href") ?? element.getAttribute("xlink:href") ?? element.outerHTML;
-  const isOutlined = style.outlineStyle !== "none" && parseFloat(style.outlineWidth) >= 2;
-  return element === document.body ? null : [name, isOutlined];
+# At each key press, notes the control that has a visible focus.
+_WATCH_FOCUS = """() => {
+  window.outlined = [];
+  addEventListener("keydown", () => {
+    const element = document.activeElement, style = getComputedStyle(element);
+    const name = element.getAttribute("href") ?? element.getAttribute("xlink:href") ?? element.outerHTML;
+    if (style.outlineStyle !== "none" && parseFloat(style.outlineWidth) >= 2) outlined.push(name);
+  });
 }"""
 
 
@@ -75,13 +79,13 @@ def plots(page):
 
 def out_of_reach(page):
     """Tabs through the page, and returns the controls that did not get a visible focus."""
-    controls, reached = page.evaluate(_CONTROLS), set()
+    controls = page.evaluate(_CONTROLS)
     assert controls
+    page.evaluate(_WATCH_FOCUS)
     for _ in range(len(controls) + 10):
-        page.keyboard.press("Tab")
-        if (focused := page.evaluate(_FOCUSED)) and focused[1]:
-            reached.add(focused[0])
-    return set(controls) - reached
+        page.keyboard.down("Tab")
+    page.keyboard.up("Tab")
+    return set(controls) - set(page.evaluate("outlined"))
 
 
 class Walk:

@@ -1,12 +1,14 @@
 """The HTML report in headless Chromium, on a desktop and on a phone."""
 
+import itertools
 import re
+from functools import cache
 
 import pytest
 
-from browsing import CHROMIUM, WIDTHS, Walk, broken_links, cut_off, heading, here, out_of_reach, plots
+from browsing import CHROMIUM, FLAGS, WIDTHS, Walk, broken_links, cut_off, heading, here, out_of_reach, plots
 from compiled import line, transpose
-from helpers import CORPUS, EXAMPLES, FIXTURES, HERE, SAMPLES, TRANSPOSE, analyze, needs_corpus
+from helpers import CORPUS, EXAMPLES, FIXTURES, HERE, SAMPLES, TRANSPOSE, needs_corpus
 from simulated import GEMM, US, Program
 from stalltree import export
 
@@ -17,29 +19,44 @@ pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no Chromium on PA
 
 
 @pytest.fixture(scope="module")
-def browser():
+def tab():
+    """One page for all tests, since a new one costs more than most tests do."""
     with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
+        page = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS).new_page()
+        page.set_default_timeout(10_000)
+        trouble = []
+        page.on("console", lambda message: trouble.append(message.text))
+        page.on("pageerror", trouble.append)
+        page.on("request", lambda request: request.url.endswith("/report.html") or trouble.append(request.url))
+        yield page, trouble
 
 
 @pytest.fixture
-def show(browser, write):
+def show(tab, write):
     """Opens an answer's report. Any console message, and any request for more than the file, fails the test."""
-    page, trouble = browser.new_page(), []
-    page.set_default_timeout(10_000)
-    page.on("console", lambda message: trouble.append(message.text))
-    page.on("pageerror", trouble.append)
-    page.on("request", lambda request: request.url.endswith("/report.html") or trouble.append(request.url))
+    (page, trouble), numbers = tab, itertools.count()
+    trouble.clear()
 
     def opened(answer, width=WIDTHS["desktop"], **options):
         page.set_viewport_size({"width": width, "height": 800})
-        page.goto("about:blank")
-        page.goto(write("report.html", export(answer, "html", **options)).as_uri())
+        page.goto(write(f"{next(numbers)}/report.html", export(answer, "html", **options)).as_uri())
         return page
 
     yield opened
-    page.close()
     assert trouble == []
+
+
+@cache
+def read(*paths):
+    """Returns a request that all tests share, and that none may change."""
+    request = HERE.read(*paths)
+    request.omit_dot = True
+    return request
+
+
+@cache
+def analyze(*paths):
+    return HERE.diagnose(read(*paths))
 
 
 @pytest.fixture(params=WIDTHS.values(), ids=WIDTHS)
@@ -47,14 +64,16 @@ def width(request):
     return request.param
 
 
-@pytest.fixture
-def kernel(write):
-    return write("transpose.ncu-rep", transpose(86))
+@pytest.fixture(scope="module")
+def kernel(tmp_path_factory):
+    path = tmp_path_factory.mktemp("kernel") / "transpose.ncu-rep"
+    path.write_bytes(transpose(86))
+    return path
 
 
 def run_of(names):
     request = HERE.read(TRANSPOSE)
-    template = request.subjects.pop()
+    template, request.omit_dot = request.subjects.pop(), True
     for place, name in enumerate(names):
         request.subjects.append(template)
         subject = request.subjects[-1]
@@ -103,7 +122,8 @@ def test_the_walk_in_a_run_of_many_ops(show, width):
     steps = here(page).locator(".steps li").all_inner_texts()
     assert len(steps) == len(answer.summary.plan) > 1
     for text, step in zip(steps, answer.summary.plan, strict=True):
-        assert re.search(rf"{step.title} \S+x \(\S+x to \S+x\)\s+Next limit: {step.then}", text)
+        assert re.search(rf"{step.title} \S+x \(\S+x to \S+x\)", text)
+        assert (f"Next limit: {step.then}" in text) == (step.then_busy >= 0.2)
     walk = Walk(page)
     assert walk.click(".tree", "LayerNorm").locator(".name code").inner_text() == "LayerNorm 19x1280"
     assert "Cores in use: 1.6%" in walk.click(".tree", "1. Shard the").locator(".path").inner_text()
@@ -176,8 +196,7 @@ def assert_sound(page):
 
 @pytest.mark.parametrize("path", INPUTS, ids=lambda path: path.name)
 def test_every_family_and_its_diff_open_on_the_headline_and_fit_the_screen(path, show, width):
-    request = HERE.read(path)
-    answer, change = HERE.diagnose(request), HERE.diff(request, request)
+    answer, change = analyze(path), HERE.diff(read(path), read(path))
     for each, verdict in ((answer, answer.summary.verdict or answer.diagnoses[0].verdict), (change, change.verdict)):
         page = show(each, width)
         assert heading(page) == verdict
@@ -201,7 +220,7 @@ def test_four_real_ranks_are_one_small_file(show, width):
 def test_text_from_the_input_stays_text_and_fits(show, kernel, width):
     text = f"{HOSTILE}\"'#%2f/\\N]]>&amp;" + "x" * 300
     request = HERE.read(kernel, EXAMPLES / "amd")
-    request.subjects.extend(HERE.read(EXAMPLES / "ranks").subjects)
+    request.subjects.extend(read(EXAMPLES / "ranks").subjects)
     subject, run = request.subjects[0], request.subjects[2]
     subject.id = subject.name = run.timelines[0].title = run.timelines[0].lanes[0].name = text
     run.timelines[0].lanes[0].activities[0].branch = run.timelines[0].remark = text
@@ -251,7 +270,9 @@ def test_a_core_map_has_axes_and_marks_in_text(show):
 
 
 def test_a_roofline_where_the_facts_allow(show):
-    assert show(analyze(EXAMPLES / "attention.mlir", select="1")).locator(".roofline .timed").count() == 1
+    assert (
+        show(HERE.diagnose(HERE.read(EXAMPLES / "attention.mlir", select="1"))).locator(".roofline .timed").count() == 1
+    )
 
 
 def test_notices_stand_below_the_answer(show):
