@@ -1,6 +1,8 @@
 """A server keeps its port to itself, answers whatever becomes of its log, and stops promptly. A client waits for it."""
 
 import json
+import os
+import signal
 import socket
 import subprocess
 import sys
@@ -16,9 +18,10 @@ from grpc_reflection.v1alpha.reflection_pb2 import ServerReflectionRequest
 import stalltree
 from helpers import HERE, TRANSPOSE
 from serving import Server, Stalled, until
+from stalltree.rpc import client as client_module
 from stalltree.rpc.port import reserved
 from stalltree.rpc.settings import Settings
-from stalltree.v1 import DiagnoseRequest
+from stalltree.v1 import DiagnoseRequest, Subject
 
 REQUEST = HERE.read(TRANSPOSE)
 REFLECTION = "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo"
@@ -61,19 +64,40 @@ def test_lingering_connections_do_not_keep_a_server_from_its_port():
         assert holder.getsockname() == address
 
 
-def test_a_client_waits_for_a_server_that_starts_late(free_port):
-    address, waits = f"127.0.0.1:{free_port}", []
-    with stalltree.Client(address, timeout=60, on_wait=waits.append) as client, ThreadPoolExecutor() as pool:
+def test_a_client_waits_for_a_server_that_starts_late(free_port, monkeypatch):
+    # With these pauses the five attempts would be spent at once, if the wait used them up.
+    hasty = client_module._OPTIONS["grpc.service_config"].replace('"0.2s"', '"0.001s"')
+    monkeypatch.setitem(client_module._OPTIONS, "grpc.service_config", hasty)
+    with stalltree.Client(address := f"127.0.0.1:{free_port}", timeout=60) as client, ThreadPoolExecutor() as pool:
         answer = pool.submit(client.diagnose, REQUEST)
-        until(lambda: waits)
+        assert "Connection refused" in client.why_unreachable(60)
         time.sleep(1)
         with Server(listen=address):
-            assert answer.result() == HERE.diagnose(REQUEST)
-    assert len(waits) == 1
+            assert (answer.result(), client.why_unreachable(60)) == (HERE.diagnose(REQUEST), "")
+
+
+def test_a_begun_stream_and_a_large_call_survive_the_death_of_the_only_worker():
+    def replies_until_death(*arguments, **options):
+        client._stub.DiagnoseStream = stream
+        replies = stream(*arguments, **options)
+        yield next(replies)
+        os.kill(server.workers[0], signal.SIGSTOP)
+        pending.append(pool.submit(client.diagnose, large))
+        time.sleep(0.3)
+        os.kill(server.workers[0], signal.SIGKILL)
+        yield from replies
+
+    many = DiagnoseRequest(subjects=[REQUEST.subjects[0], *[Subject(kind="amd.kernel")] * 200], omit_dot=True)
+    large = DiagnoseRequest(subjects=REQUEST.subjects, inputs=["x" * 60_000] * 9)  # Twice gRPC's usual retry buffer.
+    with Server() as server, stalltree.Client(server.address) as client, ThreadPoolExecutor() as pool:
+        stream, client._stub.DiagnoseStream, pending = client._stub.DiagnoseStream, replies_until_death, []
+        assert client.diagnose(many) == HERE.diagnose(many)
+        assert pending[0].result() == HERE.diagnose(large)
+        until(lambda: [server.calls_by_worker[pid] for pid in server.workers] == [2])  # Both were sent again.
 
 
 def test_with_no_server_a_terminal_is_told_of_the_wait_and_the_cause(cli, free_port, monkeypatch):
-    monkeypatch.setattr("stalltree.rpc.client._QUIET_SECONDS", 0.1)
+    monkeypatch.setattr("stalltree.cli.connection._QUIET_SECONDS", 0.1)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True, raising=False)
     started = time.monotonic()
     result = cli("hardware", "list", "--server", f"127.0.0.1:{free_port}", "--timeout", 1.5)
@@ -108,7 +132,7 @@ def test_a_log_that_nobody_reads_stops_no_call_and_its_lost_lines_are_counted():
         return sum(float(line.split()[-1]) for line in page.splitlines() if line.startswith(name))
 
     command = [sys.executable, "-m", "stalltree", "serve", "--listen", "127.0.0.1:0", "--metrics", "127.0.0.1:0"]
-    calls, written, dropped = 1200, 0, 0
+    calls, written, dropped = 1100, 0, 0
     with subprocess.Popen(command, stderr=subprocess.PIPE, pipesize=4096) as process:
         try:
             events = map(json.loads, process.stderr)

@@ -1,6 +1,7 @@
-"""Who reads the input of a command and answers it: this process, or a client of a server."""
+"""Opens the backend that reads a command's input and answers it: this process, or a client of a server."""
 
 import sys
+import threading
 from argparse import Namespace
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
 
 LocalOrClient: TypeAlias = "Local | Client"
 
+_QUIET_SECONDS = 2.0  # A shorter wait for the server is not reported.
+
 
 def backend_of(arguments: Namespace) -> LocalOrClient:
     if not arguments.server:
@@ -22,7 +25,7 @@ def backend_of(arguments: Namespace) -> LocalOrClient:
     from stalltree.rpc.client import Client
     from stalltree.rpc.security import load_token
 
-    return Client(
+    client = Client(
         arguments.server,
         timeout=arguments.timeout,
         tls=arguments.tls,
@@ -30,10 +33,14 @@ def backend_of(arguments: Namespace) -> LocalOrClient:
         cert=arguments.tls_cert,
         key=arguments.tls_key,
         token=load_token(arguments.token_file),
-        on_wait=_tell_of_wait,
     )
-
-
-def _tell_of_wait(message: str) -> None:
     if sys.stderr.isatty():
-        complain(f"stalltree: {message}")
+        timer = threading.Timer(_QUIET_SECONDS, _report_wait, (client, arguments.timeout))
+        timer.daemon = True
+        timer.start()
+    return client
+
+
+def _report_wait(client: "Client", timeout: float) -> None:
+    if cause := client.why_unreachable(timeout):
+        complain(f"stalltree: {cause}. Trying again for up to {timeout:g} s")

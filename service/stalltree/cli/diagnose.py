@@ -3,21 +3,22 @@
 from argparse import Namespace
 
 from stalltree.cli.connection import LocalOrClient, backend_of
-from stalltree.cli.output import Output, complain, show, terminal
-from stalltree.errors import InputError, StalltreeError
+from stalltree.cli.destinations import show
+from stalltree.cli.output import Output, complain, terminal
+from stalltree.errors import InputError
 from stalltree.readers.files_read import recording
-from stalltree.v1 import DiagnoseRequest, DiffResponse
+from stalltree.v1 import DiagnoseRequest, Gate
 
 REGRESSION = 3
 
 _REASONS_SHOWN = 5
-_FILES_OF_A_CLIENT = ("token_file", "tls_ca", "tls_cert", "tls_key")
+_CREDENTIAL_FLAGS = ("token_file", "tls_ca", "tls_cert", "tls_key")
 
 
 def _read(
     backend: LocalOrClient, arguments: Namespace, output: Output, paths: list[str], select: str | None
 ) -> DiagnoseRequest:
-    """Reads the paths, and keeps the output off every file that this command has read."""
+    """Reads the paths, and protects every file that was read from being overwritten by the output."""
     given = {"head_dim": arguments.head_dim, "kv_heads": arguments.kv_heads, "dtype": arguments.dtype}
     with recording() as files:
         request = backend.read(
@@ -32,7 +33,7 @@ def _read(
             scheduler=arguments.scheduler,
         )
     output.protect(file.path for file in files)
-    output.protect(getattr(arguments, name, None) for name in _FILES_OF_A_CLIENT)
+    output.protect(getattr(arguments, name, None) for name in _CREDENTIAL_FLAGS)
     return request
 
 
@@ -68,13 +69,10 @@ def diff(arguments: Namespace) -> int:
     after = _read(backend, arguments, output, [arguments.after], arguments.select_after or arguments.select)
     response = backend.diff(_for_output(before, arguments, output), after, fail_above=arguments.fail_above)
     output.answer(response)
-    return 0 if arguments.fail_above is None else _gate_status(response, arguments.fail_above)
+    return 0 if arguments.fail_above is None else _gate_status(response.gate, arguments.fail_above)
 
 
-def _gate_status(response: DiffResponse, percent: float) -> int:
-    gate = response.gate
-    if not response.HasField("gate"):
-        raise StalltreeError("the server is too old to judge --fail-above: upgrade it, or leave out --server")
+def _gate_status(gate: Gate, percent: float) -> int:
     if gate.slowdowns:
         reasons = [f"  {reason}" for reason in gate.slowdowns[:_REASONS_SHOWN]]
         if len(gate.slowdowns) > len(reasons):

@@ -1,8 +1,10 @@
-"""A client with the calls of `Local`. Every call has a deadline, and is retried while the server is unavailable."""
+"""A client with the methods of `Local`. gRPC waits for the server and retries each call, within the call's deadline."""
 
+import json
 import time
 from collections.abc import Callable, Iterator
-from typing import Any, Protocol, Self, TypeVar
+from contextlib import AbstractContextManager
+from typing import Any, Protocol, TypeVar
 
 import grpc
 
@@ -32,20 +34,28 @@ Answer = TypeVar("Answer", DiagnoseResponse, DiffResponse)
 
 _BATCH_SUBJECTS = 200
 _BATCH_BYTES = 1 << 20
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 0.5
-_LAST_TRY_SECONDS = 0.1  # With less time, a try would end as DEADLINE_EXCEEDED and hide the cause.
-_QUIET_SECONDS = 2.0  # A shorter wait for the server is not worth a word.
+# gRPC allows five attempts. Waiting for a connection uses up none, so the pauses matter only behind a proxy.
+_RETRY_POLICY = {
+    "maxAttempts": 5,
+    "initialBackoff": "0.2s",
+    "backoffMultiplier": 5,
+    "maxBackoff": "25s",
+    "retryableStatusCodes": ["UNAVAILABLE"],
+}
+_METHOD_CONFIG = {
+    "name": [{"service": "stalltree.v1.DiagnosisService"}],
+    "waitForReady": True,
+    "retryPolicy": _RETRY_POLICY,
+}
 _OPTIONS = {
+    "grpc.service_config": json.dumps({"methodConfig": [_METHOD_CONFIG]}),
+    "grpc.per_rpc_retry_buffer_size": 1 << 30,  # A larger request is not retried, and the default is 256 kB.
     "grpc.max_receive_message_length": 1 << 30,
     "grpc.initial_reconnect_backoff_ms": 100,
     "grpc.max_reconnect_backoff_ms": 500,
     # A connection of its own, so that clients spread over a server's workers.
     "grpc.use_local_subchannel_pool": 1,
 }
-
-
-class _OldServer(StalltreeError):
-    pass
 
 
 class _Stub(Protocol):
@@ -57,11 +67,8 @@ class _Stub(Protocol):
     ListPacks: Callable[..., ListPacksResponse]
 
 
-class Client(Backend):
-    """`timeout` is the seconds that a call may take, with its retries. Any of `tls`, `ca` and `cert` turns TLS on.
-
-    `on_wait` is given one message for each call that has found no server for two seconds and goes on trying.
-    """
+class Client(Backend, AbstractContextManager["Client"]):
+    """`timeout` is the seconds that a call may take, with its retries. Any of `tls`, `ca` and `cert` turns TLS on."""
 
     def __init__(
         self,
@@ -73,12 +80,11 @@ class Client(Backend):
         cert: File | None = None,
         key: File | None = None,
         token: str = "",
-        on_wait: Callable[[str], None] | None = None,
     ) -> None:
         is_local = is_loopback(split_address(address)[0])
         pem = load_tls(cert, key, ca)
         options = list((_OPTIONS | {"grpc.enable_http_proxy": int(not is_local)}).items())
-        self._address, self._timeout, self._on_wait = address, timeout, on_wait
+        self._address, self._timeout = address, timeout
         self._metadata = (("authorization", f"Bearer {checked_token(token, 'token')}"),) if token else ()
         if tls or any(pem):
             self._channel = grpc.secure_channel(
@@ -91,9 +97,6 @@ class Client(Backend):
         self._stub: _Stub = DiagnosisServiceStub(self._channel)
         self._library: Library | None = None
 
-    def __enter__(self) -> Self:
-        return self
-
     def __exit__(self, *_: object) -> None:
         self.close()
 
@@ -103,12 +106,12 @@ class Client(Backend):
     def diagnose(self, request: DiagnoseRequest) -> DiagnoseResponse:
         """A large request is streamed, and gives the same answer."""
         if len(request.subjects) > _BATCH_SUBJECTS or request.ByteSize() > _BATCH_BYTES:
-            return self._with_caveat(self._call(self._streamed, request))
-        return self._with_caveat(self._call(self._stub.Diagnose, request))
+            return self._with_revision_notice(self._call(self._stream_with_resend, request))
+        return self._with_revision_notice(self._call(self._stub.Diagnose, request))
 
     def diff(self, before: DiagnoseRequest, after: DiagnoseRequest, *, fail_above: float | None = None) -> DiffResponse:
         request = DiffRequest(before=before, after=after, fail_above=fail_above)
-        return self._with_caveat(self._call(self._stub.Diff, request))
+        return self._with_revision_notice(self._call(self._stub.Diff, request))
 
     def explain(self, rule: str, request: DiagnoseRequest) -> ExplainResponse:
         return self._call(self._stub.Explain, ExplainRequest(rule=rule, facts=request))
@@ -116,25 +119,40 @@ class Client(Backend):
     def list_knowledge(self) -> ListKnowledgeResponse:
         return self._call(self._stub.ListKnowledge, ListKnowledgeRequest())
 
+    def why_unreachable(self, timeout: float = 1.0) -> str:
+        """Returns why the server cannot be reached at this moment, or "" if it answers or is only slow."""
+        try:  # The health check is outside the retry policy, so it fails at once, with the cause.
+            self._channel.unary_unary("/grpc.health.v1.Health/Check", bytes)(b"", timeout=timeout)
+        except grpc.RpcError as error:
+            if error.code() == grpc.StatusCode.UNAVAILABLE:
+                return str(self._explained(error))
+        return ""
+
     def _library_for_reading(self) -> Library:
-        """Asks each time, since a server reloads. The library is built again only if the files differ."""
-        try:
-            packs = self._call(self._stub.ListPacks, ListPacksRequest())
-        except _OldServer:
-            packs = ListPacksResponse()
-        files, library = snapshot_with(packs), self._library
+        """Asks for the packs each time, since a server reloads. The library is rebuilt only if the files differ."""
+        files, library = snapshot_with(self._call(self._stub.ListPacks, ListPacksRequest())), self._library
         if library is None or library.snapshot != files:
             self._library = library = Library(files)
         return library
 
-    def _with_caveat(self, answer: Answer) -> Answer:
+    def _with_revision_notice(self, answer: Answer) -> Answer:
         if self._library and self._library.revision != answer.rules_revision:
             revisions = f"read with the rules {self._library.revision}, and judged with {answer.rules_revision}"
-            why = "The server has reloaded since, or is of another release, so it may lack counters that it reads."
+            why = "The server has reloaded since, or is of another release, so its rules may lack some counters."
             answer.notices.add(code="other_rules", message=f"The input was {revisions}. {why}")
         return answer
 
-    def _streamed(self, request: DiagnoseRequest, **options: Any) -> DiagnoseResponse:
+    def _stream_with_resend(self, request: DiagnoseRequest, timeout: float, **options: Any) -> DiagnoseResponse:
+        """gRPC retries no stream after its first reply, so a stream that breaks off is sent a second time."""
+        deadline = time.monotonic() + timeout
+        try:
+            return self._stream(request, timeout=timeout, **options)
+        except grpc.RpcError as error:
+            if error.code() != grpc.StatusCode.UNAVAILABLE:
+                raise
+        return self._stream(request, timeout=deadline - time.monotonic(), **options)
+
+    def _stream(self, request: DiagnoseRequest, **options: Any) -> DiagnoseResponse:
         response = DiagnoseResponse()
         replies = self._stub.DiagnoseStream(_batches(request), **options)
         for reply in replies:
@@ -149,26 +167,18 @@ class Client(Backend):
         return response
 
     def _call(self, method: Callable[..., T], request: object) -> T:
-        deadline, pause, on_wait = time.monotonic() + self._timeout, _FIRST_PAUSE, self._on_wait
-        while True:
-            try:
-                return method(request, timeout=deadline - time.monotonic(), metadata=self._metadata)
-            except grpc.RpcError as error:
-                left = deadline - time.monotonic()
-                if error.code() != grpc.StatusCode.UNAVAILABLE or left <= _LAST_TRY_SECONDS:
-                    raise self._explained(error) from None
-                if on_wait and self._timeout - left > _QUIET_SECONDS:
-                    on_wait(f"{self._explained(error)}. Trying again for up to {left:.0f} s")
-                    on_wait = None
-                time.sleep(min(pause, left - _LAST_TRY_SECONDS))
-                pause = min(2 * pause, _LONGEST_PAUSE)
+        try:
+            return method(request, timeout=self._timeout, metadata=self._metadata)
+        except grpc.RpcError as error:
+            # A call that waited in vain for a connection is told only of its deadline.
+            if error.code() == grpc.StatusCode.DEADLINE_EXCEEDED and (cause := self.why_unreachable()):
+                raise StalltreeError(cause) from None
+            raise self._explained(error) from None
 
     def _explained(self, error: grpc.RpcError) -> StalltreeError:
         code, details = error.code(), error.details() or ""
         if code == grpc.StatusCode.INVALID_ARGUMENT:
             return InputError(details)
-        if code == grpc.StatusCode.UNIMPLEMENTED:
-            return _OldServer(f"the server at {self._address} does not have this call: {details}")
         if code == grpc.StatusCode.UNAVAILABLE:
             cause = details.rpartition("last error: ")[2].removeprefix("UNKNOWN: ")
             hint = (
@@ -179,7 +189,7 @@ class Client(Backend):
 
 
 def _batches(request: DiagnoseRequest) -> Iterator[DiagnoseStreamRequest]:
-    """The first batch carries all that is not a subject, which holds for the whole stream."""
+    """Splits the subjects into batches. The first batch also carries the other fields, for the whole stream."""
     batch = DiagnoseRequest(**{field.name: value for field, value in request.ListFields() if field.name != "subjects"})
     size = 0
     for subject in request.subjects:
