@@ -18,6 +18,7 @@ from stalltree.v1 import DiagnoseRequest, DiagnoseStreamRequest
 from stalltree.v1.service_pb2_grpc import DiagnosisServiceStub
 
 REQUEST = HERE.read(TRANSPOSE)
+ANSWER = HERE.diagnose(REQUEST)
 BATCH = DiagnoseStreamRequest(batch=REQUEST)
 HEAVY = DiagnoseRequest(subjects=[*REQUEST.subjects] * 100)
 STREAM, UNARY = (f"/stalltree.v1.DiagnosisService/{name}" for name in ("DiagnoseStream", "Diagnose"))
@@ -34,13 +35,13 @@ def patient():
 
 @pytest.fixture(scope="module")
 def impatient():
-    with Server("--idle-timeout", 1.5) as running:
+    with Server("--idle-timeout", 0.5) as running:
         yield running
 
 
 def assert_serves(server):
     with stalltree.Client(server.address) as client, grpc.insecure_channel(server.address) as channel:
-        assert client.diagnose(REQUEST) == HERE.diagnose(REQUEST)
+        assert client.diagnose(REQUEST) == ANSWER
         assert health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest(), timeout=60).status == 1
 
 
@@ -51,16 +52,16 @@ def ended(calls, count):
 
 @pytest.mark.parametrize("connections", ["one", "many"])
 @pytest.mark.parametrize(
-    ("method", "places"),
+    ("method", "slots"),
     [(STREAM, limits.CALLS_AT_ONCE), (UNARY, limits.CALLS_AT_ONCE), (REFLECTION, limits.PUBLIC_CALLS_AT_ONCE)],
 )
-def test_idle_calls_give_way(method, places, connections, patient):
+def test_idle_calls_give_way(method, slots, connections, patient):
     with Stalled(patient.address) as stalled:
         shared = stalled.connect()
-        channels = [shared if connections == "one" else stalled.connect() for _ in range(places + OVER)]
+        channels = [shared if connections == "one" else stalled.connect() for _ in range(slots + OVER)]
         calls = [stalled.call(channel, method) for channel in channels]
         losers = ended(calls, OVER)
-        assert {(call.code(), f"limit of {places} open calls" in call.details()) for call in losers} == {
+        assert {(call.code(), f"limit of {slots} open calls" in call.details()) for call in losers} == {
             (StatusCode.RESOURCE_EXHAUSTED, True)
         }
         assert_serves(patient)
@@ -104,7 +105,7 @@ def test_an_idle_call_times_out(method, impatient):
         (call,) = ended([stalled.call(stalled.connect(), method)], 1)
         assert (call.code(), call.details()) == (
             StatusCode.DEADLINE_EXCEEDED,
-            "idle or too slow: the server waits 1.5 s at a time, and 15 s in all",
+            "idle or too slow: the server waits 0.5 s at a time, and 5 s in all",
         )
 
 
@@ -143,9 +144,9 @@ def test_a_large_reply_that_is_never_read_times_out(impatient):
 def test_work_and_watching_are_not_idling(impatient):
     with grpc.insecure_channel(impatient.address) as channel:
         watcher = health_pb2_grpc.HealthStub(channel).Watch(health_pb2.HealthCheckRequest())
-        long = DiagnoseRequest(subjects=[*REQUEST.subjects] * 500, omit_dot=True)
+        long = DiagnoseRequest(subjects=[*REQUEST.subjects] * 250, omit_dot=True)
         with stalltree.Client(impatient.address) as client:
-            assert len(client.diff(long, long).comparisons) == 500
+            assert len(client.diff(long, long).comparisons) == 250
         assert (next(watcher).status, watcher.done()) == (1, False)
 
 
@@ -155,25 +156,19 @@ def test_a_connection_that_says_nothing_is_closed(impatient):
         assert len(received.read()) < 1000
 
 
-def test_a_caller_without_the_token_gets_no_place(write):
-    with Server("--token-file", write("token", "open-sesame")) as guarded, Stalled(guarded.address) as stalled:
-        (call,) = ended([stalled.call(stalled.connect(), UNARY)], 1)
-        assert call.code() == StatusCode.UNAUTHENTICATED
-
-
 def test_many_clients_at_once_all_get_the_right_answer(patient):
     def call(_):
         with stalltree.Client(patient.address) as client:
             return [client.diagnose(REQUEST) for _ in range(5)]
 
     with ThreadPoolExecutor(32) as pool:
-        assert list(pool.map(call, range(32))) == [[HERE.diagnose(REQUEST)] * 5] * 32
+        assert list(pool.map(call, range(32))) == [[ANSWER] * 5] * 32
 
 
-def test_connections_take_turns_however_many_calls_each_has():
-    turns, granted = FairScheduler(), []
+def test_connections_get_equal_time_slices_however_many_calls_each_has():
+    scheduler, granted = FairScheduler(), []
     for name in "aaabbbcccddde":
-        turns.ask(name).add_done_callback(lambda ticket, name=name: granted.append((name, ticket)))
+        scheduler.request(name).add_done_callback(lambda ticket, name=name: granted.append((name, ticket)))
     for name, ticket in granted:
-        turns.give_back(name, ticket)
+        scheduler.release(name, ticket)
     assert "".join(name for name, _ in granted) == "abcdeabcdabcd"

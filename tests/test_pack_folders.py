@@ -12,7 +12,6 @@ from serving import Server, until
 from stalltree.knowledge import snapshot as snapshots
 from stalltree.knowledge.snapshot import snapshot
 from stalltree.rpc.reloader import Reloader
-from stalltree.rpc.settings import Settings
 
 CHIP = "[chip]\nextends = h100\n"
 LATIN = os.fsdecode(b"caf\xe9")
@@ -34,10 +33,6 @@ def team_says(backend):
 def point(link, target):
     link.with_name(".new").symlink_to(target)
     link.with_name(".new").replace(link)
-
-
-def reloader_of(folder):
-    return Reloader(Settings(*[None] * len(Settings._fields))._replace(rules=[folder], hwconfigs=[folder]))
 
 
 def test_linked_subfolders_are_followed(write, tmp_path):
@@ -105,7 +100,7 @@ def test_a_link_that_moves_during_the_reading_mixes_no_revisions(layout, write, 
 
 def test_a_requested_reload_waits_until_the_files_are_still(write, tmp_path):
     write("a.yaml", rule("a"))
-    reloader = reloader_of(tmp_path)
+    reloader = Reloader([tmp_path], [tmp_path])
     write("a.yaml", rule("b"))
     reloader.is_requested = True
     assert [reloader.poll() for _ in range(3)] == [False, True, False]
@@ -117,7 +112,7 @@ def test_a_requested_reload_waits_until_the_files_are_still(write, tmp_path):
 def test_an_empty_file_is_a_fault_and_the_old_rules_stay(name, content, cli, write, tmp_path):
     write("a.yaml", rule("a"))
     write("mine.ini", CHIP)
-    reloader = reloader_of(tmp_path)
+    reloader = Reloader([tmp_path], [tmp_path])
     before, path = reloader.snapshot, write(name, content)
     assert [reloader.poll(), reloader.poll(), reloader.snapshot] == [False, True, before]
     assert reloader.error.startswith(f"pack1/{name}:1:1: the file is empty")

@@ -1,9 +1,13 @@
+import threading
+
+import grpc
 import pytest
 import trustme
 
 import stalltree
 from helpers import TRANSPOSE
 from serving import Server
+from shared_backends import shared_backends  # noqa: F401
 
 
 @pytest.fixture(scope="module")
@@ -131,6 +135,15 @@ def test_the_packs_are_behind_the_token(guarded, keys):
     client = stalltree.Client(guarded.address, ca=keys / "ca", cert=keys / "client", key=keys / "client.key")
     with client, pytest.raises(stalltree.StalltreeError, match="UNAUTHENTICATED"):
         client.read(TRANSPOSE)
+
+
+def test_a_caller_without_the_token_is_refused_before_it_sends_a_request(guarded, keys):
+    credentials = grpc.ssl_channel_credentials(*((keys / name).read_bytes() for name in ("ca", "client.key", "client")))
+    released = threading.Event()
+    with grpc.secure_channel(guarded.address, credentials) as channel:
+        call = channel.stream_stream("/stalltree.v1.DiagnosisService/Diagnose")(iter(released.wait, True), timeout=20)
+        assert call.code() == grpc.StatusCode.UNAUTHENTICATED
+    released.set()
 
 
 def test_a_token_never_leaves_the_machine_in_clear():

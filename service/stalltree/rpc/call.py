@@ -1,4 +1,4 @@
-"""One open call. Every wait in it can be ended from outside, so that no caller holds a thread for long."""
+"""One open call. Another thread can end any of its waits, so that no caller holds a server thread for long."""
 
 import math
 import time
@@ -17,10 +17,10 @@ from stalltree.v1 import Diagnosis
 
 M = TypeVar("M", bound=Message)
 
-_TURN_SECONDS = 0.01
+_TIME_SLICE_SECONDS = 0.01
 
 
-class Refusal(Exception):
+class CallError(Exception):
     """Ends a call with this status."""
 
     def __init__(self, code: grpc.StatusCode, details: str) -> None:
@@ -28,29 +28,28 @@ class Refusal(Exception):
         self.code = code
 
 
-class Shared(NamedTuple):
-    """What the calls of one worker have in common."""
+class WorkerResources(NamedTuple):
+    """What all the calls of one worker share."""
 
-    turns: FairScheduler
-    readers: Executor
+    scheduler: FairScheduler
+    reader_pool: Executor
     idle_seconds: float
 
 
 class Call:
-    def __init__(self, context: grpc.ServicerContext, messages: Iterator[bytes], shared: Shared) -> None:
-        self.context, self._messages, self._shared = context, messages, shared
+    def __init__(self, context: grpc.ServicerContext, messages: Iterator[bytes], worker: WorkerResources) -> None:
+        self.context, self._messages, self._worker = context, messages, worker
         self.connection = context.peer()
-        # What the log and the metrics learn of it.
+        # For the log and the metrics.
         self.subjects = 0
         self.fired: list[str] = []
-        # Set while it waits for its caller.
-        self.idle_since: float | None = None
-        self._patience = limits.WAITS_PER_CALL * shared.idle_seconds
-        self._overdue_at = math.inf
-        self._is_deaf = False  # True inside a wait of gRPC's own, which only a cancellation ends.
-        self._ended: Future[Refusal] = Future()
+        self.idle_since: float | None = None  # Set while the call waits for its caller.
+        self._idle_budget = limits.IDLE_BUDGET_FACTOR * worker.idle_seconds
+        self._idle_deadline = math.inf
+        self._is_blocked_in_grpc = False  # Only a cancellation ends such a wait.
+        self._ended: Future[CallError] = Future()
         self._ticket: Ticket | None = None
-        self._turn_started = 0.0
+        self._slice_started = 0.0
         if not context.add_callback(self._on_termination):
             self._on_termination()
 
@@ -72,94 +71,85 @@ class Call:
                 raise InputError(f"the message is not a {kind.__name__}") from None
 
     @contextmanager
-    def sending(self) -> Iterator[None]:
-        with self._idle(is_deaf=True, is_timed=True):
-            yield
-
-    @contextmanager
-    def watching(self) -> Iterator[None]:
-        """Marks a call that is meant to stay open with nothing to say. It has no time-out, but can lose its place."""
-        with self._idle(is_deaf=True, is_timed=False):
-            yield
-
-    @contextmanager
-    def turn(self) -> Iterator[None]:
-        """Holds a share of the worker's time. Long work inside it calls `check` now and then."""
+    def idle(self, *, in_grpc: bool, times_out: bool = True) -> Iterator[None]:
+        """Marks a wait for the caller, during which the call can time out or lose its slot."""
+        outer, started = (self.idle_since, self._is_blocked_in_grpc, self._idle_deadline), time.monotonic()
+        self.idle_since, self._is_blocked_in_grpc = started, in_grpc
+        if times_out:
+            self._idle_deadline = started + min(self._worker.idle_seconds, self._idle_budget)
         try:
-            self._take_turn()
+            self._raise_if_ended()
             yield
         finally:
-            self._end_turn()
+            self.idle_since, self._is_blocked_in_grpc, self._idle_deadline = outer
+            self._idle_budget -= time.monotonic() - started
 
-    def check(self) -> None:
-        """Raises if the call has ended, and lets others work once its turn is used up."""
+    @contextmanager
+    def scheduled(self) -> Iterator[None]:
+        """Runs the block in time slices from the fair scheduler. Long work in the block must call `checkpoint`."""
+        try:
+            self._acquire_slice()
+            yield
+        finally:
+            self._release_slice()
+
+    def checkpoint(self) -> None:
+        """Raises if the call has ended. Yields to other calls if the time slice is used up."""
         self._raise_if_ended()
-        if time.monotonic() - self._turn_started > _TURN_SECONDS:
-            self._end_turn()
-            self._take_turn()
+        if time.monotonic() - self._slice_started > _TIME_SLICE_SECONDS:
+            self._release_slice()
+            self._acquire_slice()
 
-    def end(self, refusal: Refusal) -> None:
-        """Ends the call from another thread. A caller that takes no replies can be told only that it was cancelled."""
-        if self._is_deaf:
-            refusal = Refusal(grpc.StatusCode.CANCELLED, str(refusal))  # So that the log says the same.
+    def end(self, error: CallError) -> None:
+        """Ends the call from another thread. A call that is blocked in gRPC can only end as CANCELLED."""
+        if self._is_blocked_in_grpc:
+            error = CallError(grpc.StatusCode.CANCELLED, str(error))  # The log must show what the caller sees.
         with suppress(InvalidStateError):  # The first reason stands.
-            self._ended.set_result(refusal)
-        if self._is_deaf:
+            self._ended.set_result(error)
+        if self._is_blocked_in_grpc:
             self.context.cancel()
 
     def end_if_overdue(self) -> None:
-        if time.monotonic() > self._overdue_at:
-            seconds = self._shared.idle_seconds
-            limit = f"{seconds:g} s at a time, and {limits.WAITS_PER_CALL * seconds:g} s in all"
-            self.end(Refusal(grpc.StatusCode.DEADLINE_EXCEEDED, f"idle or too slow: the server waits {limit}"))
+        if time.monotonic() > self._idle_deadline:
+            seconds = self._worker.idle_seconds
+            limit = f"{seconds:g} s at a time, and {limits.IDLE_BUDGET_FACTOR * seconds:g} s in all"
+            self.end(CallError(grpc.StatusCode.DEADLINE_EXCEEDED, f"idle or too slow: the server waits {limit}"))
 
     def end_if_awaiting_request(self) -> None:
-        if self.idle_since and not self._is_deaf:
-            self.end(Refusal(grpc.StatusCode.UNAVAILABLE, "the server is stopping"))
+        if self.idle_since and not self._is_blocked_in_grpc:
+            self.end(CallError(grpc.StatusCode.UNAVAILABLE, "the server is stopping"))
 
     def wait_for(self, event: Future[Any]) -> None:
-        """Raises if the call ends first."""
-        wait([event, self._ended], return_when=FIRST_COMPLETED)
+        """Raises if the call ends before the event."""
+        if not event.done():
+            wait([event, self._ended], return_when=FIRST_COMPLETED)
         self._raise_if_ended()
 
     def _on_termination(self) -> None:
         expired = self.context.time_remaining() == 0
         code = grpc.StatusCode.DEADLINE_EXCEEDED if expired else grpc.StatusCode.CANCELLED
         with suppress(InvalidStateError):
-            self._ended.set_result(Refusal(code, "the caller has gone"))
+            self._ended.set_result(CallError(code, "the caller has gone"))
 
     def _receive(self) -> bytes | None:
-        # gRPC's read has no time-out, so another thread does it. It returns when the call ends.
-        with self._idle(is_deaf=False, is_timed=True):
-            arrival = self._shared.readers.submit(next, self._messages, None)
+        # gRPC's read has no time-out, so a pool thread reads. That thread is freed when the call ends.
+        with self.idle(in_grpc=False):
+            arrival = self._worker.reader_pool.submit(next, self._messages, None)
             self.wait_for(arrival)
         return arrival.result()
 
-    @contextmanager
-    def _idle(self, *, is_deaf: bool, is_timed: bool) -> Iterator[None]:
-        earlier, started = (self.idle_since, self._is_deaf, self._overdue_at), time.monotonic()
-        self.idle_since, self._is_deaf = started, is_deaf
-        if is_timed:
-            self._overdue_at = started + min(self._shared.idle_seconds, self._patience)
-        try:
-            self._raise_if_ended()
-            yield
-        finally:
-            self.idle_since, self._is_deaf, self._overdue_at = earlier
-            self._patience -= time.monotonic() - started
-
-    def _take_turn(self) -> None:
-        self._ticket = self._shared.turns.ask(self.connection)
+    def _acquire_slice(self) -> None:
+        self._ticket = self._worker.scheduler.request(self.connection)
         self.wait_for(self._ticket)
-        self._turn_started = time.monotonic()
+        self._slice_started = time.monotonic()
 
-    def _end_turn(self) -> None:
+    def _release_slice(self) -> None:
         if self._ticket:
-            self._shared.turns.give_back(self.connection, self._ticket)
+            self._worker.scheduler.release(self.connection, self._ticket)
             self._ticket = None
 
     def _raise_if_ended(self) -> None:
         if self._ended.done():
-            # A new error, since one that the call holds would hold the call and its request in its traceback.
-            refusal = self._ended.result()
-            raise Refusal(refusal.code, str(refusal))
+            # Raise a copy: the stored error's traceback would form a cycle that keeps the request in memory.
+            error = self._ended.result()
+            raise CallError(error.code, str(error))

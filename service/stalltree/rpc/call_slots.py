@@ -1,4 +1,4 @@
-"""The places for open calls. When all are taken, the connection that holds most gives one up."""
+"""Limits the open calls of a worker. When all slots are taken, the connection with the most calls loses one."""
 
 import math
 import threading
@@ -8,18 +8,18 @@ from contextlib import contextmanager
 
 import grpc
 
-from stalltree.rpc.call import Call, Refusal
+from stalltree.rpc.call import Call, CallError
 
 
 class CallSlots:
-    def __init__(self, number: int) -> None:
-        self._number, self._lock = number, threading.Lock()
+    def __init__(self, limit: int) -> None:
+        self._limit, self._lock = limit, threading.Lock()
         self._calls: dict[Call, None] = {}  # The oldest first.
 
     @contextmanager
     def taken_by(self, call: Call) -> Iterator[None]:
         with self._lock:
-            if len(self._calls) >= self._number:
+            if len(self._calls) >= self._limit:
                 self._make_room_for(call)
             self._calls[call] = None
         try:
@@ -34,12 +34,13 @@ class CallSlots:
 
     def _make_room_for(self, newcomer: Call) -> None:
         held = Counter(call.connection for call in self._calls)
-        own, full = held[newcomer.connection], f"the worker is at its limit of {self._number} open calls"
-        # An idle call gives way to an equal. One at work does so only where its connection would still hold as many.
-        losers = [call for call in self._calls if held[call.connection] >= (own if call.idle_since else own + 2)]
-        if not losers:
-            raise Refusal(grpc.StatusCode.RESOURCE_EXHAUSTED, f"{full}: try again, with fewer at once")
-        # Of the connection that holds most: the call that has idled longest, or else the one that began last.
-        loser = min(reversed(losers), key=lambda call: (-held[call.connection], call.idle_since or math.inf))
-        del self._calls[loser]
-        loser.end(Refusal(grpc.StatusCode.RESOURCE_EXHAUSTED, f"{full}, and this one had to give way"))
+        own, full = held[newcomer.connection], f"the worker is at its limit of {self._limit} open calls"
+        # An idle call can be evicted by a connection with as many calls, or fewer. A busy call can be evicted only
+        # if its connection would then still hold as many as the newcomer's.
+        evictable = [call for call in self._calls if held[call.connection] >= (own if call.idle_since else own + 2)]
+        if not evictable:
+            raise CallError(grpc.StatusCode.RESOURCE_EXHAUSTED, f"{full}: try again, with fewer at once")
+        # From the connection with the most calls, evict the call that has idled longest, or else the newest.
+        evicted = min(reversed(evictable), key=lambda call: (-held[call.connection], call.idle_since or math.inf))
+        del self._calls[evicted]
+        evicted.end(CallError(grpc.StatusCode.RESOURCE_EXHAUSTED, f"{full}, and this one had to give way"))

@@ -10,49 +10,49 @@ from stalltree.v1 import DiagnoseRequest, Subject
 MESSAGE_BYTES = 32 << 20
 CALLS_AT_ONCE = 256
 PUBLIC_CALLS_AT_ONCE = 128  # Health and reflection.
-# In all, a call may keep the server waiting this many times as long as it may at one time.
-WAITS_PER_CALL = 10
+# A call's total idle time may be this many times the idle time-out.
+IDLE_BUDGET_FACTOR = 10
 SUBJECTS_PER_MESSAGE = 5_000
 SUBJECTS_PER_STREAM = 100_000
 FACTS = 10_000
 SITES = 10_000
-NAMES = 10_000  # Of inputs, and of what is excluded.
+NAMES = 10_000  # Entries of `inputs`, and of `excluded`.
 NOTICES = 1_000
 LANES = 1_000
 STRING_LENGTH = 65_536
-DETAILS_LENGTH = 600  # Of a status, which travels in a header.
+DETAILS_LENGTH = 600  # Characters of a status's text, which travels in a header.
 
 
 def check_request(request: DiagnoseRequest, field: str = "") -> None:
     check_envelope(request, field)
-    for place, subject in enumerate(request.subjects):
-        check_subject(subject, f"{field}subjects[{place}]")
+    for index, subject in enumerate(request.subjects):
+        check_subject(subject, f"{field}subjects[{index}]")
 
 
 def check_envelope(request: DiagnoseRequest, field: str = "") -> None:
-    """Checks all of a request but its subjects' contents."""
-    _count(f"{field}subjects", request.subjects, SUBJECTS_PER_MESSAGE)
-    _count(f"{field}notices", request.notices, NOTICES)
-    _count(f"{field}hardware.figures", request.hardware.figures, FACTS)
-    _count(f"{field}hardware.texts", request.hardware.texts, FACTS)
+    """Checks everything in a request except the contents of its subjects."""
+    _check_count(f"{field}subjects", request.subjects, SUBJECTS_PER_MESSAGE)
+    _check_count(f"{field}notices", request.notices, NOTICES)
+    _check_count(f"{field}hardware.figures", request.hardware.figures, FACTS)
+    _check_count(f"{field}hardware.texts", request.hardware.texts, FACTS)
     check_strings(request.hardware, f"{field}hardware")
     for name in ("inputs", "excluded"):
-        _count(f"{field}{name}", getattr(request, name), NAMES)
-        for place, text in enumerate(getattr(request, name)):
-            _check_length(f"{field}{name}[{place}]", text)
-    for place, notice in enumerate(request.notices):
-        check_strings(notice, f"{field}notices[{place}]")
+        _check_count(f"{field}{name}", getattr(request, name), NAMES)
+        for index, text in enumerate(getattr(request, name)):
+            _check_length(f"{field}{name}[{index}]", text)
+    for index, notice in enumerate(request.notices):
+        check_strings(notice, f"{field}notices[{index}]")
 
 
 def check_subject(subject: Subject, field: str) -> None:
     for name in ("metrics", "labels", "counters", "assumed"):
-        _count(f"{field}.{name}", getattr(subject, name), FACTS)
-    _count(f"{field}.notices", subject.notices, NOTICES)
-    _count(f"{field}.sites", subject.sites, SITES)
-    for place, site in enumerate(subject.sites):
-        _count(f"{field}.sites[{place}].metrics", site.metrics, FACTS)
-    _count(f"{field}.code", subject.code, SITES)
-    _count(f"{field}.timelines", [lane for timeline in subject.timelines for lane in timeline.lanes], LANES)
+        _check_count(f"{field}.{name}", getattr(subject, name), FACTS)
+    _check_count(f"{field}.notices", subject.notices, NOTICES)
+    _check_count(f"{field}.sites", subject.sites, SITES)
+    for index, site in enumerate(subject.sites):
+        _check_count(f"{field}.sites[{index}].metrics", site.metrics, FACTS)
+    _check_count(f"{field}.code", subject.code, SITES)
+    _check_count(f"{field}.timelines", [lane for timeline in subject.timelines for lane in timeline.lanes], LANES)
     check_strings(subject, field)
 
 
@@ -76,11 +76,11 @@ def _members(message: Message) -> Iterator[tuple[str, object]]:
         if hasattr(value, "items"):
             yield from ((descriptor.name, part) for entry in value.items() for part in entry)
         elif descriptor.is_repeated:
-            yield from ((f"{descriptor.name}[{place}]", item) for place, item in enumerate(value))
+            yield from ((f"{descriptor.name}[{index}]", item) for index, item in enumerate(value))
         else:
             yield descriptor.name, value
 
 
-def _count(field: str, items: Sized, most: int) -> None:
-    if len(items) > most:
-        raise InputError(f"{field}: {len(items):,} entries, over the limit of {most:,}")
+def _check_count(field: str, items: Sized, limit: int) -> None:
+    if len(items) > limit:
+        raise InputError(f"{field}: {len(items):,} entries, over the limit of {limit:,}")

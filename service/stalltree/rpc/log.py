@@ -1,92 +1,76 @@
-"""The server's log: one JSON object per line, on standard error. It never holds what a request says.
+"""The server's log: one JSON object per line, on standard error. It never holds the contents of a request.
 
-Each process writes from a thread of its own, so that a log that nobody reads holds up no call.
+Each process writes from a background thread, so that a full pipe blocks no call. The thread writes in batches,
+which is cheaper than waking it for every call.
 """
 
 import json
 import os
-import queue
 import threading
 import time
+from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_MOST_LINES_WAITING = 1000
-_LAST_LINES_SECONDS = 1.0
+_MAX_QUEUED_LINES = 1000
+_BATCH_SECONDS = 0.05
+_FLUSH_SECONDS = 1.0
+
+_queued: deque[dict[str, object]] = deque()
+# Dropped lines that the log, and the metrics, have not reported yet.
+_dropped: Counter[str] = Counter()
+_dropped_lock = threading.Lock()
 
 
 def log(event: str, **fields: object) -> None:
-    _WRITER.add(_line(event, **fields))
+    if len(_queued) < _MAX_QUEUED_LINES:
+        _queued.append(_record(event, **fields))
+    else:
+        _count_dropped()
 
 
 @contextmanager
 def writing_log() -> Iterator[None]:
-    """Surrounds all that a process logs. At the end, the last lines get a moment to be written."""
-    threading.Thread(target=_WRITER.write_all, daemon=True).start()
+    """Runs the writer thread. On leaving the block, waits briefly for the queued lines to be written."""
+    closing = threading.Event()
+    writer = threading.Thread(target=_write_until, args=(closing,), daemon=True)
+    writer.start()
     try:
         yield
     finally:
-        _WRITER.finish()
+        closing.set()
+        writer.join(_FLUSH_SECONDS)
 
 
-def newly_dropped() -> int:
-    """Returns how many lines this process has dropped since it was last asked."""
-    return _WRITER.dropped_for_metrics.take()
+def newly_dropped(reporter: str = "metrics") -> int:
+    """Returns how many lines this process has dropped since the reporter last asked."""
+    with _dropped_lock:
+        return _dropped.pop(reporter, 0)
 
 
-def _line(event: str, **fields: object) -> bytes:
-    return json.dumps({"time": round(time.time(), 3), "pid": os.getpid(), "event": event, **fields}).encode() + b"\n"
+def _record(event: str, **fields: object) -> dict[str, object]:
+    return {"time": round(time.time(), 3), "pid": os.getpid(), "event": event, **fields}
 
 
-class _Count:
-    def __init__(self) -> None:
-        self._lock, self._value = threading.Lock(), 0
-
-    def add(self, number: int) -> None:
-        with self._lock:
-            self._value += number
-
-    def take(self) -> int:
-        with self._lock:
-            value, self._value = self._value, 0
-        return value
+def _count_dropped(*, log: int = 1, metrics: int = 1) -> None:
+    with _dropped_lock:
+        _dropped.update(log=log, metrics=metrics)
 
 
-class _Writer:
-    def __init__(self) -> None:
-        self.dropped_for_metrics, self._dropped_for_log = _Count(), _Count()
-        self._lines: queue.Queue[bytes] = queue.Queue(_MOST_LINES_WAITING)
-
-    def add(self, line: bytes) -> None:
-        try:
-            self._lines.put_nowait(line)
-        except queue.Full:
-            self._count_dropped()
-
-    def _count_dropped(self) -> None:
-        self.dropped_for_metrics.add(1)
-        self._dropped_for_log.add(1)
-
-    def write_all(self) -> None:
-        while True:
-            if not _written(self._lines.get()):
-                self._count_dropped()
-            elif (dropped := self._dropped_for_log.take()) and not _written(_line("log_dropped", lines=dropped)):
-                self._dropped_for_log.add(dropped)
-            self._lines.task_done()
-
-    def finish(self) -> None:
-        waiter = self._lines.all_tasks_done
-        with waiter:
-            waiter.wait_for(lambda: not self._lines.unfinished_tasks, _LAST_LINES_SECONDS)
+def _write_until(closing: threading.Event) -> None:
+    while _queued or not closing.is_set():
+        if not _queued:
+            closing.wait(_BATCH_SECONDS)
+        elif not _write(_queued.popleft()):
+            _count_dropped()
+        elif (dropped := newly_dropped("log")) and not _write(_record("log_dropped", lines=dropped)):
+            _count_dropped(log=dropped, metrics=0)
 
 
-def _written(line: bytes) -> bool:
-    """One write, so that the lines of several workers do not mix."""
+def _write(record: dict[str, object]) -> bool:
+    """Returns whether the line was written. A single write keeps the lines of several workers from mixing."""
+    line = json.dumps(record).encode() + b"\n"
     try:
         return os.write(2, line) == len(line)
     except OSError:
         return False
-
-
-_WRITER = _Writer()

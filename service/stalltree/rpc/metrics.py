@@ -6,6 +6,9 @@ from stalltree.errors import InputError, StalltreeError
 
 _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 2.5, 10, 60)
 
+# One finished call: its method, its status code, its seconds and the rules that fired.
+Outcome = tuple[str, str, float, list[str]]
+
 
 class Metrics:
     def __init__(self, host: str, port: int) -> None:
@@ -24,15 +27,13 @@ class Metrics:
         except OSError as error:
             raise StalltreeError(f"cannot serve metrics on {host}:{port}: {error.strerror}") from error
 
-    def count(self, calls: Iterable[tuple[str, str, float, list[str]]]) -> None:
+    def count(self, calls: Iterable[Outcome], dropped_lines: int) -> None:
+        self._dropped.inc(dropped_lines)
         for method, code, seconds, fired in calls:
             self._calls.labels(method, code).inc()
             self._seconds.labels(method).observe(seconds)
             for rule in fired:
                 self._fired.labels(rule).inc()
-
-    def count_dropped(self, lines: int) -> None:
-        self._dropped.inc(lines)
 
     def reloaded(self, revision: str, error: str) -> None:
         self._rules.info({"revision": revision})

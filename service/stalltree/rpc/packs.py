@@ -14,10 +14,10 @@ def packs_of(files: Snapshot) -> ListPacksResponse:
 
 
 def snapshot_with(packs: ListPacksResponse) -> Snapshot:
-    """Lays the packs over this release's built-in files, which are those that its readers were written for."""
+    """Lays the packs over the client's own built-in files, which match the client's readers."""
 
-    def laid(sent: Iterable[PackFile]) -> tuple[KnowledgeFile, ...]:
+    def received(sent: Iterable[PackFile]) -> tuple[KnowledgeFile, ...]:
         return tuple(KnowledgeFile(file.name, file.text, max(1, file.layer)) for file in sent)
 
     builtin = snapshot()
-    return Snapshot(builtin.rules + laid(packs.rules), builtin.hardware + laid(packs.hardware))
+    return Snapshot(builtin.rules + received(packs.rules), builtin.hardware + received(packs.hardware))

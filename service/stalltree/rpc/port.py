@@ -8,10 +8,10 @@ from stalltree.rpc.settings import Settings
 
 
 def reserved(settings: Settings) -> socket.socket:
-    """Returns a socket that keeps other servers off the port, also while no worker listens. It takes no connections.
+    """Returns a socket that keeps other servers off the port, even while no worker listens. It accepts nothing.
 
-    SO_REUSEADDR lets a server start again while its old connections linger, but lets two servers bind as well.
-    Only one of them can listen, so a first socket listens until the holder is in place.
+    SO_REUSEADDR lets a server restart while its old connections linger, but also lets two servers bind the port.
+    Only one socket can listen, so `claim` listens until `holder` is bound.
     """
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     try:

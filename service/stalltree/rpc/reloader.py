@@ -1,34 +1,35 @@
 """Watches the rule and hardware folders, and keeps the last revision that passed its checks."""
 
 import gc
+from collections.abc import Sequence
 
 from stalltree.errors import InputError
 from stalltree.knowledge.library import Library
-from stalltree.knowledge.snapshot import Snapshot, SnapshotError, snapshot
+from stalltree.knowledge.snapshot import Folder, Snapshot, SnapshotError, snapshot
 from stalltree.rpc.log import log
-from stalltree.rpc.settings import Settings
 
 
 class Reloader:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, rules: Sequence[Folder], hwconfigs: Sequence[Folder]) -> None:
         """Raises if the files have faults: with no valid rules, nothing is served."""
-        self._folders = settings.rules, settings.hwconfigs
+        self._folders = rules, hwconfigs
         self.snapshot, self.error = snapshot(*self._folders), ""
-        Library(self.snapshot).check()
+        if rules or hwconfigs:
+            Library(self.snapshot).check()
         self._seen: Snapshot | str = self.snapshot
-        self._judged: Snapshot | str = self.snapshot
-        self.is_requested = False  # Until the next reload, which then happens even if nothing has changed.
+        self._checked: Snapshot | str = self.snapshot
+        self.is_requested = False  # Set by SIGHUP: reload even if no file has changed.
 
     def poll(self) -> bool:
-        """Returns whether `snapshot` or `error` is new. Files that still change may be half saved, and wait."""
+        """Returns whether `snapshot` or `error` is new. Files must be the same in two polls, or may be half saved."""
         try:
             found: Snapshot | str = snapshot(*self._folders)
         except SnapshotError as error:
             found = error.for_clients
-        is_still, self._seen = found == self._seen, found
-        if not is_still or (found == self._judged and not self.is_requested):
+        is_stable, self._seen = found == self._seen, found
+        if not is_stable or (found == self._checked and not self.is_requested):
             return False
-        self._judged, self.is_requested = found, False
+        self._checked, self.is_requested = found, False
         self.error = found if isinstance(found, str) else _faults(found)
         if isinstance(found, Snapshot) and not self.error:
             self.snapshot = found

@@ -6,7 +6,7 @@ import re
 import ssl
 from typing import NamedTuple
 
-from stalltree.decoding import decoded
+from stalltree.decoding import text_of
 from stalltree.errors import InputError
 from stalltree.knowledge.snapshot import read_small
 
@@ -56,9 +56,9 @@ def load_tls(cert: File | None, key: File | None, ca: File | None) -> Tls:
 
 
 def load_token(path: File | None) -> str:
-    """From the file, else from STALLTREE_TOKEN. Never from an argument, which other users could see."""
+    """Reads the token from the file, or else from STALLTREE_TOKEN. No flag takes it, as `ps` would show the value."""
     if path is not None:
-        return checked_token("".join(decoded([_read(path)])), str(path))
+        return checked_token(text_of(_read(path)), str(path))
     return checked_token(os.environ[_TOKEN_VARIABLE], _TOKEN_VARIABLE) if _TOKEN_VARIABLE in os.environ else ""
 
 

@@ -19,7 +19,10 @@ SERVICE = "stalltree.v1.DiagnosisService"
 
 
 class Servicer:
-    """A call takes `state` once, so a reload cannot give it two revisions. No reply is sent during a turn."""
+    """A call reads `state` once, so a reload cannot give it two revisions.
+
+    Replies are sent outside `call.scheduled()`, or a caller that reads slowly would keep its time slice.
+    """
 
     def __init__(self, engine: Engine, reload_error: str) -> None:
         self.state = engine, reload_error
@@ -36,9 +39,9 @@ class Servicer:
 
     def _diagnose(self, call: Call) -> list[v1.DiagnoseResponse]:
         request = call.request(v1.DiagnoseRequest)
-        with call.turn():
+        with call.scheduled():
             limits.check_request(request)
-            response = answers.diagnose(self.state[0], request, call.check)
+            response = answers.diagnose(self.state[0], request, call.checkpoint)
             call.count(response.diagnoses)
             return [response]
 
@@ -46,37 +49,37 @@ class Servicer:
         engine, builder, sent = self.state[0], None, 0
         notices: list[v1.Notice] = []
         for request in call.requests(v1.DiagnoseStreamRequest):
-            with call.turn():
+            with call.scheduled():
                 limits.check_envelope(request.batch, "batch.")
             builder = builder or answers.ResponseBuilder(engine, request.batch, is_stream=True)
             notices = [*notices, *request.batch.notices][: limits.NOTICES]
             for subject in request.batch.subjects:
                 if (sent := sent + 1) > limits.SUBJECTS_PER_STREAM:
                     raise InputError(f"batch.subjects: over the limit of {limits.SUBJECTS_PER_STREAM:,} in a stream")
-                yield _streamed(builder, subject, sent - 1, call)
+                yield _stream_reply(builder, subject, sent - 1, call)
         if builder is None or not sent:
             raise InputError("batch.subjects: there is nothing to diagnose")
-        with call.turn():
+        with call.scheduled():
             end = builder.end(notices)
         yield v1.DiagnoseStreamResponse(end=end)
 
     def _diff(self, call: Call) -> list[v1.DiffResponse]:
         request = call.request(v1.DiffRequest)
-        with call.turn():
+        with call.scheduled():
             limits.check_request(request.before, "before.")
             limits.check_request(request.after, "after.")
-            return [answers.diff(self.state[0], request, call.check)]
+            return [answers.diff(self.state[0], request, call.checkpoint)]
 
     def _explain(self, call: Call) -> list[v1.ExplainResponse]:
         request = call.request(v1.ExplainRequest)
-        with call.turn():
+        with call.scheduled():
             limits.check_request(request.facts, "facts.")
             limits.check_strings(request, "request")
-            return [explain(self.state[0], request, call.check)]
+            return [explain(self.state[0], request, call.checkpoint)]
 
     def _list_knowledge(self, call: Call) -> list[v1.ListKnowledgeResponse]:
         call.request(v1.ListKnowledgeRequest)
-        with call.turn():
+        with call.scheduled():
             engine, error = self.state
             response = listing(engine)
             response.reload_error = error
@@ -87,12 +90,12 @@ class Servicer:
         return [packs_of(self.state[0].library.snapshot)]
 
 
-def _streamed(
-    builder: answers.ResponseBuilder, subject: v1.Subject, place: int, call: Call
+def _stream_reply(
+    builder: answers.ResponseBuilder, subject: v1.Subject, index: int, call: Call
 ) -> v1.DiagnoseStreamResponse:
     try:
-        with call.turn():
-            limits.check_subject(subject, f"subjects[{place}]")
+        with call.scheduled():
+            limits.check_subject(subject, f"subjects[{index}]")
             reply = v1.DiagnoseStreamResponse(diagnosis=builder.diagnose(subject))
     except InputError as error:
         code, message = grpc.StatusCode.INVALID_ARGUMENT.name, shorten(str(error), limits.DETAILS_LENGTH)

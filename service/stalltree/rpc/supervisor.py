@@ -29,15 +29,15 @@ class _Worker:
 
 def serve(settings: Settings) -> None:
     """Returns after SIGTERM or SIGINT, once the calls in flight have ended."""
-    reloader = Reloader(settings)
+    reloader = Reloader(settings.rules, settings.hwconfigs)
     with reserved(settings) as holder, writing_log():
         host, port = holder.getsockname()[:2]
         _Supervisor(settings._replace(host=host, port=port), reloader).run()
 
 
 def _work(settings: Settings, pipe: Connection) -> None:
-    for own_of_supervisor in (signal.SIGINT, signal.SIGHUP):
-        signal.signal(own_of_supervisor, signal.SIG_IGN)
+    for number in (signal.SIGINT, signal.SIGHUP):  # The supervisor handles these.
+        signal.signal(number, signal.SIG_IGN)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, ENDING_SIGNALS)
     from stalltree.rpc.worker import work
 
@@ -51,7 +51,7 @@ class _Supervisor:
         self._metrics = Metrics(*settings.metrics) if settings.metrics else None
         self._workers: list[_Worker] = []
         self._is_stopping = False
-        self._announced = False
+        self._has_started = False
 
     def run(self) -> None:
         for number in ENDING_SIGNALS:
@@ -60,7 +60,7 @@ class _Supervisor:
             self._publish()
             watched = time.monotonic()
             while not self._is_stopping:
-                self._tend()
+                self._supervise()
                 if self._reloader.is_requested or time.monotonic() - watched > _WATCH_SECONDS:
                     if self._reloader.poll():
                         self._publish()
@@ -74,7 +74,7 @@ class _Supervisor:
         else:
             self._is_stopping = True
 
-    def _tend(self) -> None:
+    def _supervise(self) -> None:
         while len(self._workers) < self._settings.workers and not self._is_stopping:
             self._start_worker()
         ready = wait([worker.pipe for worker in self._workers], _TICK_SECONDS)
@@ -84,18 +84,17 @@ class _Supervisor:
             try:
                 calls, dropped = worker.pipe.recv()
             except (EOFError, OSError):
-                self._bury(worker)
+                self._remove_dead(worker)
                 continue
             if not worker.serving:
                 worker.serving = True
                 log("worker_started", worker=worker.process.pid)
             if self._metrics:
-                self._metrics.count(calls)
-                self._metrics.count_dropped(dropped)
+                self._metrics.count(calls, dropped)
         if self._metrics:
-            self._metrics.count_dropped(newly_dropped())
-        if not self._announced and all(worker.serving for worker in self._workers):
-            self._announced = True
+            self._metrics.count([], newly_dropped())
+        if not self._has_started and all(worker.serving for worker in self._workers):
+            self._has_started = True
             metrics = {"metrics_port": self._metrics.port} if self._metrics else {}
             log("serving", address=self._settings.address, revision=self._reloader.snapshot.revision(), **metrics)
 
@@ -110,15 +109,15 @@ class _Supervisor:
         self._workers.append(worker := _Worker(process, ours))
         self._send(worker)
 
-    def _bury(self, worker: _Worker) -> None:
+    def _remove_dead(self, worker: _Worker) -> None:
         worker.process.join()
         worker.pipe.close()
         self._workers.remove(worker)
         log("worker_died", worker=worker.process.pid, status=worker.process.exitcode)
-        if not self._announced:
+        if not self._has_started:
             raise StalltreeError("a worker could not start; its error is above")
         if not worker.serving:
-            time.sleep(1)  # It would only fail again at once.
+            time.sleep(1)  # A worker that fails at start-up must not be restarted in a tight loop.
 
     def _publish(self) -> None:
         for worker in self._workers:
@@ -137,5 +136,5 @@ class _Supervisor:
         for worker in self._workers:
             worker.process.join(max(0.0, deadline - time.monotonic()))
             worker.process.kill()
-        if self._announced:
+        if self._has_started:
             log("stopped")

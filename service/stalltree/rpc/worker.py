@@ -22,40 +22,44 @@ from stalltree.knowledge.library import Library
 from stalltree.knowledge.snapshot import Snapshot
 from stalltree.rpc import limits
 from stalltree.rpc.call import Call
-from stalltree.rpc.guard import THREADS, Guard, Outcome
+from stalltree.rpc.guard import THREADS, Guard
 from stalltree.rpc.log import newly_dropped
+from stalltree.rpc.metrics import Outcome
 from stalltree.rpc.servicer import SERVICE, Servicer
 from stalltree.rpc.settings import Settings
 
 _POLL_SECONDS = 0.2
+# At the default of 700 new objects, collections take a noticeable part of each call.
+_GC_THRESHOLD = 10_000
 
 
 def work(settings: Settings, supervisor: Connection) -> None:
     stopping = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: stopping.set())
     _allow_all_descriptors()
+    gc.set_threshold(_GC_THRESHOLD)
     outcomes: deque[Outcome] = deque(maxlen=100_000 if settings.metrics else 0)
     files, error = supervisor.recv()
     servicer, guard = Servicer(_engine(files), error), Guard(settings.token, settings.idle_seconds, outcomes.append)
-    checks = health.HealthServicer()
-    checks.set(SERVICE, health_pb2.HealthCheckResponse.SERVING)
+    health_service = health.HealthServicer()
+    health_service.set(SERVICE, health_pb2.HealthCheckResponse.SERVING)
     draining: Future[None] = Future()
-    standard = _standard_services(guard, checks, draining)
+    standard = _standard_services(guard, health_service, draining)
     server = _start(settings, [guard.private(SERVICE, servicer.methods()), *standard])
-    # Reports go from a thread of their own, so that the two ends never wait on each other.
+    # Reports have their own thread, so that worker and supervisor cannot both block on writing to the pipe.
     threading.Thread(target=_report, args=(supervisor, outcomes, stopping), daemon=True).start()
-    threading.Thread(target=_time_out, args=(guard, draining), daemon=True).start()
+    threading.Thread(target=_enforce_time_outs, args=(guard, draining), daemon=True).start()
     with suppress(EOFError, OSError):  # The supervisor is gone.
         while not stopping.is_set():
             if supervisor.poll(_POLL_SECONDS):
                 _reload(servicer, *supervisor.recv())
-    checks.enter_graceful_shutdown()
+    health_service.enter_graceful_shutdown()
     draining.set_result(None)
     server.stop(settings.drain_seconds).wait()
 
 
 def _allow_all_descriptors() -> None:
-    """Each connection takes one, and the usual soft limit is a thousand."""
+    """Each connection takes a file descriptor, and the usual soft limit is 1,024."""
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
@@ -76,23 +80,23 @@ def _reload(servicer: Servicer, files: Snapshot, error: str) -> None:
 
 
 def _standard_services(
-    guard: Guard, checks: health.HealthServicer, draining: Future[None]
+    guard: Guard, health_service: health.HealthServicer, draining: Future[None]
 ) -> list[grpc.GenericRpcHandler]:
-    mirror = reflection.ReflectionServicer((SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME))
+    reflector = reflection.ReflectionServicer((SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME))
 
     def check(call: Call) -> list[Message]:
-        return [checks.Check(call.request(health_pb2.HealthCheckRequest), call.context)]
+        return [health_service.Check(call.request(health_pb2.HealthCheckRequest), call.context)]
 
     def watch(call: Call) -> Iterable[Message]:
         """The status changes only once, when the worker stops. The call then ends, or it would hold up the drain."""
-        first = next(checks.Watch(call.request(health_pb2.HealthCheckRequest), call.context))
+        first = next(health_service.Watch(call.request(health_pb2.HealthCheckRequest), call.context))
         yield first
         call.wait_for(draining)
         if first.status == first.SERVING:
             yield health_pb2.HealthCheckResponse(status=first.NOT_SERVING)
 
     def reflect(call: Call) -> Iterable[Message]:
-        yield from mirror.ServerReflectionInfo(call.requests(reflection_pb2.ServerReflectionRequest), call.context)
+        yield from reflector.ServerReflectionInfo(call.requests(reflection_pb2.ServerReflectionRequest), call.context)
 
     return [
         guard.public(health.SERVICE_NAME, {"Check": check, "Watch": watch}),
@@ -106,7 +110,7 @@ def _start(settings: Settings, handlers: list[grpc.GenericRpcHandler]) -> grpc.S
         "grpc.so_reuseport": 1,
         "grpc.max_receive_message_length": limits.MESSAGE_BYTES,
         "grpc.server_handshake_timeout_ms": idle_ms,
-        "grpc.max_connection_idle_ms": limits.WAITS_PER_CALL * idle_ms,
+        "grpc.max_connection_idle_ms": limits.IDLE_BUDGET_FACTOR * idle_ms,
     }
     server = grpc.server(ThreadPoolExecutor(THREADS), handlers, options=list(options.items()))
     cert, key, ca = settings.tls
@@ -118,7 +122,7 @@ def _start(settings: Settings, handlers: list[grpc.GenericRpcHandler]) -> grpc.S
     return server
 
 
-def _time_out(guard: Guard, draining: Future[None]) -> None:
+def _enforce_time_outs(guard: Guard, draining: Future[None]) -> None:
     while True:
         time.sleep(_POLL_SECONDS)
         guard.end_overdue()
@@ -127,10 +131,9 @@ def _time_out(guard: Guard, draining: Future[None]) -> None:
 
 
 def _report(supervisor: Connection, outcomes: deque[Outcome], stopping: threading.Event) -> None:
-    """Sends the calls that have ended and the count of dropped log lines. The first report says that it serves."""
+    """Sends finished calls and the count of dropped log lines. The first, empty report means "ready"."""
     with suppress(OSError):
         supervisor.send(([], 0))
         while not stopping.wait(_POLL_SECONDS):
             if (dropped := newly_dropped()) or outcomes:
-                # As plain tuples, since the supervisor must not import gRPC to read them.
-                supervisor.send(([tuple(outcomes.popleft()) for _ in range(len(outcomes))], dropped))
+                supervisor.send(([outcomes.popleft() for _ in range(len(outcomes))], dropped))
