@@ -12,7 +12,7 @@ ENDING_SIGNALS = tuple(number for number in signal.Signals if number.name in ("S
 def blocked_for_children() -> Iterator[None]:
     """Processes that this thread starts in the block begin with the ending signals blocked.
 
-    Ctrl-C reaches the whole process group, and a Python that is still starting would answer it with a traceback.
+    Ctrl-C reaches the whole process group, and a child interpreter that is still starting would print a traceback.
     """
     if sys.platform == "win32":
         yield

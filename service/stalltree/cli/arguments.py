@@ -3,6 +3,7 @@
 import math
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
+from functools import partial
 from typing import Any, NoReturn
 
 from stalltree import __version__
@@ -32,13 +33,16 @@ def parse(argv: list[str]) -> Namespace:
     )
     parser.add_argument("--version", action="version", version=f"stalltree {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for add in (_analyze, _facts, _diff, _explain, _profile, _rules, _hardware, _serve):
+    builders = _analyze, _facts, _diff, _explain, _profile, _rules, _hardware, _serve
+    # Building every command is slow, and only the help and a usage error need them all.
+    chosen = [add for add in builders if argv and add.__name__ == f"_{argv[0]}"]
+    for add in chosen or builders:
         add(commands)
     if not argv:
         parser.print_help(sys.stderr)
         raise SystemExit(2)
     arguments, rest = parser.parse_known_args(argv)
-    # argparse takes paths only in one run, and people put flags between them.
+    # argparse takes only consecutive paths, but people put flags between them.
     if rest and (not hasattr(arguments, "paths") or any(word.startswith("-") and word != "-" for word in rest)):
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     if rest:
@@ -65,11 +69,7 @@ def _count(text: str, least: int = 1) -> int:
     return int(text)
 
 
-def _count_from_zero(text: str) -> int:
-    return _count(text, least=0)
-
-
-def _amount(text: str) -> float:
+def _non_negative(text: str) -> float:
     try:
         if 0 <= (value := float(text.removesuffix("%"))) < math.inf:
             return value
@@ -78,26 +78,26 @@ def _amount(text: str) -> float:
     raise ArgumentTypeError(f"'{text}' is not a number from 0 up")
 
 
-def _given(text: str) -> str:
+def _non_empty(text: str) -> str:
     """An unset shell variable leaves an empty value, which must neither switch a protection off nor mean `.`."""
     if not text.strip():
         raise ArgumentTypeError("the value is empty")
     return text
 
 
-def _packs(parser: ArgumentParser) -> None:
+def _pack_flags(parser: ArgumentParser) -> None:
     for flag, what in (("--rules", "rules"), ("--hwconfigs", "hardware files")):
         parser.add_argument(
             flag,
             action="append",
-            type=_given,
+            type=_non_empty,
             default=[],
             metavar="DIR",
             help=f"lay your {what} over the built-in ones",
         )
 
 
-def _reading(parser: ArgumentParser) -> None:
+def _reading_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("reading").add_argument
     add("--hardware", "-c", metavar="NAME|INI", help="the chip, where the file does not tell or is wrong")
     add("--select", "-id", metavar="ID|NAME", help="one launch by id, or subjects by a part of their name")
@@ -109,10 +109,10 @@ def _reading(parser: ArgumentParser) -> None:
     add("--head-dim", type=_count, metavar="N", help="the head size of attention cases")
     add("--kv-heads", type=_count, metavar="N", help="the key-value heads of attention cases")
     add("--dtype", metavar="TYPE", help="the data type of attention cases, such as bf16")
-    _packs(parser)
+    _pack_flags(parser)
 
 
-def _writing(parser: ArgumentParser, formats: tuple[str, ...] = FORMATS) -> None:
+def _writing_flags(parser: ArgumentParser, formats: tuple[str, ...] = FORMATS) -> None:
     add = parser.add_argument_group("writing").add_argument
     add("--format", choices=formats, help="the default is the suffix of -o, else text")
     add("--output", "-o", metavar="FILE|DIR/" if formats is FORMATS else "FILE", help="where to write")
@@ -120,15 +120,15 @@ def _writing(parser: ArgumentParser, formats: tuple[str, ...] = FORMATS) -> None
     parser.set_defaults(formats=formats)
 
 
-def _remote(parser: ArgumentParser) -> None:
+def _server_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("using a server").add_argument
     add("--server", metavar="HOST:PORT", help="ask this server instead of working in process")
-    add("--timeout", type=_amount, default=120.0, metavar="SECONDS", help="the deadline (default: 120)")
+    add("--timeout", type=_non_negative, default=120.0, metavar="SECONDS", help="the deadline (default: 120)")
     add("--tls", action="store_true", help="use TLS with the system's certificate authorities")
-    add("--tls-ca", type=_given, metavar="PEM", help="use TLS with this certificate authority")
-    add("--tls-cert", type=_given, metavar="PEM", help="a client certificate")
-    add("--tls-key", type=_given, metavar="PEM", help="its key")
-    add("--token-file", type=_given, metavar="FILE", help="a bearer token (default: $STALLTREE_TOKEN)")
+    add("--tls-ca", type=_non_empty, metavar="PEM", help="use TLS with this certificate authority")
+    add("--tls-cert", type=_non_empty, metavar="PEM", help="a client certificate")
+    add("--tls-key", type=_non_empty, metavar="PEM", help="its key")
+    add("--token-file", type=_non_empty, metavar="FILE", help="a bearer token (default: $STALLTREE_TOKEN)")
 
 
 def _analyze(commands: Any) -> None:
@@ -137,7 +137,7 @@ def _analyze(commands: Any) -> None:
     parser.add_argument(
         "-i", dest="inputs", action="append", default=[], metavar="PATH", help="the same, as DrGPU has it"
     )
-    for add in (_reading, _writing, _remote):
+    for add in (_reading_flags, _writing_flags, _server_flags):
         add(parser)
 
 
@@ -146,8 +146,8 @@ def _facts(commands: Any) -> None:
     parser = _command(commands, "facts", "diagnose.facts", summary, "facts report.csv > facts.json")
     parser.add_argument("paths", nargs="+", metavar="PATH")
     parser.add_argument("--output", "-o", metavar="FILE", help="where to write")
-    _reading(parser)
-    _remote(parser)
+    _reading_flags(parser)
+    _server_flags(parser)
 
 
 def _diff(commands: Any) -> None:
@@ -157,8 +157,8 @@ def _diff(commands: Any) -> None:
     parser.add_argument(
         "--select-after", metavar="ID|NAME", help="the subject in AFTER, where --select does not fit it"
     )
-    parser.add_argument("--fail-above", type=_amount, metavar="PERCENT", help="exit with 3 on a larger slowdown")
-    for add in (_reading, _writing, _remote):
+    parser.add_argument("--fail-above", type=_non_negative, metavar="PERCENT", help="exit with 3 on a larger slowdown")
+    for add in (_reading_flags, _writing_flags, _server_flags):
         add(parser)
 
 
@@ -167,9 +167,9 @@ def _explain(commands: Any) -> None:
     parser = _command(commands, "explain", "diagnose.explain", summary, "explain nvidia.bank_conflicts report.csv")
     parser.add_argument("rule", metavar="RULE")
     parser.add_argument("paths", nargs="+", metavar="PATH")
-    _reading(parser)
-    _writing(parser, ("text", "json"))
-    _remote(parser)
+    _reading_flags(parser)
+    _writing_flags(parser, ("text", "json"))
+    _server_flags(parser)
 
 
 def _profile(commands: Any) -> None:
@@ -178,7 +178,7 @@ def _profile(commands: Any) -> None:
     add = parser.add_argument
     add("command", nargs="+", metavar="COMMAND", help="the program and its arguments, after --")
     add("--kernel", metavar="NAME", help="only kernels whose name holds this, or regex:EXPRESSION; never collectives")
-    add("--skip", type=_count_from_zero, default=0, metavar="N", help="let this many matching launches pass first")
+    add("--skip", type=partial(_count, least=0), default=0, metavar="N", help="skip this many matching launches first")
     add("--count", type=_count, metavar="N", help="profile this many launches, then kill the program")
     add("--keep-running", action="store_true", help="with --count, let the program run to its end")
     add("--nvtx", metavar="RANGE", help="only launches, from any thread, while this NVTX push/pop range is open")
@@ -186,23 +186,25 @@ def _profile(commands: Any) -> None:
     add("--ncu-arg", action="append", default=[], metavar="ARG", help="passed on, as in --ncu-arg=--clock-control=none")
     add("--report", metavar="FILE", help="where to keep the report (default: stalltree-N.ncu-rep)")
     add("--dry-run", action="store_true", help="print the command and stop")
-    for add_group in (_reading, _writing, _remote):
+    for add_group in (_reading_flags, _writing_flags, _server_flags):
         add_group(parser)
 
 
 def _lookup(actions: Any, name: str, run: str, summary: str, example: str) -> ArgumentParser:
-    """Adds a command that shows what is in force, here or on a server."""
+    """Adds a command that shows the loaded rules or chips, in process or on a server."""
     parser = _command(actions, name, run, summary, example)
-    _packs(parser)
-    _remote(parser)
+    _pack_flags(parser)
+    _server_flags(parser)
     return parser
 
 
 def _rules(commands: Any) -> None:
     group = _command(commands, "rules", "", "check, test and look up rules", "rules check --rules my-rules")
     actions = group.add_subparsers(required=True, metavar="ACTION")
-    _packs(_command(actions, "check", "knowledge.check", "report every fault", "rules check --rules my-rules"))
-    _packs(_command(actions, "test", "knowledge.test", "run the cases beside the rules", "rules test --rules my-rules"))
+    _pack_flags(_command(actions, "check", "knowledge.check", "report every fault", "rules check --rules my-rules"))
+    _pack_flags(
+        _command(actions, "test", "knowledge.test", "run the cases beside the rules", "rules test --rules my-rules")
+    )
     listing = _lookup(actions, "list", "knowledge.list_rules", "list the suggestions and notices", "rules list tpu")
     listing.add_argument("kind", nargs="?", default="", metavar="KIND", help="only kinds that start so")
     one = _lookup(actions, "show", "knowledge.show_rule", "show a rule or a fact", "rules show nvidia.fp64")
@@ -222,23 +224,23 @@ def _serve(commands: Any) -> None:
     add = parser.add_argument
     add("--listen", default="127.0.0.1:50051", metavar="HOST:PORT", help="default: 127.0.0.1:50051")
     add("--workers", type=_count, default=1, metavar="N", help="processes on that port (default: 1)")
-    _packs(parser)
-    add("--tls-cert", type=_given, metavar="PEM", help="the server's certificate")
-    add("--tls-key", type=_given, metavar="PEM", help="its key")
-    add("--tls-client-ca", type=_given, metavar="PEM", help="require client certificates from this authority")
-    add("--token-file", type=_given, metavar="FILE", help="require this bearer token (default: $STALLTREE_TOKEN)")
+    _pack_flags(parser)
+    add("--tls-cert", type=_non_empty, metavar="PEM", help="the server's certificate")
+    add("--tls-key", type=_non_empty, metavar="PEM", help="its key")
+    add("--tls-client-ca", type=_non_empty, metavar="PEM", help="require client certificates from this authority")
+    add("--token-file", type=_non_empty, metavar="FILE", help="require this bearer token (default: $STALLTREE_TOKEN)")
     add("--insecure", action="store_true", help="allow listening beyond loopback without TLS")
     add("--metrics", metavar="HOST:PORT", help="serve Prometheus metrics here, without TLS")
     add(
         "--idle-timeout",
-        type=_amount,
+        type=_non_negative,
         default=30.0,
         metavar="SECONDS",
         help="how long a caller may keep a call waiting (default: 30)",
     )
     add(
         "--drain",
-        type=_amount,
+        type=_non_negative,
         default=30.0,
         metavar="SECONDS",
         help="time for calls to end after SIGTERM (default: 30)",

@@ -13,9 +13,9 @@ from typing import TextIO
 from stalltree.errors import InputError, StalltreeError
 
 _DESCRIPTORS = Path("/dev/fd")
-_MOST_LINKS = 40
-# With any other error, the user has named a place that cannot be written.
-_FAULTS_OF_THE_MACHINE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF)
+_MAX_LINKS = 40
+# These exit with status 1. Any other error means that the user named a path that cannot be written.
+_SYSTEM_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF)
 
 
 def show(text: str) -> None:
@@ -26,7 +26,7 @@ def show(text: str) -> None:
 
 
 def write_standard_output(content: Iterable[bytes]) -> None:
-    """Ends quietly where the reader, such as `head`, has seen enough. The exit status must not change then."""
+    """A closed pipe, as after `| head`, is no error, and must not change the exit status."""
     try:
         sys.stdout.flush()
         for piece in content:
@@ -41,7 +41,7 @@ def write_standard_output(content: Iterable[bytes]) -> None:
 
 
 def abandon(stream: TextIO) -> None:
-    """Discards what a failed stream still holds, of which Python would complain again at exit."""
+    """Points a failed stream at /dev/null, so that flushing its buffer cannot fail a second time."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
@@ -77,13 +77,13 @@ def _explained(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        kind = StalltreeError if error.errno in _FAULTS_OF_THE_MACHINE else InputError
+        kind = StalltreeError if error.errno in _SYSTEM_ERRORS else InputError
         raise kind(f"{path}: cannot be written: {error.strerror}") from error
 
 
 def _descriptor_of(path: Path) -> int | None:
     """Returns the descriptor that a path such as /dev/stdout stands for."""
-    for _ in range(_MOST_LINKS):
+    for _ in range(_MAX_LINKS):
         if path.name.isdecimal() and path.parent.resolve() == _DESCRIPTORS.resolve():
             return int(path.name)
         if not path.is_symlink():
@@ -103,13 +103,13 @@ def _write_stream(path: Path, content: Iterable[bytes]) -> None:
 
 
 def _write_draft(draft: Path, target: Path, content: Iterable[bytes]) -> None:
-    """Writes what will replace the target. The draft has the target's group and mode before it has any content."""
+    """Writes the target's temporary replacement, which gets the target's owner and mode before any content."""
     is_new = not target.exists()
     draft.touch(0o666 if is_new else 0o600)
     with draft.open("wb") as file:
         if not is_new:
             status = target.stat()
-            with suppress(PermissionError):  # Only root may give a file away, and only a member to a group.
+            with suppress(PermissionError):  # Changing the group needs membership, and the owner needs root.
                 os.chown(draft, -1, status.st_gid)
                 os.chown(draft, status.st_uid, -1)
             shutil.copymode(target, draft)

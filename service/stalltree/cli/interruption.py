@@ -11,7 +11,7 @@ from typing import Any
 
 from stalltree.signals import ENDING_SIGNALS
 
-# Marks the processes that the command starts. A shell's own jobs are children too, if the shell ran it with `exec`.
+# This variable marks the processes that the command starts. After a shell's `exec`, the shell's jobs are children too.
 _MARK = "STALLTREE_PARENT"
 _CHILDREN_SECONDS = 3
 _CLEANUP_SECONDS = 15
@@ -35,7 +35,7 @@ def interruptible(command: Callable[[], int]) -> int:
         interruption.is_command_over = True
     except BaseException:
         interruption.is_command_over = True
-        if not interruption.number:  # Otherwise it is KeyboardInterrupt, or what a library has made of that.
+        if not interruption.number:  # After a signal, the error is KeyboardInterrupt or a library's wrapper of it.
             raise
     if interruption.number:
         return interruption.finish()
@@ -52,14 +52,14 @@ class _Interruption:
         self._is_in_handler = False
 
     def handle(self, number: int, _: object) -> None:
-        """A signal often comes twice, and the second must not break off the cleaning up."""
+        """A signal often comes twice, and the second must not interrupt the clean-up."""
         if self._is_in_handler or _is_unwinding():
             return
         self._is_in_handler = True
         try:
             if not self.number:
                 self.number = number
-                self._begin()
+                self._begin_shutdown()
         finally:
             self._is_in_handler = False
         if not self.is_command_over:
@@ -75,24 +75,24 @@ class _Interruption:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         return 128 + self.number
 
-    def _begin(self) -> None:
+    def _begin_shutdown(self) -> None:
         import threading
 
         import psutil
 
         sys.unraisablehook = lambda _: None
-        threading.Thread(target=self._insist, daemon=True).start()
+        threading.Thread(target=self._repeat_signal, daemon=True).start()
         for child in psutil.Process().children(recursive=True):
             with suppress(psutil.Error, ProcessLookupError):
                 # The resource trackers of multiprocessing are needed until the exit, and then end by themselves.
                 if child.environ().get(_MARK) == os.environ[_MARK] and "resource_tracker" not in str(child.cmdline()):
                     self._children.append(child)
-                    # A terminal sends Ctrl-C to the whole process group, so the other signals go just as far.
+                    # Ctrl-C has already reached the whole process group. Forward the other signals to that group.
                     if self.number != signal.SIGINT and os.getpgid(child.pid) == os.getpgrp():
                         child.terminate()
 
-    def _insist(self) -> None:
-        """An error that is raised in a finalizer or a callback is lost, and cleaning up can block."""
+    def _repeat_signal(self) -> None:
+        """Repeats the signal, since a finalizer can swallow the exception. Exits by force if the clean-up hangs."""
         for _ in range(round(_CLEANUP_SECONDS / _REPEAT_SECONDS)):
             time.sleep(_REPEAT_SECONDS)
             interrupt_main(signal.Signals(self.number))

@@ -3,7 +3,8 @@
 from argparse import Namespace
 
 from stalltree.cli.connection import backend_of
-from stalltree.cli.output import complain, show, terminal
+from stalltree.cli.destinations import show
+from stalltree.cli.output import complain, terminal
 from stalltree.engine.engine import Engine
 from stalltree.engine.rule_tests import run_cases
 from stalltree.errors import InputError, did_you_mean

@@ -1,5 +1,6 @@
 """The entry point: runs one command, and turns errors into one message and an exit status."""
 
+import atexit
 import gc
 import os
 import signal
@@ -16,19 +17,26 @@ FAILURE, BAD_INPUT = 1, 2
 def main() -> int:
     _occupy_closed_streams()
     if sys.argv[1:2] == ["serve"]:
-        # To a server, SIGHUP means reload. One that is still starting will find any change by itself.
+        # To a server, SIGHUP means reload. A server that is still starting will find any change by itself.
         signal.signal(signal.SIGHUP, signal.SIG_IGN)
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
-    # Loading makes many objects that all stay. Searching them for garbage, then and at exit, takes a fifth of a run.
+    # Loading creates many objects that stay alive. Searching them for garbage would take a fifth of a run.
     gc.set_threshold(200_000)
+    status = None
+
+    @atexit.register  # The first handler runs last, after the libraries have cleaned up.
+    def skip_teardown() -> None:
+        """Freeing every object would take a twentieth of a run. Output is flushed wherever it is written."""
+        if status is not None:
+            os._exit(status)
+
     status = interruptible(lambda: run(sys.argv[1:]))
-    gc.freeze()
     return status
 
 
 def _occupy_closed_streams() -> None:
-    """Python gives None for a closed stream, and the next file to be opened would take the stream's descriptor."""
-    # Input and output are opened the wrong way round, so that using them is still an error.
+    """Opens /dev/null for each closed standard stream, whose descriptor would otherwise go to the next file opened."""
+    # stdin is opened for writing and stdout for reading, so that using either is still an error.
     for name, access, mode in (("stdin", os.O_WRONLY, "r"), ("stdout", os.O_RDONLY, "w"), ("stderr", os.O_WRONLY, "w")):
         if getattr(sys, name) is None:
             descriptor = os.open(os.devnull, access)
@@ -37,7 +45,7 @@ def _occupy_closed_streams() -> None:
 
 
 def run(argv: Sequence[str]) -> int:
-    # These take a while to load, and signals must be handled by then.
+    # These imports are slow, so they come after the signal handlers are set.
     from stalltree.cli.arguments import parse
     from stalltree.cli.output import complain
     from stalltree.figures import shorten
@@ -53,8 +61,6 @@ def run(argv: Sequence[str]) -> int:
     except StalltreeError as error:
         complain(f"stalltree: {shorten(str(error), 1000)}")
         return BAD_INPUT if isinstance(error, InputError) else FAILURE
-    except KeyboardInterrupt:
-        return 128 + signal.SIGINT
     except OSError as error:
         complain(f"stalltree: {error}")
         return FAILURE

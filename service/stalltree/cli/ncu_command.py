@@ -9,7 +9,7 @@ from stalltree.errors import InputError
 from stalltree.knowledge.library import Library
 from stalltree.knowledge.snapshot import snapshot
 
-# The flags of ncu that are set here, or that change what is set here, with their short forms.
+# The ncu flags that this module sets or depends on, with their short forms.
 _FLAGS = (
     "--set --import-source --target-processes --export,-o --kernel-name,-k --kernel-name-base --kernel-id "
     "--launch-skip,-s --launch-count,-c --kill --nvtx-include --nvtx-push-pop-scope --replay-mode --communicator"
@@ -51,7 +51,7 @@ def _kernel_flags(arguments: Namespace, passed: dict[str, str]) -> dict[str, str
     replays_ranks_together = passed.get("--communicator", "none") != "none"
     collectives = "" if replays_ranks_together else collectives_in(tables)
     flags = {"--kernel-name": kernel_filter(arguments.kernel, collectives)}
-    # The base holds for --kernel-id too, and a name in that flag is the function's alone.
+    # --kernel-name-base also applies to --kernel-id, whose name part expects a bare function name.
     if not passed.get("--kernel-id", "").strip(":0123456789"):
         flags["--kernel-name-base"] = "demangled"
     return flags

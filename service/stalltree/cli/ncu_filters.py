@@ -15,7 +15,7 @@ Table = Mapping[str, float | str]
 _REGEX = "regex:"
 _NEVER = r"\b\B"
 _WORD_START = r"(?:(?<![A-Za-z\d])|(?<=[a-z])(?=[A-Z]))"
-# What only a whole name has: namespaces, template arguments and parameters.
+# Marks of a full name, as opposed to a bare function name: namespaces, template arguments and parameters.
 _WHOLE_NAME = re.compile(r"::|<|\\\(")
 _NAMESPACE = r"(?:\w+|<unnamed>)::"
 _RETURN_TYPE = r"(?:void |[\w:]+<.*?>::type )?+"
@@ -52,7 +52,7 @@ def check_selection(flag: str, value: str | None) -> None:
 
 def collectives_in(tables: Mapping[str, Table]) -> str:
     """Returns a pattern, from the start of a name, for the kernels that a trace would count as communication."""
-    # The keys with a bracket or a hyphen are of a TPU's ops.
+    # Keys with a bracket or a hyphen name TPU ops, which ncu never sees.
     parts = [key for key in _keys_of(tables["work.classes"], "communication") if not re.search(r"[\[-]", key)]
     named = "|".join(re.escape(part).replace(r"\^", r"\b") for part in parts) or _NEVER
     local, collective = (_with_words(_keys_of(tables["collectives.words"], kind)) for kind in ("local", "collective"))
@@ -106,7 +106,7 @@ def _selection(kernel: str | None) -> str:
 
 
 def _in_any_spelling(name: str) -> str:
-    """Returns a pattern for a part of a name as ncu prints it, without casts and namespaces, or as a trace does."""
+    """Returns a pattern for a name that was copied from ncu's output, which drops casts and namespaces, or a trace."""
     parts, previous = [], ""
     for token in _TOKEN.finditer(_UNMATCHABLE.split(name)[0]):
         text = token[0]

@@ -1,4 +1,4 @@
-"""Chooses where an answer goes and in which format, and keeps it off the files that were read."""
+"""Chooses an answer's destination and format, and refuses to overwrite a file that was read."""
 
 import os
 import re
@@ -8,8 +8,7 @@ from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from stalltree.cli.destinations import abandon, is_stream, write_files, write_standard_output
-from stalltree.cli.destinations import show as show
+from stalltree.cli.destinations import abandon, is_stream, show, write_files, write_standard_output
 from stalltree.errors import InputError
 from stalltree.figures import printable
 from stalltree.render.formats import Answer, as_text, pieces
@@ -28,7 +27,7 @@ def terminal() -> tuple[bool, int]:
 
 
 def complain(*lines: str) -> None:
-    """Writes lines to standard error. If that fails, only the exit status is left to tell."""
+    """Writes lines to standard error. If the write fails, only the exit status reports the error."""
     try:
         print(*map(printable, lines), sep="\n", file=sys.stderr, flush=True)
     except OSError:
@@ -36,14 +35,14 @@ def complain(*lines: str) -> None:
 
 
 class Output:
-    """Made before the work starts, so that a bad -o is found first."""
+    """The destination and format of one command. Create it before the work starts, so that a bad -o fails early."""
 
     def __init__(self, arguments: Namespace, inputs: Iterable[str], format: str = "") -> None:
         name = "" if arguments.output == "-" else arguments.output or ""
         self._path, self._top = Path(name) if name else None, getattr(arguments, "top", None)
         self._is_folder = bool(name) and (name.endswith(("/", os.sep)) or Path(name).is_dir())
         self._inputs: list[Path] = []
-        self._is_stem = False
+        self._is_stem = False  # DrGPU's `-o NAME`, which writes NAME.svg and NAME.dot.
         self.format: str = format or arguments.format or self._implied_format(arguments.formats)
         if self._path and not self._is_folder and not self._path.parent.is_dir():
             raise InputError(f"{self._path.parent}: no such folder")

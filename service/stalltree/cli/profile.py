@@ -9,9 +9,10 @@ from argparse import Namespace
 from pathlib import Path
 
 from stalltree.cli.connection import backend_of
+from stalltree.cli.destinations import show
 from stalltree.cli.diagnose import analyze_paths
 from stalltree.cli.ncu_command import ncu_command
-from stalltree.cli.output import Output, complain, show
+from stalltree.cli.output import Output, complain
 from stalltree.errors import InputError, StalltreeError
 from stalltree.figures import printable
 from stalltree.readers.nvidia.log import complaint, is_caveat, is_complaint, why_nothing_was_measured
@@ -27,7 +28,7 @@ def profile(arguments: Namespace) -> None:
     if not (ncu := shutil.which(arguments.ncu)):
         raise StalltreeError(f"cannot find {arguments.ncu}: install Nsight Compute, or name it with --ncu")
     status, log = _run(ncu_command(arguments, report))
-    if not (report := next(filter(Path.is_file, _spellings(report)), report)).is_file():
+    if not (report := next(filter(Path.is_file, _possible_names(report)), report)).is_file():
         raise StalltreeError(why_nothing_was_measured(log) or f"ncu wrote no report, and exited with status {status}")
     complain(f"stalltree: the report is {report}. {complaint(log)}".strip())
     # Without the ncu-report package, the same ncu must read it back.
@@ -38,16 +39,16 @@ def profile(arguments: Namespace) -> None:
 def _report_path(given: str | None) -> Path:
     if not given:
         numbered = (Path(f"stalltree-{n}{_SUFFIX}") for n in itertools.count(1))
-        return next(path for path in numbered if not any(map(Path.exists, _spellings(path))))
+        return next(path for path in numbered if not any(map(Path.exists, _possible_names(path))))
     report = Path(given if given.endswith((_SUFFIX, _COMPRESSED)) else given + _SUFFIX)
-    if taken := next(filter(Path.exists, _spellings(report)), None):
+    if taken := next(filter(Path.exists, _possible_names(report)), None):
         raise InputError(f"{taken}: exists already; delete it, or name another with --report")
     if not report.parent.is_dir():
         raise InputError(f"{report.parent}: no such folder")
     return report
 
 
-def _spellings(report: Path) -> list[Path]:
+def _possible_names(report: Path) -> list[Path]:
     """Returns the names under which ncu can write the report. Recent versions compress it unasked."""
     return [report, report.with_suffix(_COMPRESSED)]
 
