@@ -11,6 +11,7 @@ import pytest
 
 import stalltree
 from helpers import EXAMPLES, SAMPLES, TRANSPOSE, launches
+from shared_backends import shared_backends  # noqa: F401
 
 COMMAND = [sys.executable, "-m", "stalltree"]
 STARTS = {

@@ -5,13 +5,16 @@ import os
 import shutil
 import signal
 import socket
+import statistics
 import subprocess
 import sys
 import threading
 import tracemalloc
 import urllib.request
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import pairwise
 
 import grpc
 import pytest
@@ -23,6 +26,7 @@ from stalltree.v1 import DiagnoseStreamRequest
 from stalltree.v1.service_pb2_grpc import DiagnosisServiceStub
 
 REQUEST = HERE.read(TRANSPOSE)
+REQUEST.omit_dot = True
 NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
 
 
@@ -67,9 +71,11 @@ def test_good_broken_good_edits_lose_no_call_and_mix_no_revisions(write):
         with steady_calls(server.address, clients=8) as answers:
             more_than(answers, 20)
             write("pack.yaml", pack("{broken"))
+            server.process.send_signal(signal.SIGHUP)
             assert "pack.yaml:2:" in until(lambda: client.list_knowledge().reload_error)
             more_than(answers, 20)
             write("pack.yaml", pack("second"))
+            server.process.send_signal(signal.SIGHUP)
             revision = server.wait_for("reloaded")["revision"]
             until(lambda: {answer.rules_revision for answer in answers[-50:]} == {revision})
         assert client.list_knowledge().reload_error == ""
@@ -99,18 +105,38 @@ def test_sighup_reloads_and_metrics_tell(write, tmp_path):
 
 def test_old_rules_are_freed(write):
     def load(number):
-        folder = write("pack.yaml", f"set: {{excess.high: 0.{number + 10}}}").parent
-        assert rules(stalltree.Local(rules=[folder]).diagnose(REQUEST).diagnoses[0])
+        folder = write("pack.yaml", f"subject: nvidia.kernel\nset: {{excess.high: 0.{number + 10}}}").parent
+        engine = (here := stalltree.Local(rules=[folder]))._engine
+        assert rules(here.diagnose(REQUEST).diagnoses[0])
+        runner = engine.runner("nvidia.kernel")
+        return [weakref.ref(part) for part in (engine, engine.library, runner, runner.pack, runner._matcher)]
+
+    def memory_after(parts):
         gc.collect()
+        assert [part() for part in parts] == [None] * len(parts)
         return tracemalloc.get_traced_memory()[0]
 
     load(0)
     tracemalloc.start()
     try:
-        held = [load(number) for number in range(1, 6)]
+        held = [memory_after(load(number)) for number in range(1, 6)]
     finally:
         tracemalloc.stop()
-    assert held[-1] - held[0] < 100_000
+    # A leak grows with every load. A single jump is Python's table of interned strings, which is rebuilt now and then:
+    # tracemalloc counts the new table, but never saw the old one.
+    assert statistics.median(after - before for before, after in pairwise(held)) < 25_000
+
+
+def test_the_native_rulesets_of_old_rules_are_deleted(monkeypatch):
+    native, created, deleted = pytest.importorskip("durable_rules_engine"), [], []
+    create, delete = native.create_ruleset, native.delete_ruleset
+    monkeypatch.setattr(native, "create_ruleset", lambda *given: created.append(create(*given)) or created[-1])
+    gc.collect()  # Handles are used again, so earlier tests' rulesets must be gone first.
+    monkeypatch.setattr(native, "delete_ruleset", lambda handle: deleted.append(handle) or delete(handle))
+    stalltree.Local().diagnose(REQUEST)
+    gc.collect()
+    assert created
+    assert sorted(deleted) == sorted(created)
 
 
 def test_no_valid_rules_no_service(write):

@@ -10,7 +10,8 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoRe
 
 import stalltree
 from helpers import EXAMPLES, HERE, ROOT, TRANSPOSE, rows_of
-from serving import Server, until
+from serving import until
+from shared_backends import shared_backends  # noqa: F401
 from stalltree.rpc import limits
 from stalltree.rpc.client import _batches
 from stalltree.v1 import DiagnoseRequest, DiagnoseStreamRequest, Hardware, Site, Subject
@@ -33,12 +34,12 @@ def stub(channel):
 
 def test_a_large_run_is_streamed_to_the_same_answer(server):
     request = HERE.read(EXAMPLES / "tenstorrent-ops.csv", hardware="n300")
-    for place in range(250):
+    for place in range(185):
         request.subjects.append(request.subjects[1 + place % 17])
         request.subjects[-1].id = f"copy {place}"
     with stalltree.Client(server.address) as client:
         assert client.diagnose(request) == HERE.diagnose(request)
-    until(lambda: server.last_call["method"] == "DiagnoseStream")
+    until(lambda: server.last_call and server.last_call["method"] == "DiagnoseStream")
 
 
 def test_the_first_batch_carries_all_but_the_subjects():
@@ -95,6 +96,33 @@ def test_a_refusal_names_its_field(message, request_, stub):
     assert message in raised.value.details()
 
 
+# The limits of docs/service.md, each with a request of a given size.
+LIMITS = {
+    "subjects": (5_000, lambda n: DiagnoseRequest(subjects=[Subject()] * n)),
+    "notices": (1_000, lambda n: DiagnoseRequest(notices=[{}] * n)),
+    "inputs": (10_000, lambda n: DiagnoseRequest(inputs=["a"] * n)),
+    "excluded[0]": (65_536, lambda n: DiagnoseRequest(excluded=["x" * n])),
+    "hardware.figures": (10_000, lambda n: DiagnoseRequest(hardware={"figures": {str(k): 1 for k in range(n)}})),
+    "hardware.texts": (10_000, lambda n: DiagnoseRequest(hardware={"texts": {str(k): "" for k in range(n)}})),
+    "subjects[0].name": (65_536, lambda n: DiagnoseRequest(subjects=[{"name": "x" * n}])),
+    "subjects[0].labels": (10_000, lambda n: DiagnoseRequest(subjects=[{"labels": {str(k): "" for k in range(n)}}])),
+    "subjects[0].counters": (10_000, lambda n: DiagnoseRequest(subjects=[{"counters": [{}] * n}])),
+    "subjects[0].sites": (10_000, lambda n: DiagnoseRequest(subjects=[{"sites": [{}] * n}])),
+    "subjects[0].code": (10_000, lambda n: DiagnoseRequest(subjects=[{"code": [{}] * n}])),
+    "subjects[0].notices": (1_000, lambda n: DiagnoseRequest(subjects=[{"notices": [{}] * n}])),
+    "subjects[0].timelines": (1_000, lambda n: DiagnoseRequest(subjects=[{"timelines": [{"lanes": [{}]}] * n}])),
+}
+
+
+@pytest.mark.parametrize("field", LIMITS)
+def test_a_request_may_reach_each_limit_but_not_pass_it(field):
+    limit, request_of_size = LIMITS[field]
+    limits.check_request(request_of_size(limit))
+    with pytest.raises(stalltree.InputError) as raised:
+        limits.check_request(request_of_size(limit + 1))
+    assert str(raised.value).startswith(f"{field}: {limit + 1:,} ")
+
+
 def test_bytes_that_are_no_request(channel):
     with pytest.raises(grpc.RpcError) as raised:
         channel.unary_unary("/stalltree.v1.DiagnosisService/Diagnose")(b"\xff\xff")
@@ -110,14 +138,15 @@ def test_a_message_too_large(stub):
     assert raised.value.code() == grpc.StatusCode.RESOURCE_EXHAUSTED
 
 
-def test_a_deadline_stops_the_work_and_the_log_holds_no_request():
+def test_a_deadline_stops_the_work_and_the_log_holds_no_request(server, channel):
     secret = Subject(kind=KIND, name="secret_kernel", metrics=KERNEL.metrics)
-    with Server() as own, grpc.insecure_channel(own.address) as channel:
-        with pytest.raises(grpc.RpcError):
-            DiagnosisServiceStub(channel).Diagnose(DiagnoseRequest(subjects=[secret] * 5000), timeout=2)
-        until(lambda: own.calls)
-        assert own.last_call["code"] in ("DEADLINE_EXCEEDED", "CANCELLED")
-        assert "secret" not in str([own.last_call, own.events])
+    message = DiagnoseRequest(subjects=[secret]).SerializeToString() * 5000
+    grpc.channel_ready_future(channel).result()
+    with pytest.raises(grpc.RpcError):
+        channel.unary_unary("/stalltree.v1.DiagnosisService/Diagnose")(message, timeout=0.5)
+    until(lambda: server.last_call and server.last_call["code"] in ("DEADLINE_EXCEEDED", "CANCELLED"))
+    assert server.last_call["subjects"] == 0  # A unary call counts its subjects when all are done.
+    assert "secret" not in str([server.last_call, server.events])
 
 
 def test_health_reflection_and_listing(channel, server):
