@@ -13,9 +13,9 @@ RANGE = "doc: x, source: x, low: 70, likely: 80, high: 100"
     [
         ("set: {fix.achieved: 80}", r"a.yaml:1:\d+: fix.achieved: .* cannot be 80: write 0.8$"),
         (KIND + "set: {fix.overlap: 1.2}", "a fraction from 0 to 1, and cannot be 1.2$"),
-        ("set: {loader.hidden: -0.5}", "cannot be -0.5$"),
-        ("set: {address.length: -2}", "must be 0 or more"),
-        ("set: {blocks.growth: 0}", "must be more than 0"),
+        ("subject: program.run\nset: {loader.hidden: -0.5}", "cannot be -0.5$"),
+        (KIND + "set: {address.length: -2}", "must be 0 or more"),
+        ("subject: tpu.kernel\nset: {blocks.growth: 0}", "must be more than 0"),
         (KIND + f"assumptions: {{team.part: {{unit: fraction, {RANGE}}}}}", "write 0.8$"),
         (KIND + f"assumptions: {{fix.achieved: {{replace: true, {RANGE}}}}}", "write 0.8$"),
         (
@@ -25,12 +25,21 @@ RANGE = "doc: x, source: x, low: 70, likely: 80, high: 100"
         (KIND + "thresholds: {fix.achieved: {replace: true, value: 80}}", "write 0.8$"),
         (KIND + "thresholds: {fix.achieved: {replace: true, value: -1}}", "cannot be -1$"),
         (KIND + "derive: {fix.achieved: {replace: true, value: 80}}", "write 0.8$"),
-        ("set: {reachable: 85}", "write 0.85"),
+        (KIND + "set: {reachable: 85}", "write 0.85"),
+        (KIND + "set: {reachable: 1.51}", "write 0.0151"),
+        (KIND + "set: {fix.overlap: 1.01}", "cannot be 1.01$"),
+        (KIND + "set: {fix.overlap: 101}", "cannot be 101$"),
+        (KIND + "notices: [{id: team.x, code: x, say: x, when: dram.busy > 1.51}]", "write 0.0151$"),
     ],
 )
 def test_refused(pack, message, write):
     with pytest.raises(stalltree.InputError, match=message):
         stalltree.Local(rules=[write("pack/a.yaml", pack).parent])
+
+
+def test_a_value_at_its_bound_is_taken(write):
+    pack = "set: {reachable: 1.5, fix.overlap: 1}\nnotices: [{id: team.x, code: x, say: x, when: dram.busy > 1.5}]"
+    stalltree.Local(rules=[write("pack/a.yaml", KIND + pack).parent])
 
 
 def test_a_value_within_its_bounds_may_leave_the_usual_range(write):

@@ -31,17 +31,41 @@ def diagnosed(*folders, **options):
 def test_mistake(path, cli, write):
     line, message = re.match(r"# line (\d+): (.*)", path.read_text()).groups()
     copy = write(path.name, path.read_text())
-    result = cli("rules", "check", "--rules", copy.parent, "--hwconfigs", copy.parent)
-    assert result.status == 2
-    assert re.fullmatch(rf"{re.escape(str(copy))}:{line}:\d+: .*{re.escape(message)}.*\n", result.err)
+    if "needs a test" in message:  # Only `rules check` asks for cases.
+        status, _, faults = cli("rules", "check", "--rules", copy.parent)
+        assert status == 2
+    else:
+        with pytest.raises(stalltree.InputError) as refusal:
+            stalltree.Local(**{"hwconfigs" if path.suffix == ".ini" else "rules": [copy.parent]})
+        faults = f"{refusal.value}\n"
+    assert re.fullmatch(rf"{re.escape(str(copy))}:{line}:\d+: .*{re.escape(message)}.*\n", faults)
+
+
+@pytest.mark.parametrize(
+    ("keys", "names"),
+    [
+        ("after: {share.communication: 0}", ["share.compute", "wait.loading", "wait.collectives", "wait.imbalance"]),
+        ("after: {wait.allreduce: 0}", ["share.compute", "wait.loading", "wait.collectives", "wait.imbalance"]),
+        ("explained_by: network", ["at_roof", "communication", "too_little_parallelism"]),
+        ("under: network", ["allocating", "communication", "window"]),
+        (
+            "stake: share.comm",
+            ["did you mean 'share.compute'", "share.communication", "docs/reference/ lists the rest"],
+        ),
+        ("stake: hw.bandwith", ["hw.bandwidth", "`stalltree hardware show CHIP` lists the rest"]),
+    ],
+)
+def test_a_fault_lists_the_names_that_fit(keys, names, write):
+    pack = f"subject: program.run\nsuggestions: [{{id: team.rule, cause: fp64, when: 'true', say: x, {keys}}}]"
+    with pytest.raises(stalltree.InputError) as refusal:
+        stalltree.Local(rules=[write("a.yaml", pack).parent])
+    assert [name for name in names if name not in str(refusal.value)] == []
 
 
 def test_all_faults_come_at_once_with_their_columns(cli, write):
     path = write("a.yaml", MINE.replace("ipc > 0.1", "ipc > 0.1 and icp > 1").replace("fp64", "fp46"))
-    assert [line.split(": ")[0] for line in cli("rules", "check", "--rules", path.parent).err.splitlines()] == [
-        f"{path}:5:12",
-        f"{path}:6:25",
-    ]
+    status, _, faults = cli("rules", "check", "--rules", path.parent)
+    assert (status, [line.split(": ")[0] for line in faults.splitlines()]) == (2, [f"{path}:5:12", f"{path}:6:25"])
 
 
 def test_built_in_rules_pass_their_checks_and_cases(cli):
@@ -118,6 +142,7 @@ def test_explain_goes_down_to_the_counters(cli, server):
     assert re.search(r"true  shared.excess > excess.high  \[rules/nvidia/advice_memory.yaml:\d+\]", result.out)
     assert "69,206,016  shared.wavefronts  [memory_l1_wavefronts_shared, " in result.out
     assert "68.8%  of the time is still needed by DRAM" in result.out
+    assert "1.45x  at most, because DRAM is still busy (dram.busy stays at 61.9%)" in result.out
     assert (
         "false  not explained by a worthwhile fix for bank_conflicts"
         in cli("explain", "nvidia.l1_bound", TRANSPOSE).out
@@ -140,5 +165,6 @@ def test_list_and_show(cli):
 def test_the_schema_takes_the_built_in_rules_and_refuses_a_typo():
     validator = jsonschema.Draft7Validator(json.loads((ROOT / "docs/reference/rules.schema.json").read_text()))
     for path in (ROOT / "rules").rglob("*.yaml"):
-        assert [error.message for error in validator.iter_errors(yaml.safe_load(path.read_text()))] == [], path
+        document = yaml.load(path.read_text(), yaml.CSafeLoader)
+        assert [error.message for error in validator.iter_errors(document)] == [], path
     assert not validator.is_valid(yaml.safe_load((FIXTURES / "mistakes" / "unknown_key.yaml").read_text()))

@@ -70,6 +70,14 @@ def toy(write):
     return diagnosed
 
 
+UNITS = "memory: memory.busy, math: math.busy"
+STAKES = {"z": 0.3, "a": "0.1 + 0.2", "large": 0.301}
+
+
+def suggestions(*keys):
+    return "suggestions:" + "".join(f"\n  - {{when: 'true', say: x, {each}}}" for each in keys)
+
+
 def steps(answer):
     return [(step.rule, round(step.speedup, 3), step.then) for step in answer.plan]
 
@@ -137,6 +145,8 @@ def test_two_assumptions_widen_the_range_together(toy):
 def test_setting_an_assumption_moves_its_likely_value_and_stretches_its_range(toy):
     finding = toy(memory=0.9, math=0, reuse=True, more="set: {tiles.left: 0.2}").findings[0]
     assert (finding.speedup, finding.speedup_high) == approx((5, 5))
+    finding = toy(memory=0.9, math=0, reuse=True, more="set: {tiles.left: 0.8}").findings[0]
+    assert (finding.speedup_low, finding.speedup, finding.speedup_high) == approx((1 / (1 - 0.7 * 0.2), 1.25, 4))
 
 
 def test_what_rests_on_an_assumption_is_never_measured(toy):
@@ -174,7 +184,7 @@ def test_a_wait_keeps_its_length_while_another_fix_removes_work(toy):
 
 
 def test_a_proportional_wait_keeps_its_share(toy):
-    kind = "kind: {doc: x, replace: true, gains: {proportional_waits: waiting}}"
+    kind = f"kind: {{doc: x, replace: true, units: {{{UNITS}}}, gains: {{proportional_waits: waiting}}}}"
     diagnosis = toy(memory=0.72, math=0, waiting=0.2, waste=0.5, more=kind)
     assert [step.speedup for step in diagnosis.plan] == approx([1 / 0.6, 1 / 0.6 / 0.8])
 
@@ -186,32 +196,82 @@ def test_a_fix_cannot_remove_more_than_there_is(toy):
 
 @pytest.mark.parametrize(("load", "is_impossible"), [(1.05, False), (2, True)])
 def test_a_unit_past_its_peak_is_reported(load, is_impossible, toy):
-    kind = "kind: {doc: x, replace: true, units: {memory: memory.busy, math: math.busy, the link: link.busy}}"
+    kind = f"kind: {{doc: x, replace: true, units: {{{UNITS}, the link: link.busy}}, gains: {{waits: waiting}}}}"
     diagnosis = toy(memory=0, math=0, more=f"{kind}\nderive: {{link.busy: {{doc: x, unit: fraction, value: {load}}}}}")
     assert ("the link reads as 200% of its peak" in said(diagnosis, "implausible")) == is_impossible
     assert diagnosis.verdict == ("Nothing stands out in the facts given." if is_impossible else "Nothing stands out.")
 
 
 @pytest.mark.parametrize(
-    ("after", "facts", "reason"),
+    ("keys", "stake", "is_minor"),
     [
-        ("{l2.busy: 0}", "{l2.busy: 0.5}", "the kind estimates gains only where `known(busiest)`"),
-        ("{pipe.fp64: 0}", "{busiest: 0.5}", "nothing that the fix relieves is known: pipe.fp64"),
-        ("{l2.busy: ipc}", "{busiest: 0.5, l2.busy: 0.5}", "known now, but not after the fix: L2"),
-        ("{waits.load: ipc}", "{busiest: 0.5, waits.load: 0.5}", "known now, but not after the fix: waits.load"),
-        ("{l2.busy: 0}", "{busiest: 0.5, l2.busy: 0.5}", "the floor `launch.floor` is unknown"),
+        ("cause: fp64, speedup: 4", 0.75, False),
+        ("cause: fp64, speedup: 1.0527", 1 - 1 / 1.0527, False),  # Just over the 5% that is minor.
+        ("cause: fp64, speedup: 1.0526", 1 - 1 / 1.0526, True),
+        ("cause: fp64, stake: 0.05", 0.05, False),
+        ("cause: fp64, stake: 7", 1, False),
+        ("cause: fp64, stake: -1", 0, True),
+        ("cause: fp64, stake: 0.3, speedup: 2", 0.5, False),
+        ("cause: fp64, speedup: 2, caveat: true", 1, False),
+        ("cause: fp64", 0.06, False),
+        ("cause: at_roof", 0.1, False),
     ],
 )
-def test_a_case_without_a_gain_says_why(after, facts, reason, cli, write):
-    rule = f"id: team.rule, cause: fp64, when: 'true', say: x, after: {after}"
-    pack = f"subject: nvidia.kernel\nsuggestions: [{{{rule}, tests: [{{facts: {facts}, fires: true, speedup: 2}}]}}]"
-    assert f"got none: {reason}" in cli("rules", "test", "--rules", write("a.yaml", pack).parent).out
+def test_the_stake(keys, stake, is_minor, toy):
+    (finding,) = toy(memory=0, math=0, more=suggestions(f"id: toy.x, {keys}")).findings
+    assert (finding.stake, finding.minor, finding.healthy) == (approx(stake), is_minor, "at_roof" in keys)
 
 
-def test_explain_says_why_too(cli, write):
+def test_equal_stakes_keep_the_order_of_the_rules(toy):
+    more = suggestions(*(f"id: toy.{id}, cause: fp64, stake: {stake}" for id, stake in STAKES.items()))
+    assert rules(toy(memory=0, math=0, more=more)) == ["toy.large", "toy.z", "toy.a"]
+
+
+def test_a_plan_has_at_most_five_steps(toy):
+    halving = suggestions(*(f"id: toy.n{n}, cause: fp64, after: {{memory.busy: now / 2}}" for n in range(6)))
+    assert [step.speedup for step in toy(memory=0.9, math=0, more=halving).plan] == approx([2, 4, 8, 16, 32])
+
+
+@pytest.mark.parametrize(("waiting", "plan"), [(0.051, ["toy.prefetch"]), (0.049, [])])
+def test_a_step_must_save_more_than_a_minor_share(waiting, plan, toy):
+    assert [step.rule for step in toy(memory=0, math=0, waiting=waiting).plan] == plan
+
+
+def test_the_high_end_of_a_plan_is_that_of_one_step_going_well(toy):
+    # Tiles give 2x (4x at best). A later step of 1.25x makes 2.5x, and its best, 2 * 1.25, is below that 4x.
+    later = suggestions("id: toy.later, cause: fp64, after: {memory.busy: now * 0.8}")
+    plan = toy(memory=0.9, math=0, reuse=True, more=later).plan
+    assert [(step.speedup, step.speedup_high) for step in plan] == [approx((2, 4)), approx((2.5, 4))]
+
+
+@pytest.mark.parametrize(("first", "second"), [("raises", "lowers"), ("lowers", "raises")])
+def test_of_two_opposed_fixes_the_larger_gain_stays(first, second, toy):
+    small, large = (
+        f"id: toy.small, cause: fp64, speedup: 2, {first}: x",
+        f"id: toy.large, cause: fp64, speedup: 3, {second}: x",
+    )
+    assert rules(toy(memory=0, math=0, more=suggestions(small, large))) == ["toy.large"]
+
+
+@pytest.mark.parametrize(
+    ("fact", "possible", "impossible"),
+    [
+        ("duration_ns", (0.001, 1e18), (0.0009, 1.1e18)),
+        ("total_ns", (0.001, 1e21), (0.0009, 1.1e21)),
+        ("run.critical_share", (0, 1), (-0.01, 1.06)),
+    ],
+)
+def test_the_range_of_a_common_fact(fact, possible, impossible, toy):
+    refused = [bool(said(toy(memory=0, math=0, **{fact: value}), "implausible")) for value in possible + impossible]
+    assert refused == [False, False, True, True]
+
+
+def test_explain_says_why_there_is_no_estimate(cli, write):
     rule = "id: team.rule, cause: fp64, when: 'true', say: x, after: {l2.busy: tlb.miss_rate}"
     folder = write("a.yaml", f"subject: nvidia.kernel\nsuggestions: [{{{rule}}}]").parent
-    assert "not after the fix: L2" in cli("explain", "team.rule", TRANSPOSE, "--rules", folder).out
+    said = cli("explain", "team.rule", TRANSPOSE, "--rules", folder).out
+    assert "not after the fix: L2" in said
+    assert "unknown  the input lacks tlb." in said
 
 
 def test_a_later_step_must_gain_even_at_its_low_end(toy):
@@ -364,9 +424,9 @@ def test_no_built_in_rule_sets_its_own_worth(kind):
 def test_every_built_in_threshold_has_a_name_and_a_reason(kind):
     pack = LIBRARY.pack(kind)
     conditions = [condition for rule in pack.rules.values() for condition in rule.when]
-    conditions += [
-        test for rule in (*pack.suggestions, *pack.notices) for sentence in rule.say for test in sentence.when
-    ]
+    sentences = [sentence for rule in pack.suggestions for sentence in (*rule.say, *rule.do, *rule.edit)]
+    sentences += [sentence for rule in pack.notices for sentence in rule.say]
+    conditions += [test for sentence in sentences for test in sentence.when]
     trees = [condition.expression.tree for condition in conditions]
     trees += [comparison for derived in pack.derived.values() for comparison in derived.value.comparisons]
     constants = [(tree, node.value) for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Constant)]

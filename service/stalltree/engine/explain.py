@@ -5,9 +5,9 @@ from collections.abc import Callable
 from stalltree.engine.conditions import holds
 from stalltree.engine.engine import Engine, reference
 from stalltree.engine.evaluation import Evaluation
-from stalltree.engine.findings import why_no_gain
+from stalltree.engine.gain_reasons import absent_facts, caps_on_gain, why_no_gain
 from stalltree.engine.gains import Gain
-from stalltree.errors import InputError, did_you_mean
+from stalltree.errors import InputError, names_that_fit
 from stalltree.figures import MODELLED, figure, listed
 from stalltree.ids import UniqueIds
 from stalltree.knowledge.language.expression import Expression
@@ -33,7 +33,8 @@ def explain(engine: Engine, request: ExplainRequest, check: Callable[[], None] =
     if not timed:
         kinds = sorted({subject.kind for subject in request.facts.subjects})
         known = [name for kind in kinds for name in engine.library.pack(kind).rules]
-        raise InputError(f"no rule '{request.rule}' for {listed(kinds)}{did_you_mean(request.rule, known)}")
+        hint = names_that_fit(request.rule, known, "`stalltree rules list`")
+        raise InputError(f"no rule '{request.rule}' for {listed(kinds)}{hint}")
     explanations = [explanation for _, explanation in sorted(timed, key=lambda entry: -entry[0])]
     return ExplainResponse(rules_revision=engine.library.revision, engine=engine.name, explanations=explanations)
 
@@ -41,13 +42,13 @@ def explain(engine: Engine, request: ExplainRequest, check: Callable[[], None] =
 class _Explainer:
     def __init__(self, evaluation: Evaluation) -> None:
         self._evaluation, self._pack, self._scope = evaluation, evaluation.pack, evaluation.scope
-        # A value or rule is unfolded where it first appears, and only named after that.
+        # A value or rule is shown with its inputs where it first appears, and by name alone after that.
         self._unfolded: set[object] = set()
 
     def rule(self, rule: Rule, step: Step, depth: int) -> None:
-        explainers = self._explainers(rule)
+        causes = self._explaining_causes(rule)
         winner = self._evaluation.match.overruled.get(rule.id)
-        state = False if explainers or winner else holds(rule.when, self._scope)
+        state = False if causes or winner else holds(rule.when, self._scope)
         step.text, step.origin, step.result = rule.id, rule.at.place, _STATES[state]
         if not self._is_new(rule, depth):
             return
@@ -55,8 +56,8 @@ class _Explainer:
             result = _STATES[holds([condition], self._scope)]
             child = step.steps.add(text=condition.expression.text, result=result, origin=condition.at.place)
             self._inputs(condition.expression, child, depth + 2)
-        if explainers:
-            step.steps.add(text=f"not explained by a worthwhile fix for {listed(explainers)}", result="false")
+        if causes:
+            step.steps.add(text=f"not explained by a worthwhile fix for {listed(causes)}", result="false")
         if winner:
             step.steps.add(text=f"not contradicted by {winner}", result="false")
         if depth == 0 and isinstance(rule, Suggestion) and rule.fix:
@@ -64,7 +65,7 @@ class _Explainer:
         if depth == 0 and isinstance(rule, Branch) and rule.value and not rule.each:
             self._figure("value", rule.value, rule.unit or "fraction", step)
 
-    def _explainers(self, rule: Rule) -> list[str]:
+    def _explaining_causes(self, rule: Rule) -> list[str]:
         causes = rule.explained_by if isinstance(rule, Suggestion) else frozenset()
         return sorted(causes & self._evaluation.match.worthwhile_causes)
 
@@ -85,6 +86,10 @@ class _Explainer:
                 ("of the time is beyond the reach of the fix", terms.floor),
             ):
                 step.steps.add(text=text, result=figure(share, "fraction"))
+            for most, reason in caps_on_gain(self._evaluation, gain):
+                step.steps.add(text=f"at most, because {reason}", result=figure(most, "factor"))
+        elif absent := absent_facts(self._evaluation, (), fix):
+            step.steps.add(text=f"the input lacks {', '.join(absent)}", result="unknown")
         for name, expression in fix.after.items():
             unit = self._pack.units.get(name, "")
             result = figure(expression.evaluate(self._scope), unit)

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from stalltree import v1
 from stalltree.engine.evaluation import Evaluation
 from stalltree.engine.evidence import figures_of
-from stalltree.engine.gains import ACHIEVED, OVERLAP, Gain, NoEstimate
+from stalltree.engine.gains import ACHIEVED, OVERLAP, Gain
 from stalltree.engine.messages import words_on_site, write_advice
 from stalltree.engine.settings import settings_of
 from stalltree.engine.sites import largest_sites, regions_holding
 from stalltree.engine.tree import Tree
-from stalltree.figures import MODELLED, gain, listed, weakest
+from stalltree.figures import MODELLED, gain, weakest
 from stalltree.knowledge.packs.model import Assumption, Suggestion
 from stalltree.v1 import Finding
 
@@ -42,16 +42,6 @@ def finding_of(evaluation: Evaluation, rule: Suggestion) -> Finding:
     finding.figures.extend(figures_of(evaluation, names))
     finding.sites.extend(largest_sites(scope, (*rule.sites, *pack.kind.sites)))
     return finding
-
-
-def why_no_gain(evaluation: Evaluation, rule: Suggestion) -> str:
-    """Returns why a suggestion promises no gain, or nothing if it would."""
-    if rule.fix is None:
-        return "the rule has no `after`"
-    if isinstance(estimate := evaluation.model.gain(rule.fix, evaluation.scope), NoEstimate):
-        return estimate.reason
-    first = sorted(rule.tried_after & evaluation.match.worthwhile_causes)
-    return f"not promised until {listed(first)} is fixed" if first else ""
 
 
 def _write_gain(evaluation: Evaluation, estimate: Gain, finding: Finding) -> None:
@@ -90,12 +80,12 @@ def described(assumption: Assumption) -> v1.Assumption:
 
 
 def ranked(findings: Iterable[Finding]) -> list[Finding]:
-    """Returns the best first. Equals keep the order in which they were written."""
+    """Returns the findings by falling stake. Findings with equal stakes keep the order of their rules."""
     return sorted(findings, key=lambda finding: -round(finding.stake, 9))
 
 
 def nothing_found(*, lacks_facts: bool, is_doubtful: bool) -> str:
-    """Returns the headline where there is no finding. It reassures only as far as it was possible to see one."""
+    """Returns the headline of a subject without findings, qualified where facts are missing or implausible."""
     if lacks_facts:
         return "No cause was found, but the input lacks the figures to check them all."
     return "Nothing stands out in the facts given." if is_doubtful else "Nothing stands out."

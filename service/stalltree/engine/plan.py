@@ -32,7 +32,7 @@ def plan_of(runner: RuleRunner, evaluation: Evaluation) -> Plan:
             cause=rules[id].cause,
             speedup=so_far.speedup * gain.speedup,
             speedup_low=so_far.speedup_low * own.low,
-            # A step that gains more than is likely leaves less for the next, so the high ends do not multiply.
+            # A step that gains more than expected leaves less for the next step, so the high ends do not multiply.
             speedup_high=max(so_far.speedup_high, so_far.speedup * own.high),
             then=gain.outcome.terms.limiting_unit,
             then_busy=model.busy_after(gain),

@@ -7,15 +7,17 @@ from typing import NamedTuple
 from stalltree.engine.conditions import holds
 from stalltree.engine.engine import Engine
 from stalltree.engine.evaluation import Evaluation
-from stalltree.engine.findings import finding_of, why_no_gain
+from stalltree.engine.findings import finding_of
+from stalltree.engine.gain_reasons import absent_facts, caps_on_gain, why_no_gain
 from stalltree.engine.messages import message
 from stalltree.knowledge.faults import Fault
 from stalltree.knowledge.language.operations import Value
 from stalltree.knowledge.packs.document import Record
-from stalltree.knowledge.packs.model import Pack, Remark, Suggestion
+from stalltree.knowledge.packs.model import MessageRule, Pack, Suggestion
 from stalltree.knowledge.packs.schema_types import number
 from stalltree.v1 import Finding, Hardware, Site, Subject
 
+_SPEEDUPS = ("speedup", "speedup_low", "speedup_high")
 _SPEEDUP_TOLERANCE = 0.01
 
 
@@ -42,7 +44,7 @@ def run_cases(engine: Engine) -> CaseResults:
 
 
 def case_subject(pack: Pack, case: Record) -> tuple[Subject, dict[str, Value]]:
-    """Returns a case's facts as a subject, and apart from it the other values that the case states outright."""
+    """Returns a subject with a case's facts, and the values that the case overrides, such as derived values."""
     subject, given = Subject(kind=pack.kind.name), case.get("facts", {})
     _fill(pack, subject, {name: text for name, text in given.items() if name in pack.catalogue.facts})
     for facts in case.get("sites", ()):
@@ -64,7 +66,7 @@ def _fill(pack: Pack, target: Subject | Site, facts: Mapping[str, str]) -> None:
             target.labels[name] = text
 
 
-def _differences(rule: Remark, case: Record, evaluation: Evaluation) -> Iterator[str]:
+def _differences(rule: MessageRule, case: Record, evaluation: Evaluation) -> Iterator[str]:
     for notice in evaluation.notices:
         if notice.code in ("unknown_fact", "implausible"):
             yield f"the case's facts are at fault. {notice.message}"
@@ -72,28 +74,45 @@ def _differences(rule: Remark, case: Record, evaluation: Evaluation) -> Iterator
     if fires and not case["fires"]:
         yield "expected not to fire, but it fired"
     elif case["fires"] and not fires:
-        states = ((c.expression.text, holds([c], evaluation.scope)) for c in rule.when)
-        reasons = [f"`{text}` is {'unknown' if state is None else 'false'}" for text, state in states if not state]
-        reasons = reasons or ["another finding explains or contradicts it"]
-        yield f"expected to fire, but {' and '.join(reasons)}"
+        yield f"expected to fire, but {_why_silent(rule, evaluation)}{_facts_to_add(rule, case, evaluation)}"
     elif fires:
-        said = finding_of(evaluation, rule).message if isinstance(rule, Suggestion) else message(evaluation, rule.say)
-        yield from (f"expected the message to hold '{t}', got '{said}'" for t in case.get("says", ()) if t not in said)
-        if isinstance(rule, Suggestion):
-            yield from _fix_differences(case, finding_of(evaluation, rule), why_no_gain(evaluation, rule))
-        else:
-            yield from _fix_differences(case, Finding(), "a notice has no gain")
+        finding = finding_of(evaluation, rule) if isinstance(rule, Suggestion) else Finding()
+        said = finding.message if isinstance(rule, Suggestion) else message(evaluation, rule.say)
+        for text in (text for text in case.get("says", ()) if text not in said):
+            yield f"expected the message to hold {text!r}, got {said!r}"
+        for key in (key for key in _SPEEDUPS if key in case):
+            if not math.isclose(getattr(finding, key), case[key], rel_tol=_SPEEDUP_TOLERANCE):
+                yield f"expected a {key} of {case[key]:g}, got {_gain_found(rule, case, key, finding, evaluation)}"
+        settings = {setting.name: setting.to for setting in finding.settings}
+        for name, to in case.get("sets", {}).items():
+            if settings.get(name) != to:
+                yield f"expected it to set {name} to {to}, got {settings.get(name, 'no such setting')}"
+        if "then" in case and finding.then != case["then"]:
+            yield f"expected '{case['then']}' to limit next, got '{finding.then}'"
 
 
-def _fix_differences(case: Record, finding: Finding, why_none: str) -> Iterator[str]:
-    for key in ("speedup", "speedup_low", "speedup_high"):
-        speedup = getattr(finding, key)
-        if key in case and not math.isclose(speedup, case[key], rel_tol=_SPEEDUP_TOLERANCE):
-            got = f"{speedup:.4g}" if speedup else f"none: {why_none}"
-            yield f"expected a {key} of {case[key]:g}, got {got}"
-    settings = {setting.name: setting.to for setting in finding.settings}
-    for name, to in case.get("sets", {}).items():
-        if settings.get(name) != to:
-            yield f"expected it to set {name} to {to}, got {settings.get(name, 'no such setting')}"
-    if "then" in case and finding.then != case["then"]:
-        yield f"expected '{case['then']}' to limit next, got '{finding.then}'"
+def _why_silent(rule: MessageRule, evaluation: Evaluation) -> str:
+    states = ((condition.expression.text, holds([condition], evaluation.scope)) for condition in rule.when)
+    reasons = [f"`{text}` is {'unknown' if state is None else 'false'}" for text, state in states if not state]
+    if winner := evaluation.match.overruled.get(rule.id):
+        reasons.append(f"it gives way to {winner}")
+    return " and ".join(reasons) or "a cause in its `explained_by` has a worthwhile fix"
+
+
+def _gain_found(rule: MessageRule, case: Record, key: str, finding: Finding, evaluation: Evaluation) -> str:
+    if not isinstance(rule, Suggestion):
+        return "none: a notice has no gain"
+    if not (gain := evaluation.match.gains.get(rule.id)):
+        return f"none: {why_no_gain(evaluation, rule)}{_facts_to_add(rule, case, evaluation)}"
+    found = f"{getattr(finding, key):.4g}"
+    if key != "speedup" or gain.speedup > case[key] or gain.fix.speedup:
+        return found
+    caps = caps_on_gain(evaluation, gain, case[key] * (1 - _SPEEDUP_TOLERANCE))
+    return ". ".join([found, *(f"It is at most {most:.4g} because {reason}" for most, reason in caps)])
+
+
+def _facts_to_add(rule: MessageRule, case: Record, evaluation: Evaluation) -> str:
+    """Returns a sentence with all the facts that the case lacks: for the conditions, and for a gain that it states."""
+    states_gain = not case.keys().isdisjoint(_SPEEDUPS)
+    facts = absent_facts(evaluation, rule.when, rule.fix if isinstance(rule, Suggestion) and states_gain else None)
+    return f". The case lacks {', '.join(facts)}" if facts else ""

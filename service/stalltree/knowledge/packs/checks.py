@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from stalltree.errors import did_you_mean
+from stalltree.errors import names_that_fit
 from stalltree.knowledge.chips.chip import Chips
 from stalltree.knowledge.faults import Faults
 from stalltree.knowledge.packs.document import Record
@@ -16,7 +16,7 @@ def check_subjects(documents: Iterable[Record], kinds: Collection[str], faults: 
             faults.add(record["kind"].at, "a file that declares a kind needs `subject`")
         for kind in record.get("subject", ()):
             if kind not in kinds:
-                hint = did_you_mean(kind, kinds) or "; a new one needs a `kind` section"
+                hint = f"{names_that_fit(kind, kinds)}, and a new one needs a `kind` section"
                 faults.add(kind.at, f"unknown subject kind '{kind}'{hint}")
 
 
@@ -25,11 +25,11 @@ def check_adjustments(layers: Collection[Layers], packs: Iterable[Pack], faults:
     matched = {name for each in layers for name in each.matched}
     known = {name for pack in packs for name in (*pack.rules, *pack.thresholds, *pack.assumptions)}
     for name in {name for each in layers for name in each.unmatched if name not in matched}:
-        faults.add(name.at, f"unknown rule or threshold '{name}'{did_you_mean(name, known)}")
+        faults.add(name.at, f"unknown rule or threshold '{name}'{names_that_fit(name, known)}")
 
 
 def check_chips(chips: Chips, packs: Collection[Pack], faults: Faults) -> None:
-    """Reports what hardware files and rules disagree on: facts that no kind has, and near misses that no rule reads."""
+    """Reports misspelt keys in a user's hardware files, and unknown facts in any chip's `detect` or `guess`."""
     read = {name for pack in packs for name in pack.names_in_use if name.startswith("hw.")}
     accepted = {name.removeprefix("hw.") for name in read} - chips.spelling.sections | chips.aliases.keys()
     for chip in chips.of_users:
@@ -39,7 +39,7 @@ def check_chips(chips: Chips, packs: Collection[Pack], faults: Faults) -> None:
         for key in ("detect", "guess"):
             condition = chip.condition(key)
             for name in condition.names.keys() - known if condition else ():
-                faults.add(chip.at, f"unknown fact '{name}'{did_you_mean(name, known)}", key)
+                faults.add(chip.at, f"unknown fact '{name}'{names_that_fit(name, known)}", key)
 
 
 def check_tests(packs: Iterable[Pack], faults: Faults) -> None:

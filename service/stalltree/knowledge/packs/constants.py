@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from stalltree.knowledge.faults import Faults
-from stalltree.knowledge.packs.layers import Layers, Setting
+from stalltree.knowledge.packs.layers import Layers, Override
 from stalltree.knowledge.packs.model import Assumption, Threshold
 
 # A measured share can pass 1 a little. A threshold above this is a percentage by mistake.
@@ -16,13 +16,13 @@ _SIGNED = ("", "celsius")
 def build_thresholds(layers: Layers) -> dict[str, Threshold]:
     thresholds = {}
     for name, fields in layers.section("thresholds").items():
-        value, at = layers.settings.get(name, Setting(fields.get("value", 0.0), fields.at))
+        value, at = layers.overrides.get(name, Override(fields.get("value", 0.0), fields.at))
         thresholds[name] = Threshold(name, at, fields.text("doc"), fields.text("unit"), value)
     return thresholds
 
 
 def check_thresholds(thresholds: Iterable[Threshold], faults: Faults) -> None:
-    """Reports the percentages among the thresholds that no comparison has reported, such as those in formulas."""
+    """Reports each fraction threshold that is written as a percentage, unless a comparison has reported it."""
     reported = {fault.at for fault in faults}
     for name, at, _, unit, value in thresholds:
         if unit == "fraction" and value > LARGEST_FRACTION and at not in reported:
@@ -39,8 +39,8 @@ def build_assumptions(layers: Layers, faults: Faults) -> dict[str, Assumption]:
         doc, unit, source = (fields.text(key) for key in ("doc", "unit", "source"))
         if reason := next(filter(None, (_why_out_of_bounds(value, unit) for value in (likely, low, high))), ""):
             faults.add(fields.at, reason, name)
-        likely, at = layers.settings.get(name, Setting(likely, fields.at))
-        if name in layers.settings and (reason := _why_out_of_bounds(likely, unit, may_be_zero=low <= 0)):
+        likely, at = layers.overrides.get(name, Override(likely, fields.at))
+        if name in layers.overrides and (reason := _why_out_of_bounds(likely, unit, may_be_zero=low <= 0)):
             faults.add(at, reason, name)
         assumptions[name] = Assumption(name, at, doc, unit, min(low, likely), likely, max(high, likely), source)
     _check_replacements(layers, faults)
@@ -51,7 +51,7 @@ def _check_replacements(layers: Layers, faults: Faults) -> None:
     """Holds a threshold or a derived constant to the bounds of the assumption that it replaces."""
     for name, fields in (layers.section("thresholds") | layers.section("derive")).items():
         if name in layers.assumed:
-            value, at = layers.settings.get(name, Setting(fields.get("value", 0.0), fields.at))
+            value, at = layers.overrides.get(name, Override(fields.get("value", 0.0), fields.at))
             with suppress(ValueError):  # A formula has no value yet.
                 if reason := _why_out_of_bounds(float(value), fields.text("unit")):
                     faults.add(at, reason, name)

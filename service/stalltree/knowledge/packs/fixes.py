@@ -2,7 +2,7 @@
 
 import re
 
-from stalltree.figures import listed
+from stalltree.errors import did_you_mean
 from stalltree.knowledge.faults import Faults
 from stalltree.knowledge.language.expression import Expression
 from stalltree.knowledge.packs.document import Record, Text
@@ -19,6 +19,10 @@ class FixBuilder:
         self._groups = {
             name: names.values(fields.get("names", ()), name) for name, fields in layers.section("groups").items()
         }
+        kind = layers.section("kind")[layers.kind]
+        loads = [unit["load"] for unit in kind.get("units", {}).values() if "load" in unit]
+        waits = [wait for key in ("waits", "proportional_waits") for wait in kind.get("gains", {}).get(key, ())]
+        self._usual_keys = ", ".join([*loads, *waits, *self._groups])
 
     def fix_of(self, rule: str, fields: Record) -> Fix | None:
         if "after" in fields and "speedup" in fields:
@@ -32,8 +36,12 @@ class FixBuilder:
     def _after(self, rule: str, fields: Record) -> dict[str, Expression]:
         after = {}
         for key, text in fields["after"].items():
-            changed = self._groups[key] if key in self._groups else self._names.values([key], rule)
-            for name in changed:
+            if key not in self._groups and key not in self._names.units:
+                hint = did_you_mean(key, [*self._groups, *self._names.units])
+                usual = f"; the kind's loads, waits and groups are {self._usual_keys or 'none'}"
+                self._names.faults.add(key.at, f"unknown fact '{key}'{hint}{usual}", rule)
+                continue
+            for name in self._groups[key] if key in self._groups else self._names.values([key], rule):
                 after[name] = self._names.expression(Text.of(_NOW.sub(name, text), text.at), rule)
         return after
 
@@ -47,5 +55,5 @@ def check_fixes(pack: Pack, faults: Faults) -> None:
         if not limits.units and not limits.waits:
             faults.add(rule.at, "`after` needs the kind to declare `units`, or `waits` under `gains`", rule.id)
         elif can_gain.isdisjoint(rule.fix.after):
-            loads = listed([*(unit.load for unit in limits.units), *limits.waits], 4)
-            faults.add(rule.at, f"`after` changes no unit or wait, so there is no gain. They are {loads}", rule.id)
+            remedy = f"Lower one of these, or a value that it is derived from: {', '.join(limits.loads_and_waits)}"
+            faults.add(rule.at, f"`after` changes no unit or wait, so there is no gain. {remedy}", rule.id)

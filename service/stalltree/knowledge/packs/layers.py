@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from stalltree.errors import did_you_mean
+from stalltree.errors import names_that_fit
 from stalltree.knowledge.faults import Faults, Position
 from stalltree.knowledge.packs.document import Record, Text
 
@@ -25,23 +25,25 @@ class Declaration(NamedTuple):
     fields: Record
 
 
-class Setting(NamedTuple):
+class Override(NamedTuple):
+    """The value that `set` gives a threshold or an assumption."""
+
     value: float
     at: Position
 
 
 class Layers:
-    """What the files say about one kind, after later ones have had their say."""
+    """The declarations of one kind, with the replacements, `set` and `disable` of later files applied."""
 
     def __init__(self, kind: str, documents: Iterable[Record], faults: Faults) -> None:
         self.kind = kind
         self._faults = faults
         self._spaces: dict[str, dict[str, Declaration]] = defaultdict(dict)
         self.disabled: set[str] = set()
-        self.settings: dict[str, Setting] = {}
+        self.overrides: dict[str, Override] = {}
         # The names that were declared as assumptions, whatever has replaced them since.
         self.assumed: set[str] = set()
-        # Entries of `set` and `disable` in files about all kinds: those that this kind knows, and those it does not.
+        # Entries of `set` and `disable` in files about all kinds: the names that this kind has, and has not.
         self.matched: set[str] = set()
         self.unmatched: list[Text] = []
         relevant = [record for record in documents if kind in record.get("subject", [kind])]
@@ -68,17 +70,13 @@ class Layers:
             how = "change it under `set`" if new.section in _SETTABLE else "add `replace: true` to replace it"
             self._faults.add(name.at, f"duplicate id, first given at {space[name].name.at}; {how}", name)
         elif name not in space and new.fields.get("replace"):
-            self._faults.add(name.at, f"there is nothing of this name to replace{did_you_mean(name, space)}", name)
-        elif name in space:
-            self._replace(space[name], new)
+            hint = names_that_fit(name, self.section(new.section))
+            self._faults.add(name.at, f"there is nothing of this name to replace{hint}", name)
+        elif name in space and space[name].section == "assumptions" and (unit := space[name].fields.get("unit")):
+            # The rules that read the value still take it in this unit, so the unit's bounds still hold.
+            self._store(new._replace(fields=Record.of(new.fields | {"unit": unit}, new.fields.at)))
         else:
             self._store(new)
-
-    def _replace(self, old: Declaration, new: Declaration) -> None:
-        if old.section == "assumptions" and "unit" in old.fields:
-            # The rules that read the value still take it in this unit, so the unit's bounds still hold.
-            new = new._replace(fields=Record.of(new.fields | {"unit": old.fields["unit"]}, new.fields.at))
-        self._store(new)
 
     def _store(self, new: Declaration) -> None:
         self._spaces[_NAMESPACES[new.section]][str(new.name)] = new
@@ -89,7 +87,7 @@ class Layers:
         for name, value in record.get("set", {}).items():
             settable = {known for section in _SETTABLE for known in self.section(section)}
             if self._exists(name, settable, record, "threshold"):
-                self.settings[str(name)] = Setting(value, name.at)
+                self.overrides[str(name)] = Override(value, name.at)
         for name in record.get("disable", []):
             if self._exists(name, self._spaces["rules"], record, "rule"):
                 self.disabled.add(str(name))
@@ -100,7 +98,7 @@ class Layers:
         elif "subject" not in record:
             self.unmatched.append(name)
         else:
-            self._faults.add(name.at, f"unknown {noun} '{name}'{did_you_mean(name, known)}")
+            self._faults.add(name.at, f"unknown {noun} '{name}'{names_that_fit(name, known)}")
         return name in known
 
 

@@ -1,4 +1,8 @@
-"""A checked rule pack: all that is known about one subject kind."""
+"""A checked rule pack: all that is known about one subject kind. schema.py describes most fields.
+
+Threads share a pack, so nothing changes it once it is built. Its dataclasses are not `frozen`, as generating those
+methods slows every start-up.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -24,7 +28,7 @@ class Sentence(NamedTuple):
     when: tuple[Condition, ...]
 
 
-class Adjustment(NamedTuple):
+class SettingChange(NamedTuple):
     """A setting that a suggestion changes, where its conditions hold."""
 
     name: str
@@ -47,7 +51,7 @@ class Threshold(NamedTuple):
 
 
 class Assumption(NamedTuple):
-    """Something that counters cannot tell. Expressions read its likely value, and a gain's range tries the others."""
+    """A value that no counter gives. Expressions read `likely`, and a gain's range also tries `low` and `high`."""
 
     name: str
     at: Position
@@ -59,13 +63,13 @@ class Assumption(NamedTuple):
     source: str
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Fix:
     """What following a suggestion changes. A fix has either `after`, or a speedup that it states outright."""
 
     after: Mapping[str, Expression]
     speedup: Expression | None = None
-    # The facts that tell in which regions it is made.
+    # The fix applies only in the regions that hold one of these facts.
     sites: tuple[str, ...] = ()
 
     @property
@@ -83,8 +87,10 @@ class Derived(NamedTuple):
     value: Expression
 
 
-@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False, repr=False)
 class Rule:
+    """Anything with conditions. `clauses` is `when` in the form that the matcher takes."""
+
     id: str
     at: Position
     when: tuple[Condition, ...]
@@ -93,8 +99,10 @@ class Rule:
     sites: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False, repr=False)
 class Branch(Rule):
+    """A node of the tree."""
+
     label: Template
     value: Expression | None
     unit: str  # Empty for a share of the parent.
@@ -106,22 +114,24 @@ class Branch(Rule):
     legend: Mapping[str, str]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
-class Remark(Rule):
-    """A rule that says something."""
+@dataclass(kw_only=True, eq=False, repr=False)
+class MessageRule(Rule):
+    """A rule with a message and cases: a suggestion or a notice."""
 
     say: tuple[Sentence, ...]
     tests: list[Any]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
-class NoticeRule(Remark):
+@dataclass(kw_only=True, eq=False, repr=False)
+class NoticeRule(MessageRule):
+    """A remark on the input."""
+
     code: str
     unless: frozenset[str]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
-class Suggestion(Remark):
+@dataclass(kw_only=True, eq=False, repr=False)
+class Suggestion(MessageRule):
     """Advice. Where it is written in parts, `say` holds what was seen, and `do` is not empty."""
 
     do: tuple[Sentence, ...]
@@ -129,7 +139,7 @@ class Suggestion(Remark):
     cause: str
     title: str
     fix: Fix | None
-    settings: tuple[Adjustment, ...]
+    settings: tuple[SettingChange, ...]
     explained_by: frozenset[str]
     tried_after: frozenset[str]
     raises: frozenset[str]
@@ -151,10 +161,10 @@ class Unit(NamedTuple):
 
 
 class Limits(NamedTuple):
-    """What the gain model needs to know of a kind. The schema describes each field."""
+    """What the gain model needs to know of a kind."""
 
     units: tuple[Unit, ...]
-    waits: tuple[str, ...]  # The proportional ones too.
+    waits: tuple[str, ...]  # Includes the proportional waits.
     proportional_waits: tuple[str, ...]
     floor: Expression
     when: tuple[Condition, ...]
@@ -163,11 +173,15 @@ class Limits(NamedTuple):
     time: Expression
 
     @property
+    def loads_and_waits(self) -> list[str]:
+        return [*(unit.load for unit in self.units), *self.waits]
+
+    @property
     def names(self) -> list[str]:
         """Returns the names of all values that the formula reads."""
         expressions = [self.floor, *(unit.reach for unit in self.units), *(test.expression for test in self.when)]
         read = [name for expression in expressions for name in expression.names]
-        return [*(unit.load for unit in self.units), *self.waits, *read]
+        return [*self.loads_and_waits, *read]
 
 
 class Regions(NamedTuple):
@@ -176,6 +190,8 @@ class Regions(NamedTuple):
 
 
 class Compare(NamedTuple):
+    """A period, such as a step, whose time a diff can compare."""
+
     per: str
     periods: Expression | None
     time: Expression | None
@@ -207,7 +223,7 @@ class Kind(NamedTuple):
     regions: Regions
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Pack:
     """Derived values, branches and rules are each in an order that puts dependencies first."""
 
@@ -223,7 +239,7 @@ class Pack:
     suggestions: tuple[Suggestion, ...]
     notices: tuple[NoticeRule, ...]
     rules: Mapping[str, Rule]
-    # The values that the kind and the rules name. Nothing else, and none of its inputs, needs deriving.
+    # The values that the kind and the rules name. Only these and their inputs are derived.
     names_in_use: frozenset[str]
 
     @cached_property
@@ -244,14 +260,14 @@ class Pack:
 
     @cached_property
     def derived_inputs(self) -> dict[str, frozenset[str]]:
-        """Returns every name that each derived value rests on. The table is complete before another thread sees it."""
+        """Returns every name that each derived value depends on, directly or not."""
         inputs: dict[str, frozenset[str]] = {}
         for name, derived in self.derived.items():
             inputs[name] = _with_inputs([*derived.value.names, *derived.value.site_names], inputs)
         return inputs
 
     def with_inputs(self, names: Iterable[str]) -> frozenset[str]:
-        """Returns these names, and every name that they rest on through derived values."""
+        """Returns these names, and every name that they are derived from."""
         return _with_inputs(names, self.derived_inputs)
 
 

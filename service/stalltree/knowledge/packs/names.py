@@ -3,10 +3,9 @@
 import ast
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, field
 from itertools import pairwise
 
-from stalltree.errors import did_you_mean
+from stalltree.errors import names_that_fit
 from stalltree.knowledge.faults import Faults, Position
 from stalltree.knowledge.language.compiler import ExpressionError, dotted
 from stalltree.knowledge.language.expression import Expression, parse
@@ -15,21 +14,29 @@ from stalltree.knowledge.packs.constants import LARGEST_FRACTION
 from stalltree.knowledge.packs.document import Record, Text
 from stalltree.knowledge.packs.model import Condition, Sentence, Threshold
 
+# Finding close names is slow, so a file with very many faults gets hints only for the first.
 _MAX_HINTS = 50
 _PROSE_PLACEHOLDER = re.compile(r"(?<!\$)\{([\w.]+)(?::[^{}\s]+)?\}")
 
 
-@dataclass
 class Names:
-    faults: Faults
-    units: Mapping[str, str]  # Of every name that an expression can read.
-    thresholds: Mapping[str, Threshold]
-    facts: Collection[str]
-    site_facts: Collection[str]
-    tables: Collection[str]
-    rules: Collection[str]
-    # The values that anything but a derivation has named so far, and every hardware key and section that is read.
-    in_use: set[str] = field(default_factory=set)
+    """The names that a pack's rules may use. Every method reports an unknown name as a fault of the given rule."""
+
+    def __init__(
+        self,
+        faults: Faults,
+        units: Mapping[str, str],
+        thresholds: Mapping[str, Threshold],
+        facts: Collection[str],
+        site_facts: Collection[str],
+        tables: Collection[str],
+        rules: Collection[str],
+    ) -> None:
+        self.faults, self.thresholds = faults, thresholds
+        self.units = units  # Of every name that an expression can read.
+        self.facts, self.site_facts, self.tables, self.rules = facts, site_facts, tables, rules
+        # The values that rules and the kind have named so far, and every hardware key and section that is read.
+        self.in_use: set[str] = set()
 
     def expression(self, text: Text, rule: str, *, site: bool = False) -> Expression:
         expression = self._parsed(text, rule, site)
@@ -82,13 +89,13 @@ class Names:
         return template
 
     def values(self, names: Iterable[Text], rule: str) -> tuple[str, ...]:
-        """Returns those of the names that are values. The others are faults."""
+        """Returns the names that an expression could read, and marks them as in use. The others are faults."""
         known = self.among(names, self.units, "fact", rule)
         self.in_use.update(known)
         return known
 
     def among(self, names: Iterable[Text], known: Collection[str], noun: str, rule: str) -> tuple[str, ...]:
-        """Returns those of the names that are known. The others are faults."""
+        """Returns the names that are known. The others are faults."""
         return tuple(str(name) for name in names if self._known(name, name.at, known, noun, rule))
 
     def one_among(self, name: Text | None, known: Collection[str], noun: str, rule: str) -> str:
@@ -100,7 +107,7 @@ class Names:
         try:
             expression = parse(str(text))
         except ExpressionError as error:
-            self.faults.add(shifted(text.at, error.column), str(error), rule)
+            self.faults.add(_shifted(text.at, error.column), str(error), rule)
             return parse("unknown")
         self._check(expression, text.at, rule, site)
         for comparison in expression.comparisons:
@@ -111,8 +118,8 @@ class Names:
 
     def _known(self, name: str, at: Position, known: Collection[str], noun: str, rule: str) -> bool:
         if name not in known:
-            hint = did_you_mean(name, known) if len(self.faults) < _MAX_HINTS else ""
-            self.faults.add(at, f"unknown {noun} '{name}'{hint}", rule)
+            hint = _hint(name, known) if len(self.faults) < _MAX_HINTS else ""
+            self.faults.add(at, f"unknown {'hardware key' if name.startswith('hw.') else noun} '{name}'{hint}", rule)
         return name in known
 
     def _check(self, expression: Expression, at: Position, rule: str, site: bool) -> None:
@@ -124,19 +131,21 @@ class Names:
         ):
             for name, column in used.items():
                 if name not in known:
-                    self._known(name, shifted(at, column), known, "hardware key" if name[:3] == "hw." else noun, rule)
-        self.in_use.update(name for name in (*expression.names, *expression.tables) if name.startswith("hw."))
+                    self._known(name, _shifted(at, column), known, noun, rule)
+                if name[:3] == "hw.":
+                    self.in_use.add(name)
         if expression.needs_site and not site:
             self.faults.add(at, "site.* needs `for site in sites`, or a branch with `each`", rule)
 
     def _check_sides(self, named: ast.expr, other: ast.expr, at: Position, rule: str) -> None:
+        """Reports a comparison of text with a number, or of a fraction with a percentage."""
         name = dotted(named) or ""
         unit = self.units.get(name.removeprefix("site."))
         threshold = self.thresholds.get(dotted(other) or "")
         bound = threshold.value if threshold else other.value if isinstance(other, ast.Constant) else None
         if not unit or bound is None or name in self.thresholds:
             return
-        at = shifted(at, other.col_offset)
+        at = _shifted(at, other.col_offset)
         if (unit == "text") != isinstance(bound, str):
             kinds = "text, but is compared with a number" if unit == "text" else "a number, but is compared with text"
             self.faults.add(at, f"'{name}' is {kinds}", rule)
@@ -148,5 +157,11 @@ class Names:
                 self.faults.add(at, f"'{name}' is {mistake}", rule)
 
 
-def shifted(at: Position, columns: int) -> Position:
+def _hint(name: str, known: Collection[str]) -> str:
+    is_hardware = name.startswith("hw.")
+    alike = [other for other in known if other.startswith("hw.") == is_hardware]
+    return names_that_fit(name, alike, "`stalltree hardware show CHIP`" if is_hardware else "docs/reference/")
+
+
+def _shifted(at: Position, columns: int) -> Position:
     return at._replace(column=at.column + columns)

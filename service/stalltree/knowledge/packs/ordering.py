@@ -1,4 +1,4 @@
-"""Puts entries in an order in which each comes after those that it needs."""
+"""Sorts derived values, rules and branches so that each comes after its dependencies."""
 
 from collections.abc import Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter

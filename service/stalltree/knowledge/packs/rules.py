@@ -8,7 +8,7 @@ from stalltree.knowledge.language.clauses import clauses_of
 from stalltree.knowledge.language.compiler import ExpressionError
 from stalltree.knowledge.packs.document import Record, Text
 from stalltree.knowledge.packs.layers import Layers
-from stalltree.knowledge.packs.model import Adjustment, Branch, Cause, Fix, NoticeRule, Suggestion
+from stalltree.knowledge.packs.model import Branch, Cause, Fix, NoticeRule, SettingChange, Suggestion
 from stalltree.knowledge.packs.names import Names
 
 _DEFAULT_REPEATS = 8
@@ -42,14 +42,14 @@ class RuleBuilder:
         cause = names.one_among(fields.get("cause"), self._causes, "cause", id)
         self._check_parts(id, fields)
         return Suggestion(
-            **self._remark(id, fields),
+            **self._message_rule(id, fields),
             do=names.sentences(fields.get("do", ()), id),
             edit=tuple(names.edit(each, id) for each in fields.get("edit", ()) if "code" in each),
             cause=cause,
             title=str(fields.get("title", self._causes[cause].title if cause else "")),
             fix=fix,
             settings=tuple(
-                self._adjustment(id, each) for each in fields.get("settings", ()) if {"name", "to"} <= each.keys()
+                self._setting(id, each) for each in fields.get("settings", ()) if {"name", "to"} <= each.keys()
             ),
             explained_by=frozenset(names.among(fields.get("explained_by", ()), self._causes, "cause", id)),
             tried_after=frozenset(names.among(fields.get("tried_after", ()), self._causes, "cause", id)),
@@ -62,7 +62,7 @@ class RuleBuilder:
 
     def notice(self, id: str, fields: Record) -> NoticeRule:
         unless = frozenset(map(str, fields.get("unless", ())))
-        return NoticeRule(**self._remark(id, fields), code=fields.text("code"), unless=unless)
+        return NoticeRule(**self._message_rule(id, fields), code=fields.text("code"), unless=unless)
 
     def _check_parts(self, id: str, fields: Record) -> None:
         parts = [key for key in ("seen", "do", "edit") if key in fields]
@@ -72,10 +72,10 @@ class RuleBuilder:
             meaning = "`seen` says what was seen, with its figure, and `do` says what to change"
             self._names.faults.add(fields.at, f"needs {' and '.join(missing)}: {meaning}", id)
 
-    def _adjustment(self, id: str, fields: Record) -> Adjustment:
+    def _setting(self, id: str, fields: Record) -> SettingChange:
         names = self._names
         now, to = names.optional(fields, "now", id), names.expression(fields["to"], id)
-        return Adjustment(fields.text("name"), now, to, names.conditions(fields, id))
+        return SettingChange(fields.text("name"), now, to, names.conditions(fields, id))
 
     def _rule(self, id: str, fields: Record) -> dict[str, Any]:
         names = self._names
@@ -89,7 +89,7 @@ class RuleBuilder:
         sites = names.among(fields.get("sites", ()), names.facts, "fact", id)
         return {"id": id, "at": fields.at, "when": when, "clauses": clauses, "under": under, "sites": sites}
 
-    def _remark(self, id: str, fields: Record) -> dict[str, Any]:
+    def _message_rule(self, id: str, fields: Record) -> dict[str, Any]:
         names = self._names
         for case in fields.get("tests", ()):
             names.among(case.get("facts", ()), names.units, "fact", id)

@@ -1,5 +1,7 @@
 """The keys of a rule file. The loader checks against this, and the JSON Schema is made from it."""
 
+from typing import Any
+
 from stalltree.figures import BASES, UNITS
 from stalltree.knowledge.packs.schema_types import Fields, Flag, ListOf, MapOf, Number, String
 
@@ -10,14 +12,21 @@ _ID = _TEXT, "A permanent name: words of letters, digits and underscores, joined
 _DOC = _TEXT, "What it means."
 _LABEL = _TEXT, "A short caption for pictures. The default is the doc."
 _UNIT = String(UNITS), "The base unit, which also decides how the figure is printed."
-_BASIS = String(BASES), "How the figure is known. What is computed from it inherits the weaker basis."
-_REPLACE = _FLAG, "Replace the entry of this name from an earlier folder."
+_BASIS = String(BASES), "How the figure is known. A value derived from it inherits the weakest basis of its inputs."
 _WHEN = _TEXTS, "Conditions that must all be true."
 _UNDER = _TEXTS, "The parent branch. Of several, the one with the largest value."
 _SITES = _TEXTS, "Facts by which to list the largest sites. The first that any site has is used."
 _COUNTERS = _TEXTS, "The profiler's names for it, preferred first."
 
-_SENTENCE = Fields({"say": (_TEXT, "Text with {fact} placeholders."), "when": _WHEN}, ("say",), short="say")
+
+def _entry(keys: dict[str, Any], required: tuple[str, ...], short: str = "") -> Fields:
+    """Returns the shape of a named entry, which a later file can replace."""
+    return Fields({**keys, "replace": (_FLAG, "Replace the entry of this name, whole.")}, required, short=short)
+
+
+_SENTENCE = Fields(
+    {"say": (_TEXT, "Text with placeholders, such as {fact} or {a / b:.0%}."), "when": _WHEN}, ("say",), short="say"
+)
 _SAY = ListOf(_SENTENCE), "The message, or its sentences. A sentence with an unknown figure is left out."
 _CODE = Fields(
     {"code": (_TEXT, "Code with ${fact} placeholders. Whitespace and other braces are kept."), "when": _WHEN},
@@ -35,7 +44,7 @@ _CASE = Fields(
         "speedup_low": (_NUMBER, "The low end of its range, to within 1%."),
         "speedup_high": (_NUMBER, "The high end of its range, to within 1%."),
         "then": (_TEXT, "The unit that limits after the fix."),
-        "says": (_TEXTS, "Text that the message holds."),
+        "says": (_TEXTS, "Text that the message holds, in any of its parts."),
         "sets": (MapOf(_TEXT), "The new value of each of these settings."),
     },
     ("fires",),
@@ -54,8 +63,8 @@ _ROOFLINE = Fields(
 
 _LIMITING_UNIT = Fields(
     {
-        "load": (_TEXT, "The name of the value that holds its share of peak, over the subject's whole time."),
-        "reach": (_TEXT, "The share of its peak that it can be driven to. The default is `reachable`."),
+        "load": (_TEXT, "The name of the value that holds the unit's utilization, over the subject's whole time."),
+        "reach": (_TEXT, "The share of its peak that the unit can reach. The default is `reachable`."),
     },
     ("load",),
     short="load",
@@ -76,54 +85,56 @@ _GAINS = Fields(
 _REGIONS = Fields(
     {
         "reach": (_TEXT, "The site fact that holds the share of the time that a fix in the region can reach."),
-        "say": (ListOf(_SENTENCE), "What a finding adds on the region that holds most of it. It can read `site.*`."),
+        "say": (ListOf(_SENTENCE), "Added to a finding, about the region with most of its cost. Can read `site.*`."),
     },
     ("reach",),
 )
 
 _COMPARE = Fields(
     {
-        "per": (_TEXT, "What the times are of, as users read it, such as `step`."),
-        "count": (_TEXT, "How many of those the subject holds."),
-        "time": (_TEXT, "The nanoseconds of them all."),
+        "per": (_TEXT, "The name of the period, as users read it, such as `step`."),
+        "count": (_TEXT, "How many periods the subject holds."),
+        "time": (_TEXT, "The nanoseconds of all periods together."),
         "alike": (_TEXTS, "Names of values that must agree on both sides, to within a fifth."),
         "parts": (_TEXTS, "Names of values that divide that time, to show where it moved."),
     },
     ("per", "count", "time"),
 )
 
-_KIND = Fields(
+_KIND = _entry(
     {
         "doc": _DOC,
-        "hardware": (_TEXTS, "The families of chips that it runs on."),
+        "hardware": (_TEXTS, "The families of chips that the kind runs on."),
         "default_hardware": (_TEXT, "The chip to assume where the facts point to none."),
         "run": (_FLAG, "True for a run, whose time holds that of other subjects."),
-        "under": (_TEXT, "An expression for the id of the branch, in its parent's tree, that its time is part of."),
-        "units": (MapOf(_LIMITING_UNIT), "The parts of the chip that can limit it, by the names that users read."),
-        "gains": (_GAINS, "What else the gain model needs."),
+        "under": (_TEXT, "An expression for the id of the branch in the parent's tree that holds this subject."),
+        "units": (
+            MapOf(_LIMITING_UNIT),
+            "The parts of the chip that can limit a subject, by the names that users read.",
+        ),
+        "gains": (_GAINS, "The waits, the floor and the other inputs of the gain model."),
         "sites": (_TEXTS, "Facts by which to list a finding's sites, where its rule's give none."),
         "regions": (_REGIONS, "How to read the sites of kind `region`, which divide the subject: its loops, say."),
         "time": (_TEXT, "The nanoseconds of all repeats, for ranking. The default is total_ns."),
-        "time_is": (ListOf(_SENTENCE), "What that time is, in a few words, where it is not a plain timing."),
+        "time_is": (ListOf(_SENTENCE), "What `time` stands for, in a few words, where it is not a plain timing."),
         "rest": (_TEXT, "Where the root is a share of the time: what a diff calls the other part."),
         "collect": (_TEXT, "How to collect missing facts."),
         "verdict": _SAY,
-        "summary": (ListOf(_SENTENCE), "What a summary says after its headline, where this run holds all else."),
+        "summary": (ListOf(_SENTENCE), "What a summary adds to its headline, if this run holds all other subjects."),
         "lanes": (ListOf(_SENTENCE), "What a timeline says of a lane that stands out. It can read `site.name`."),
         "compare": (
             ListOf(_COMPARE),
-            "What a diff compares in place of one repeat: the first that both sides have. Savings are of the first.",
+            "Periods for a diff to compare. It takes the first that both sides have. Savings are per the first listed.",
         ),
-        "size": (_TEXT, "The work that one launch is given, such as its threads. A diff tells namesakes apart by it."),
-        "blind_spots": (_TEXTS, "Values that count what a diff leaves out. A gate cannot judge where one has grown."),
+        "size": (_TEXT, "The work of one launch, such as its threads. A diff pairs subjects of one name by it."),
+        "blind_spots": (_TEXTS, "Values that count what a diff leaves out. If one has grown, the gate cannot judge."),
         "must_match": (_TEXTS, "Facts that should agree between two runs that are compared."),
         "roofline": (_ROOFLINE, "Expressions for the roofline plot."),
-        "replace": _REPLACE,
     },
     ("doc",),
 )
 
-_FACT = Fields(
+_FACT = _entry(
     {
         "doc": _DOC,
         "label": _LABEL,
@@ -132,10 +143,9 @@ _FACT = Fields(
         "range": (ListOf(_NUMBER), "The lowest and highest possible value. The default starts at 0."),
         "counters": _COUNTERS,
         "counter_set": (_TEXT, "The counter set whose spellings complete the counter names."),
-        "tally": (_TEXT, "How a reader sums it up from its events: an expression of `sites` and thresholds."),
+        "tally": (_TEXT, "How a reader computes the fact from its events: an expression of `sites` and thresholds."),
         "estimate": (_TEXT, "An expression for its value where the input lacks it. That value counts as modelled."),
         "optional": (_FLAG, "True if its absence needs no notice."),
-        "replace": _REPLACE,
     },
     ("doc", "unit"),
 )
@@ -151,17 +161,17 @@ _LEGEND = Fields(
 
 _MAP = Fields(
     {
-        "each": (_TEXT, "The condition that picks the sites."),
-        "x": (_TEXT, "The column."),
-        "y": (_TEXT, "The row."),
-        "value": (_TEXT, "The shade, from 0 to 1."),
+        "each": (_TEXT, "The condition that picks the sites. Each site is one square."),
+        "x": (_TEXT, "An expression of `site.*` for the square's column."),
+        "y": (_TEXT, "An expression of `site.*` for the square's row."),
+        "value": (_TEXT, "An expression for the square's shade, from 0 to 1."),
         "flagged": (_TEXT, "A condition that marks the square."),
-        "legend": (_LEGEND, "What each of those stands for, in a few words."),
+        "legend": (_LEGEND, "Captions for the axes, the shade and the mark."),
     },
     ("each", "x", "y", "value"),
 )
 
-_BRANCH = Fields(
+_BRANCH = _entry(
     {
         "id": _ID,
         "under": _UNDER,
@@ -174,8 +184,7 @@ _BRANCH = Fields(
         "each": (_TEXT, "Repeat the node for each site that meets this condition."),
         "top": (_NUMBER, "How many repeats to keep. The default is 8."),
         "keep": (_FLAG, "Hang from the root if the parent is left out."),
-        "map": (_MAP, "A small map of sites."),
-        "replace": _REPLACE,
+        "map": (_MAP, "Draws sites on a grid, such as the cores of a chip."),
     },
     ("id", "label"),
 )
@@ -190,7 +199,7 @@ _SETTING = Fields(
     ("name", "to"),
 )
 
-_SUGGESTION = Fields(
+_SUGGESTION = _entry(
     {
         "id": _ID,
         "cause": (_TEXT, "One of the causes."),
@@ -201,57 +210,46 @@ _SUGGESTION = Fields(
         "do": (ListOf(_SENTENCE), "What to change, by the name that a user would type: a text, or sentences."),
         "edit": (ListOf(_CODE), "The change as code. Of a list, each entry that applies and is known is shown."),
         "say": (ListOf(_SENTENCE), "The whole message, in place of `seen` and `do`."),
-        "after": (MapOf(_TEXT), "What values or groups of them are after the fix. `now` is the present value."),
+        "after": (MapOf(_TEXT), "The new value of each load, wait, input or group. `now` is its present value."),
         "settings": (ListOf(_SETTING), "What to set, for programs. One whose new value is unknown is left out."),
-        "explained_by": (_TEXTS, "Causes. It does not fire while a fix for one of them is worthwhile."),
-        "tried_after": (_TEXTS, "Causes. It promises no gain while a fix for one of them is worthwhile."),
+        "explained_by": (_TEXTS, "Causes. The rule does not fire while a fix for one of them is worthwhile."),
+        "tried_after": (_TEXTS, "Causes. The rule promises no gain while a fix for one of them is worthwhile."),
         "raises": (_TEXTS, "What the fix asks for more of, such as `registers`. See `lowers`."),
-        "lowers": (_TEXTS, "What it asks for less of. Of two findings that pull apart, only the better one is given."),
-        "alone": (_FLAG, "True if nothing else can be said of a subject for which it fires."),
-        "caveat": (_FLAG, "True if it says that the profile itself misleads. It then ranks first."),
+        "lowers": (_TEXTS, "What the fix asks for less of. Of two opposed findings, only the larger gain is shown."),
+        "alone": (_FLAG, "True if the rule, when it fires, silences the subject's other suggestions."),
+        "caveat": (_FLAG, "True if the finding says that the profile itself misleads. It then ranks first."),
         "speedup": (_TEXT, "Time before over time after, stated outright. Prefer `after`, which a plan can build on."),
         "stake": (_TEXT, "The share of time to rank by, where there is no gain. Prefer `after`."),
         "sites": _SITES,
         "tests": _TESTS,
-        "replace": _REPLACE,
     },
     ("id", "cause", "when"),
 )
 
-_NOTICE = Fields(
+_NOTICE = _entry(
     {
         "id": _ID,
         "code": (_TEXT, "Such as implausible, low_confidence or assumed."),
-        "unless": (_TEXTS, "Codes. It is left out where there is a notice with one of them."),
+        "unless": (_TEXTS, "Codes. The notice is left out where another notice has one of them."),
         "when": _WHEN,
         "say": _SAY,
         "tests": _TESTS,
-        "replace": _REPLACE,
     },
     ("id", "code", "when", "say"),
 )
 
-_CAUSE = Fields(
-    {
-        "title": (_TEXT, "The cause in a few words."),
-        "healthy": (_FLAG, "True if nothing is wrong."),
-        "replace": _REPLACE,
-    },
+_CAUSE = _entry(
+    {"title": (_TEXT, "The cause in a few words."), "healthy": (_FLAG, "True if nothing is wrong.")},
     ("title",),
-    short="title",
+    "title",
 )
-_COUNTER_SET = Fields(
-    {
-        "spellings": (_TEXTS, "Counter names with {} for the part that varies. After a space, its _ is a space too."),
-        "replace": _REPLACE,
-    },
+_COUNTER_SET = _entry(
+    {"spellings": (_TEXTS, "Counter names with {} for the varying part. In a name with spaces, _ becomes a space.")},
     ("spellings",),
 )
-_LABELLED = Fields({"doc": _DOC, "counters": _COUNTERS, "replace": _REPLACE}, ("doc",), short="doc")
-_THRESHOLD = Fields(
-    {"value": (_NUMBER, "The number."), "doc": _DOC, "unit": _UNIT, "replace": _REPLACE}, ("value",), short="value"
-)
-_ASSUMPTION = Fields(
+_LABELLED = _entry({"doc": _DOC, "counters": _COUNTERS}, ("doc",), short="doc")
+_THRESHOLD = _entry({"value": (_NUMBER, "The number."), "doc": _DOC, "unit": _UNIT}, ("value",), short="value")
+_ASSUMPTION = _entry(
     {
         "doc": _DOC,
         "unit": _UNIT,
@@ -259,23 +257,15 @@ _ASSUMPTION = Fields(
         "likely": (_NUMBER, "The value that expressions read."),
         "high": (_NUMBER, "The highest plausible value."),
         "source": (_TEXT, "Where the values come from."),
-        "replace": _REPLACE,
     },
     ("doc", "low", "likely", "high", "source"),
 )
-_GROUP = Fields({"names": (_TEXTS, "Names of values."), "replace": _REPLACE}, ("names",), short="names")
-_TABLE = Fields({"doc": _DOC, "values": (MapOf(_TEXT), "Numbers or text by key."), "replace": _REPLACE}, ("values",))
-_DERIVED = Fields(
-    {
-        "doc": _DOC,
-        "label": _LABEL,
-        "unit": _UNIT,
-        "basis": _BASIS,
-        "value": (_TEXT, "An expression."),
-        "replace": _REPLACE,
-    },
+_GROUP = _entry({"names": (_TEXTS, "Names of values.")}, ("names",), short="names")
+_TABLE = _entry({"doc": _DOC, "values": (MapOf(_TEXT), "Numbers or text by key.")}, ("values",))
+_DERIVED = _entry(
+    {"doc": _DOC, "label": _LABEL, "unit": _UNIT, "basis": _BASIS, "value": (_TEXT, "An expression.")},
     ("value",),
-    short="value",
+    "value",
 )
 
 RULE_FILE = Fields(
