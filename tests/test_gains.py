@@ -147,6 +147,7 @@ def test_setting_an_assumption_moves_its_likely_value_and_stretches_its_range(to
     assert (finding.speedup, finding.speedup_high) == approx((5, 5))
     finding = toy(memory=0.9, math=0, reuse=True, more="set: {tiles.left: 0.8}").findings[0]
     assert (finding.speedup_low, finding.speedup, finding.speedup_high) == approx((1 / (1 - 0.7 * 0.2), 1.25, 4))
+    assert (finding.assumptions[0].low, finding.assumptions[0].high) == (0.25, 0.8)
 
 
 def test_what_rests_on_an_assumption_is_never_measured(toy):
@@ -432,3 +433,15 @@ def test_every_built_in_threshold_has_a_name_and_a_reason(kind):
     constants = [(tree, node.value) for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Constant)]
     assert [ast.unparse(tree) for tree, value in constants if not isinstance(value, str) and value not in (0, 1)] == []
     assert [name for name, threshold in pack.thresholds.items() if not threshold.doc] == []
+
+
+@pytest.mark.parametrize(("top", "kept"), [("", 8), (", top: 3", 3), (", top: 0", 1)])
+def test_a_repeated_branch_keeps_its_largest_sites(top, kept, write):
+    branch = (
+        f"  - {{id: site, under: waits, each: 'true', label: '{{site.name}}', value: site.waste{top}}}\nsuggestions:"
+    )
+    here = stalltree.Local(rules=[write("a.yaml", TOY.replace("suggestions:", branch)).parent])
+    sites = [{"name": f"site {n}", "metrics": {"waste": n / 100}} for n in range(1, 11)]
+    subject = Subject(kind="toy.op", duration_ns=1e6, metrics={"waiting": 0.5}, sites=sites)
+    shown = nodes(here.diagnose(DiagnoseRequest(subjects=[subject], omit_dot=True)).diagnoses[0].tree)["waits"].children
+    assert [node.label for node in shown if node.label[:5] == "site "] == [f"site {10 - n}" for n in range(kept)]

@@ -43,9 +43,9 @@ facts:
     range: [0.001, 1e18]
     counters: [gpu__time_duration.sum, Duration]
   total_ns: {doc: The time of all repeats., label: Total time, unit: ns, range: [0.001, 1e21], optional: true}
-  count: {doc: How many repeats this stands for., label: Repeats, unit: count, optional: true}
+  count: {doc: How many launches or calls the subject stands for., label: Repeats, unit: count, optional: true}
   run.critical_share:
-    doc: The share of its time in which a saving shortens the run that holds it. The default is all.
+    doc: The share of the subject's time that lies on the critical path of its run. The default is all.
     label: Share that delays the step
     unit: fraction
     basis: modelled
