@@ -42,7 +42,7 @@ def build_assumptions(layers: Layers, faults: Faults) -> dict[str, Assumption]:
         likely, at = layers.overrides.get(name, Override(likely, fields.at))
         if name in layers.overrides and (reason := _why_out_of_bounds(likely, unit, may_be_zero=low <= 0)):
             faults.add(at, reason, name)
-        assumptions[name] = Assumption(name, at, doc, unit, min(low, likely), likely, high, source)
+        assumptions[name] = Assumption(name, at, doc, unit, min(low, likely), likely, max(high, likely), source)
     _check_replacements(layers, faults)
     return assumptions
 
