@@ -3,7 +3,12 @@
 import shutil
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-FLAGS = ["--disable-gpu", "--disable-software-rasterizer", "--disable-smooth-scrolling"]  # They save CPU time.
+# Chromium's own toolbar, and a new document for each address, would take much of the tests' CPU time.
+# This list replaces Playwright's, so it repeats the features that would use the network or delay input.
+_OFF = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,SpareRendererForSitePerProcess,RenderDocument"
+_OFF += ",MediaRouter,OptimizationHints,NetworkTimeServiceQuerying,AimEnabled,PreconnectToSearch,Translate,PaintHolding"
+FLAGS = [f"--disable-features={_OFF}", "--host-resolver-rules=MAP * ~NOTFOUND", "--disable-smooth-scrolling"]
+FLAGS += ["--disable-gpu", "--disable-software-rasterizer"]
 WIDTHS = {"desktop": 1366, "phone": 390}
 
 # Opens each place in turn, and returns what lies outside the screen or is clipped by its own box.
@@ -31,6 +36,9 @@ _BROKEN_LINKS = """() => {
     .map((a) => a.getAttribute("href") ?? a.getAttribute("xlink:href"));
   return [...targets.filter((target) => target && !known.has(target)), ...ids.filter((id) => !known.delete(id))];
 }"""
+
+_HEADINGS = """() => [...document.querySelectorAll("section")].filter((section) => section.checkVisibility())
+  .flatMap((section) => [...section.querySelectorAll("h1")].map((heading) => heading.textContent))"""
 
 _PLOTS = """() => [...document.querySelectorAll(".plot")].map((plot) => ({
   kind: plot.classList[1],
@@ -61,7 +69,8 @@ def here(page):
 
 
 def heading(page):
-    return here(page).locator("h1").text_content()
+    (text,) = page.evaluate(_HEADINGS)
+    return text
 
 
 def cut_off(page):

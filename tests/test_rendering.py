@@ -1,4 +1,5 @@
 import re
+from copy import deepcopy
 from xml.etree import ElementTree
 
 import pytest
@@ -11,6 +12,7 @@ from stalltree import export
 from stalltree.figures import printable
 from stalltree.render import outline
 
+KERNEL = HERE.read(TRANSPOSE)
 NAMES = [
     "<unnamed>::k<int>",
     '"a" or "b"',
@@ -24,7 +26,7 @@ NAMES = [
 
 
 def named(name, count=1):
-    request = HERE.read(TRANSPOSE)
+    request = deepcopy(KERNEL)
     request.subjects.extend([request.subjects[0]] * (count - 1))
     for number, subject in enumerate(request.subjects, 1):
         subject.id = f"{number}:0"

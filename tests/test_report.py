@@ -3,11 +3,14 @@
 import itertools
 import re
 from functools import cache
+from pathlib import Path
+from urllib.parse import unquote, urlparse
 
 import pytest
 
 from browsing import CHROMIUM, FLAGS, WIDTHS, Walk, broken_links, cut_off, heading, here, out_of_reach, plots
 from compiled import line, transpose
+from gate_runs import ranks_in_process  # noqa: F401
 from helpers import CORPUS, EXAMPLES, FIXTURES, HERE, SAMPLES, TRANSPOSE, needs_corpus
 from simulated import GEMM, US, Program
 from stalltree import export
@@ -39,11 +42,22 @@ def show(tab, write):
 
     def opened(answer, width=WIDTHS["desktop"], **options):
         page.set_viewport_size({"width": width, "height": 800})
-        page.goto(write(f"{next(numbers)}/report.html", export(answer, "html", **options)).as_uri())
+        page.goto(
+            write(
+                f"{next(numbers)}/report.html",
+                report(type(answer), answer.SerializeToString(deterministic=True), **options),
+            ).as_uri()
+        )
         return page
 
     yield opened
     assert trouble == []
+
+
+@cache
+def report(kind, answer, **options):
+    """Most reports are opened at two widths."""
+    return export(kind.FromString(answer), "html", **options)
 
 
 @cache
@@ -211,8 +225,8 @@ def test_a_kernel_with_its_code_fits_the_screen(show, kernel, width):
 @needs_corpus
 def test_four_real_ranks_are_one_small_file(show, width):
     answer = analyze(*sorted(CORPUS.glob("timelines/ddp4-rocm-rank*")))
-    assert len(export(answer, "html")) < 5e6
     page = show(answer, width)
+    assert Path(unquote(urlparse(page.url).path)).stat().st_size < 5e6
     assert here(page).locator(".lane.flagged > p > b:first-child").all_inner_texts() == ["rank 3"] * 2
     assert_sound(page)
 

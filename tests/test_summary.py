@@ -47,9 +47,11 @@ def op(id, time, parent="", count=1, **facts):
     return Subject(kind="toy.op", id=id, name=id, parent=parent, duration_ns=time, count=count, metrics=metrics)
 
 
-@pytest.fixture
-def here(write):
-    return stalltree.Local(rules=[write("toy.yaml", TOY).parent])
+@pytest.fixture(scope="module")
+def here(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("pack")
+    (folder / "toy.yaml").write_text(TOY)
+    return stalltree.Local(rules=[folder])
 
 
 @pytest.fixture
