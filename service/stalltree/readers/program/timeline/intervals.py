@@ -62,14 +62,15 @@ class Intervals:
         if not len(self.starts):
             return np.zeros(len(times), np.int64)
         begun = self.starts.searchsorted(times, "right")
-        unfinished = np.where(begun > 0, np.maximum(self.ends[begun - 1] - times, 0), 0)
+        unfinished = np.maximum(self.ends[begun - 1] - times, 0) * (begun > 0)
         return np.asarray(self._totals[begun] - unfinished)
 
     def between(self, starts: Array, ends: Array) -> Array:
         return np.asarray(self.before(ends) - self.before(starts))
 
     def within(self, span: Span) -> int:
-        return int(self.between(np.array([span.start]), np.array([span.end]))[0])
+        before_start, before_end = self.before(np.array(span)).tolist()
+        return int(before_end - before_start)
 
     def first_from(self, times: Array) -> Array:
         """Returns the first moment of the set at or after each time."""
@@ -85,7 +86,7 @@ def any_between(moments: Array, starts: Array, ends: Array) -> Array:
 def enclosing(ranges: Array, times: Array, threads: Array, *, outermost: bool = False) -> Array:
     """Returns the row of the shortest range round each time on its thread (the longest if `outermost`), or NONE."""
     rows = np.full(len(times), NONE)
-    for thread in np.unique(threads):
+    for thread in np.unique(threads) if len(ranges) else ():
         queries = np.flatnonzero(threads == thread)
         queries = queries[np.argsort(times[queries])]
         own, moments = np.flatnonzero(ranges["thread"] == thread), times[queries]

@@ -64,8 +64,10 @@ class Replay:
             copies=waits.copies,
         )
         reached = np.concatenate(([timeline.window.start], np.maximum.accumulate(ends[by_end])))
-        self._free = reached[finished[count:]]  # For each work: when the work that preceded it had ended.
-        self._launch_lags, self._device_lags = self._lags(self._free)
+        free = reached[finished[count:]]  # For each work: when the work that preceded it had ended.
+        self._launch_lags, self._device_lags = self._lags(free)
+        # The lag of work that starts during other work includes that other work, and shrinks with it.
+        self._parts_in_lags = timeline.split.parts_between(free, device.starts)
         self._spent = self._host_times()
         # No change gains the time of lost work or of the profiler's pauses. The last entry is what follows all work.
         gaps, self._fixed_idle = timeline.gaps, np.zeros(len(ends) + 1)
@@ -102,8 +104,7 @@ class Replay:
         """`clock` holds the host's time at each of its points."""
         device, host, gaps = self._device, self._host, self._timeline.steady_gaps
         durations, launch_lags, lags = self._durations.astype(float), self._launch_lags.copy(), self._device_lags.copy()
-        # The lag of work that starts during other work includes that other work, and shrinks with it.
-        computing, communicating, copying, _ = self._timeline.split.parts_between(self._free, device.starts)
+        computing, communicating, copying, _ = self._parts_in_lags
         if TRANSFERS in changes:
             lags -= copying
             durations[device.is_transfer] = launch_lags[device.is_transfer] = lags[host.is_staged] = 0

@@ -38,15 +38,15 @@ def sliced_run(timeline: Timeline) -> SlicedRun:
 
 def _slices(timeline: Timeline, span: Span) -> Slices:
     count = min(_SLICES, span.length)
-    bounds = np.array([span.start + span.length * place // count for place in range(count + 1)])
+    places, (length, rest) = np.arange(count + 1), divmod(span.length, count)
+    bounds = span.start + length * places + rest * places // count  # In two terms, so that no product overflows.
     compute, communication, *copies = timeline.split.parts_between(bounds[:-1], bounds[1:])
     work = {"compute": compute, "communication": communication, "copies": sum(copies)}
-    idle = _idle_between(bounds, timeline.gaps)
-    idle = {cause: time for cause, time in idle.items() if time.any()}
+    idle = {cause: time for cause, time in _idle_between(bounds, timeline.gaps).items() if time.any()}
     if UNRECORDED in idle:
         work[UNRECORDED] = idle.pop(UNRECORDED)
-    shares = ({name: time / np.diff(bounds) for name, time in each.items()} for each in (work, idle))
-    return Slices(span, *shares)
+    lengths = np.diff(bounds)
+    return Slices(span, *({name: time / lengths for name, time in each.items()} for each in (work, idle)))
 
 
 def _idle_between(bounds: Array, gaps: Gaps) -> dict[str, Array]:
@@ -60,4 +60,5 @@ def _idle_between(bounds: Array, gaps: Gaps) -> dict[str, Array]:
     return {
         cause: np.diff(np.cumsum(times[first:last])[latest - first] - to_come * times[latest])
         for cause, times in gaps.causes.items()
+        if times.any()
     }

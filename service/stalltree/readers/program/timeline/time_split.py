@@ -50,6 +50,8 @@ class TimeSplit:
         starts, ends = (np.clip(times, *span) for times in (self._device.starts, self._device.ends))
         shares = np.zeros(len(starts))
         for place, part in enumerate(self._parts):
+            if not part.any():
+                continue
             moments = np.unique(np.concatenate((starts[part], ends[part])))
             first, last = np.searchsorted(moments, starts[part]), np.searchsorted(moments, ends[part])
             running = np.cumsum(np.bincount(first, minlength=len(moments)) - np.bincount(last, minlength=len(moments)))
