@@ -1,12 +1,15 @@
 """A trace beside a kernel report, or beside another trace."""
 
+from contextlib import nullcontext
+
 import pytest
 
 import stalltree
 from helpers import EXAMPLES, HERE, TRANSPOSE, analyze, launches, nodes, rules, said
-from simulated import GEMM, MS, US, Program, training
+from simulated import GEMM, MS, US, Program, kineto, training
 from simulated import TRANSPOSE as TRANSPOSE_KERNEL
 from stalltree import InputError
+from trace_reading import with_thresholds
 
 # Down into the kernels
 
@@ -49,6 +52,60 @@ def test_kernels_are_matched_by_template_and_grid(trace, write):
     request = HERE.read(trace(transposing(name=traced)), write("a.csv", launches(*kernels)))
     assert [(s.id, s.count) for s in request.subjects if s.kind == "nvidia.kernel"] == [("2:2", 6)]
     assert "scale (ID 2:0), scale (ID 2:1)" in said(request, "skipped")
+
+
+def lasting(*microseconds):
+    return Program().steps(4, lambda each, n: each.launch(TRANSPOSE_KERNEL, microseconds[n] * US, blocks=65536))
+
+
+def report_of(write, *microseconds):
+    return write("a.csv", launches(*({"gpu__time_duration.sum": us / 1000} for us in microseconds)))
+
+
+def test_a_joined_kernel_has_the_traces_count_and_times(trace, write):
+    kernel = HERE.read(trace(lasting(1000, 1000, 1000, 2000)), report_of(write, 1100)).subjects[-1]
+    assert (kernel.count, kernel.total_ns, kernel.duration_ns) == (4, 5 * MS, pytest.approx(1100 * US))
+    assert kernel.metrics["traced.mean_ns"] == 5 * MS / 4
+    assert kernel.metrics["run.critical_share"] == pytest.approx(4 / 5)  # The first step is warm-up.
+
+
+def test_of_two_profiled_launches_the_nearer_in_time_is_joined(trace, write):
+    kernels = HERE.read(trace(lasting(*[2000] * 4)), report_of(write, 500, 1900, 8000)).subjects[2:]
+    assert [kernel.duration_ns for kernel in kernels] == [pytest.approx(1900 * US)]
+
+
+@pytest.mark.parametrize(("traced", "is_noticed"), [(790, True), (810, False), (1240, False), (1260, True)])
+def test_a_kernel_that_takes_another_time_in_the_trace_is_noticed(traced, is_noticed, trace, write):
+    kernel = analyze(trace(lasting(*[traced] * 4)), report_of(write, 1000)).diagnoses[-1]
+    assert ("A launch takes 1 ms in the report and " in said(kernel, "low_confidence")) == is_noticed
+
+
+def test_a_pack_sets_how_far_the_two_times_may_differ(trace, write):
+    lenient = with_thresholds(write, {"traced.like_time": 2})
+    kernel = lenient.diagnose(lenient.read(trace(lasting(*[1500] * 4)), report_of(write, 1000))).diagnoses[-1]
+    assert "A launch takes" not in said(kernel, "low_confidence")
+
+
+@pytest.mark.parametrize(
+    ("traced", "profiled", "is_same"),
+    [
+        ("NVIDIA GeForce RTX 4070", "RTX 4070", True),
+        ("Tesla V100-SXM2-16GB", "V100", True),
+        ("NVIDIA Graphics Device", "NVIDIA B200", True),
+        ("AMD Instinct Radeon MI50", "MI50", True),
+        ("NVIDIA A100", "NVIDIA A10", False),
+        ("RTX 4070", "RTX 4070 Ti", False),
+        ("RTX 4070 SUPER", "RTX 4070", False),
+        ("RTX 4070 Laptop GPU", "RTX 4070", False),
+        ("RTX 6000", "RTX 6000 Ada Generation", False),
+    ],
+)
+def test_a_report_is_joined_only_on_the_traces_model_of_chip(traced, profiled, is_same, write):
+    device = {"id": 0, "name": traced, "totalGlobalMem": 1}
+    paths = [write("a.json", kineto(lasting(*[1400] * 4), deviceProperties=[device]))]
+    paths.append(write("a.csv", launches({"device__attribute_display_name": profiled})))
+    with nullcontext() if is_same else pytest.raises(InputError, match=f"ran on {traced}, and the counters are of"):
+        assert HERE.read(*paths).subjects[-1].kind == "nvidia.kernel"
 
 
 def test_a_report_of_another_program_is_refused(trace):

@@ -11,6 +11,7 @@ from helpers import CORPUS, HERE, analyze, causes, needs_corpus, nodes, said
 from simulated import GEMM, LOADER, MS, NCCL, Program, job, kineto, kineto_events, training
 from stalltree import InputError, StalltreeError
 from stalltree.readers.program import parallel
+from trace_reading import ranks_in_this_process, with_thresholds, workers  # noqa: F401
 
 
 def computing(time):
@@ -154,6 +155,7 @@ def test_two_recordings_of_one_host_are_not_ranks(write):
         HERE.read(path.parents[3])
 
 
+@pytest.mark.usefixtures("workers")
 def test_a_bad_rank_is_named(folder, write):
     path = folder(job(loading, loading))
     write("job/9.json", (path / "9.json").read_text()[:-2000])
@@ -170,11 +172,12 @@ def test_a_script_without_a_main_guard_can_read_ranks(folder, write):
     assert subprocess.check_output([sys.executable, script], text=True) == "run\n"
 
 
+@pytest.mark.usefixtures("workers")
 def test_a_dask_cluster_reads_the_ranks_and_gives_the_local_answer(folder, cli):
     import distributed
 
     path = folder(job(loading, computing(9 * MS)))
-    cluster = distributed.LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+    cluster = distributed.LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
     with cluster, distributed.Client(cluster, set_as_default=False) as client:
         remote = cli("analyze", path, "--format", "json", "--scheduler", cluster.scheduler_address)
         executed = client.run(lambda dask_worker: dask_worker.state.executed_count)
@@ -184,6 +187,7 @@ def test_a_dask_cluster_reads_the_ranks_and_gives_the_local_answer(folder, cli):
     assert (missing.status, "no range 'nowhere'" in missing.err) == (2, True)
 
 
+@pytest.mark.usefixtures("workers")
 def test_a_scheduler_that_does_not_answer(folder, monkeypatch):
     monkeypatch.setattr(parallel, "_CONNECT_SECONDS", 1)
     with socket.socket() as unused:
@@ -222,3 +226,108 @@ def test_a_gate_judges_every_rank_of_a_lone_step(folder):
 
     assert HERE.diff(lone_steps(0, "a"), lone_steps(0, "b"), fail_above=5).gate.passed
     assert "rank 0 grew" in HERE.diff(lone_steps(0, "a"), lone_steps(9 * MS, "b"), fail_above=5).gate.doubts[0]
+
+
+# Figures worked out by hand
+
+
+def computing_by_rank(*milliseconds, **options):
+    def step(program):
+        program.launch(GEMM, round(milliseconds[program.rank] * MS))
+
+    return job(step, step, ranks=len(milliseconds), **options)
+
+
+def test_the_figures_of_a_job(folder):
+    # A step is 19 ms of compute and 1 ms of transfer, so the ranks wait for 16, 9, 0 and 8 of its 20 ms.
+    path = folder(computing_by_rank(3, 10, 19, 11))
+    run = HERE.read(path).subjects[0]
+    expected = {"collectives": 6, "late.last": 6, "late.waiting": 0, "others.waiting": (16 + 9 + 8) / 3 / 20}
+    expected |= {"late.part": 19 / 20, "others.part": 10 / 20, "ranks": 4}
+    # In each of the 5 steady steps, keeping up with the median rank saves 19 - 10 ms.
+    expected |= {"saved.levelling": 5 * 9 * MS, "saved.imbalance": 5 * 9 * MS, "saved.collectives": 5 * MS}
+    # Kernels twice as fast save 9.5 ms, of which all reach the step.
+    expected["kernels.critical"] = 1
+    assert {name: run.metrics[name] for name in expected} == pytest.approx(expected, rel=0.005)
+    ranks = [site.metrics for site in run.sites if site.kind == "rank"]
+    assert [rank["rank.lateness"] for rank in ranks] == pytest.approx([0, 0, (8 + 9) / 2 / 2 / 20, 0], rel=0.005)
+    assert [rank["rank.compute"] for rank in ranks] == pytest.approx([3 / 20, 10 / 20, 19 / 20, 11 / 20], rel=0.005)
+    assert [rank["rank.step"] for rank in ranks] == pytest.approx([20 * MS] * 4, rel=0.005)
+    waiting = HERE.read(path, select="rank 1").subjects[0].metrics["steady.waiting"]
+    assert waiting == pytest.approx(5 * 9 * MS, rel=0.005)
+
+
+def test_a_rank_is_last_in_the_collectives_that_are_shortest_on_it(folder):
+    programs = job(computing(19 * MS), computing(9 * MS), ranks=2, late=lambda number: int(number != 3))
+    run = HERE.read(folder(programs)).subjects[0]
+    assert (run.name, run.metrics["late.last"], run.metrics["collectives"]) == ("rank 1", 5, 6)
+
+
+def test_recordings_with_different_collectives_are_compared_by_their_means(folder):
+    programs = [Program(0), Program(1)]
+    for program, lengths in zip(programs, [(2, 4), (9, 12, 15)], strict=True):
+        for ms in lengths:
+            program.launch(NCCL, ms * MS)
+    # The means are 3 and 12 ms, so 9 of every 12 ms are waiting.
+    assert HERE.read(folder(programs), select="rank 1").subjects[0].metrics["steady.waiting"] == 36 * MS * 9 / 12
+
+
+@pytest.mark.parametrize(("loader", "cause"), [(2.4, "unknown"), (2.6, "loading")])
+def test_a_cause_must_explain_a_quarter_of_the_waiting(loader, cause, folder):
+    def late(program):
+        program.busy(round(loader * MS), LOADER)
+        program.busy(round((10 - loader) * MS), "Activity Buffer Request")
+        program.launch(GEMM, 9 * MS)
+
+    run = HERE.read(folder(job(late, computing(9 * MS), ranks=2, late=lambda number: 1))).subjects[0]
+    assert run.labels["late.cause"] == cause
+    # The others wait 10 of 20 ms, less the profiler's pause.
+    assert run.metrics["others.waiting"] == pytest.approx(loader / 20, rel=0.01)
+
+
+def test_a_pack_changes_the_late_ranks_cause_but_not_in_stored_facts(folder, write):
+    def late(program):
+        program.busy(6 * MS, LOADER)  # This explains 6 of the 10 ms that the others wait.
+        program.launch(GEMM, 13 * MS)
+
+    path, strict = folder(job(late, computing(9 * MS))), with_thresholds(write, {"ranks.explained": 0.7})
+    stored = HERE.read(path)
+    assert strict.diagnose(strict.read(path)).summary.findings[0].rule == "program.late_for_no_cause"
+    for engine in (HERE, strict):
+        assert engine.diagnose(stored).summary.findings[0].rule == "program.late_rank"
+
+
+def refuses(path, reader=HERE):
+    try:
+        reader.read(path)
+    except InputError:
+        return True
+    return False
+
+
+def test_ranks_of_another_pace_are_refused_unless_a_pack_allows_it(folder, write):
+    def paced(ms):
+        return folder([computing_by_rank(9, 9)[0], computing_by_rank(ms - 1, ms - 1)[1]], f"job{ms}")
+
+    assert [refuses(paced(ms)) for ms in (10.9, 11.1)] == [False, True]
+    assert not refuses(paced(11.1), with_thresholds(write, {"ranks.like_pace": 1.2}))
+
+
+def pytorch_at(program, ns):
+    return kineto(program, baseTimeNanoseconds=ns)
+
+
+def nsys_at(program, ns):
+    return writers.nsys_sqlite(program, TARGET_INFO_SESSION_START_TIME=("utcEpochNs", [(ns,)]))["report.sqlite"]
+
+
+@pytest.mark.parametrize(
+    ("recorded", "suffix", "limit"), [(pytorch_at, "json", 180), (nsys_at, "sqlite", 30)], ids=["ranks", "no ranks"]
+)
+def test_the_time_within_which_the_files_of_a_job_are_recorded(recorded, suffix, limit, write):
+    def apart(seconds):
+        for number, program in enumerate(computing_by_rank(9, 9)):
+            path = write(f"job{seconds}/{number}.{suffix}", recorded(program, 17 * 10**17 + number * seconds * 10**9))
+        return path.parent
+
+    assert [refuses(apart(seconds)) for seconds in (limit - 1, limit + 1)] == [False, True]

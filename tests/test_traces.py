@@ -22,8 +22,8 @@ from stalltree.readers.program.formats import chrome
 from stalltree.readers.program.timeline.device import Device, Process
 from stalltree.readers.program.timeline.replay import Replay
 from stalltree.readers.program.timeline.timeline import Timeline
-from stalltree.readers.program.vocabulary import Vocabulary
 from stalltree.readers.stream import opened
+from trace_reading import vocabulary
 
 PARTS = ("compute", "communication", "copies", "idle")
 
@@ -65,9 +65,12 @@ def counted_tick_by_tick(program, tick):
 def test_time_is_conserved_whatever_the_overlap_and_the_order(tmp_path, drawn, seed):
     program, tick = drawn
     expected, events = counted_tick_by_tick(program, tick), kineto_events(program)
+    checked = None
     for _ in range(2):
         (path := tmp_path / "trace.json").write_text(kineto(program, events))
-        request = HERE.read(path)
+        if (request := HERE.read(path)) == checked:
+            break  # The other order gave the very same facts.
+        checked = request
         run, *ops = request.subjects
         measured = {part: run.metrics[f"time.{part}"] for part in PARTS}
         # A lone step can start before the first work, and that lead is idle.
@@ -89,11 +92,9 @@ def test_time_is_conserved_whatever_the_overlap_and_the_order(tmp_path, drawn, s
 
 
 def replayed_and_measured(path):
-    catalogue = HERE._library.pack("program.run").catalogue
-    vocabulary = Vocabulary(catalogue.tables, catalogue.thresholds)
     with opened(path) as stream:
-        (events,) = chrome.load(stream, vocabulary)
-    timeline = Timeline(Device(Process(events, vocabulary), np.arange(len(events.work))))
+        (events,) = chrome.load(stream, vocabulary())
+    timeline = Timeline(Device(Process(events, vocabulary()), np.arange(len(events.work))))
     return Replay(timeline).steady_time(), timeline.steady.length
 
 
