@@ -10,7 +10,7 @@ import pytest
 from pytest import approx
 
 from helpers import HERE, facts
-from simulated import GEMM, MS, NCCL, US, Event, Program
+from simulated import GEMM, MS, NCCL, US, WORK, Event, Program, kineto, kineto_events, training
 from stalltree import kernel_names
 
 
@@ -92,6 +92,38 @@ def launched_by_collectives(inside):
     return program
 
 
+def loading_a_kernel(us):
+    return two_kernels(lambda each: each.queue("kernel", "new", US, each.call("cudaLaunchKernel", us * US)))
+
+
+def lone_step_of(kernel):
+    return lambda us: Program().steps(1, lambda each, number: (each.busy(us * US), each.launch(GEMM, kernel)))
+
+
+def capturing_after(kernels):
+    program = Program()
+    for number in range(kernels):
+        program.launch(f"kernel{number}", MS)
+    for call in ("cudaStreamBeginCapture", "cudaLaunchKernel", "cudaStreamEndCapture"):
+        program.call(call, 5 * US)
+    return program
+
+
+def ranges_apart(ms):
+    program = Program()
+    for _ in range(5):
+        with program.within("annotation", "update"):
+            program.launch(GEMM, 8 * MS)
+            program.sync()
+        program.busy(round(ms * MS))
+    return program
+
+
+def ending_with_one_kernel_of(ms):
+    kernels = [(1, 1), (1, 1), (1, 1), (15, 15), (ms,)]
+    return Program().steps(5, lambda each, n: [each.launch(GEMM, round(own * MS)) for own in kernels[n]])
+
+
 # By threshold: a program, a fact, and the fact's value for an argument on each side of the threshold.
 THRESHOLDS = {
     # The stretch runs from the window's start at 11 us to 8 + 997 + 7 us, and the device is idle from 21 us.
@@ -120,6 +152,15 @@ THRESHOLDS = {
     "steps.guess_most": (unmarked_loop_after, "steps", {2: 0, 3: 18}),
     # 18 of 350 ms is 5.1%, and 18 of 370 ms is 4.9%.
     "steps.guess_least": (unmarked_loop_after, "steps", {330: 18, 350: 0}),
+    # The last step launches less, and counts only if it takes over 1.1 times the median step's 2 ms.
+    "steps.alike, in time": (ending_with_one_kernel_of, "steps", {2.1: 3, 2.3: 4}),
+    # Ranges that fill 40 of 49.6 ms are whole steps. At 40 of 50.4 ms, the end of the last step is unknown.
+    "steps.regular, in time": (ranges_apart, "steps", {2.4: 4, 2.6: 3}),
+    "host.long, in a first launch": (loading_a_kernel, "idle.compiling", {1000: 0, 1001: (8 + 1001 - 21) * US}),
+    # The kernel starts 12 us after the pause. The host's time counts if it is over 2% of the step, or over 1 ms.
+    "notable, before a lone step": (lone_step_of(10 * MS), "steady.time", {188: 10 * MS, 189: 10_201 * US}),
+    "host.long, before a lone step": (lone_step_of(100 * MS), "steady.time", {988: 100 * MS, 989: 101_001 * US}),
+    "large, of a capture": (capturing_after, "capture.only", {9: 0, 8: 1}),
     "collectives.launched_inside": (launched_by_collectives, "time.communication", {5: 0, 6: 10 * MS}),
 }
 
@@ -172,13 +213,67 @@ def test_the_copies_with_the_host(trace):
     assert_facts(facts(trace(program)), sizes | times | {"transfers": 5, "transfers.turns": 1})
 
 
-def test_the_hosts_time_before_and_after_the_devices(trace):
+def test_the_cost_of_a_sync_in_each_step(trace):
+    program = Program().steps(4, lambda each, number: (each.launch(GEMM, 100 * US), each.sync()))
+    # The sync returns after 3 us, the markers take 2 us and the launch 11 us. Queued kernels are 1 us apart.
+    expected = {"idle.syncs": 3 * 16 * US, "saved.syncs": 3 * (16 - 1) * US, "steady.idle": 3 * 16 * US, "syncs": 3}
+    assert_facts(facts(trace(program)), expected)
+
+
+def test_the_cost_of_a_blocking_copy_in_each_step(trace):
+    program = Program().steps(4, lambda each, number: (each.copy("HtoD", MS), each.launch(GEMM, 2 * MS)))
+    # The copy's op ends after 4 us, and the launch takes 11 us. Without the copy, a kernel starts every 2,001 us.
+    expected = {"idle.transfers": 3 * 15 * US, "idle.between_kernels": 3 * US, "steady.time": 3 * 3016 * US}
+    assert_facts(facts(trace(program)), expected | {"saved.transfers": 3 * (3016 - 2001) * US})
+
+
+def test_five_call_sites_are_named_and_the_rest_are_summed(trace):
+    program = Program()
+    program.launch("first", US)
+    for ms in (3, 8, 2, 5, 7, 4, 6):
+        program.busy(ms * MS, f"phase {'abcdefghi'[ms]}")
+        program.launch(f"after{ms}", US)
+    run = HERE.read(trace(program)).subjects[0]
+    times = {site.name: site.metrics["at.host_work"] / MS for site in run.sites if "at.host_work" in site.metrics}
+    expected = {"phase i": 8, "phase h": 7, "phase g": 6, "phase f": 5, "phase e": 4, "elsewhere": 3 + 2}
+    assert (times, run.labels["where.host_work"]) == (approx(expected, rel=0.01), "phase i")
+
+
+@pytest.mark.parametrize(("kernel", "sites"), [(MS, [500 * MS]), (20_000 * MS, [])])
+def test_compiling_in_the_warm_up_has_a_site_unless_it_is_under_half_a_percent(kernel, sites, trace):
+    run = HERE.read(trace(training(compiling=[1], kernel=kernel, kernels=1, item=True))).subjects[0]
+    assert [site.metrics["at.warm_up"] for site in run.sites if "at.warm_up" in site.metrics] == sites
+
+
+def between_host_phases():
+    """The kernels run from 3,011 to 5,012 us. The sync returns at 5,015 us, and the host ends 8,000 us later."""
     program = Program()
     program.busy(3 * MS, "parse")
-    program.launch(GEMM, MS)
+    program.launch("first", MS)
+    program.launch("second", MS)
+    program.sync()
     program.busy(8 * MS, "write")
-    # The kernel runs from 3,011 to 4,011 us, and the host ends at 3,008 + 8,000 us.
-    assert_facts(facts(trace(program)), {"host.before": 3011 * US, "host.after": (11_008 - 4011) * US})
+    return program
+
+
+# A kernel can start with its launch, 10 us earlier than it did, and can end with its sync, 3 us later.
+@pytest.mark.parametrize(("shift", "left"), [(0, 0), (-30, -10), (12, 3)])
+def test_the_hosts_time_before_and_after_a_device_whose_clock_is_off(shift, left, trace):
+    program = between_host_phases()
+    program.events = [
+        e._replace(start=e.start + shift * US, end=e.end + shift * US) if e.kind in WORK else e for e in program.events
+    ]
+    expected = {"clock.skew": abs(shift - left), "host.before": 3011 + left, "host.after": 8003 - left}
+    assert_facts(facts(trace(program)), {name: us * US for name, us in expected.items()})
+
+
+def test_the_hosts_time_before_and_after_is_the_first_and_the_last_devices(write):
+    program = between_host_phases()
+    events = kineto_events(program)
+    second = next(event for event in events if event["name"] == "second")
+    second["pid"] = second["args"]["device"] = 1
+    runs = [facts(write("a.json", kineto(program, events)), select=device) for device in ("GPU 0", "GPU 1")]
+    assert [("host.before" in run, "host.after" in run) for run in runs] == [(True, False), (False, True)]
 
 
 def test_hidden_work_counts_only_in_the_totals(trace):
@@ -196,6 +291,16 @@ def test_the_share_of_the_time_that_is_lost(trace):
         program.sync()
     program.events = [event for event in program.events if (event.kind, event.link) != ("kernel", 3)]
     assert_facts(facts(trace(program)), {"lost.share": 3 / 10, "lost.launches": 1, "launches.made": 3}, rel=0.01)
+
+
+def test_a_loss_after_the_last_recorded_kernel(trace):
+    program = Program()
+    for _ in range(10):
+        program.launch(GEMM, 10 * MS)
+        program.sync()
+    program.events = [event for event in program.events if event.kind != "kernel" or event.link < 12]
+    expected = {"launches.unrecorded": 4 / 10, "lost.outside": 40 * MS, "lost.share": 40 / (60 + 40)}
+    assert_facts(facts(trace(program)), expected, rel=0.01)
 
 
 SCALE = "void lib::(anonymous namespace)::scale<float, (int)4, true, Pair<8ul, false>>(float*, Other<int>)"

@@ -55,7 +55,8 @@ def test_kernels_are_matched_by_template_and_grid(trace, write):
 
 
 def lasting(*microseconds):
-    return Program().steps(4, lambda each, n: each.launch(TRANSPOSE_KERNEL, microseconds[n] * US, blocks=65536))
+    """The first launch has a grid of its own, and no launch has the report's."""
+    return Program().steps(4, lambda each, n: each.launch(TRANSPOSE_KERNEL, microseconds[n] * US, blocks=8 if n else 4))
 
 
 def report_of(write, *microseconds):

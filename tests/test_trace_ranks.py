@@ -261,6 +261,24 @@ def test_a_rank_is_last_in_the_collectives_that_are_shortest_on_it(folder):
     programs = job(computing(19 * MS), computing(9 * MS), ranks=2, late=lambda number: int(number != 3))
     run = HERE.read(folder(programs)).subjects[0]
     assert (run.name, run.metrics["late.last"], run.metrics["collectives"]) == ("rank 1", 5, 6)
+    # Of the 100 ms of the steady steps, rank 1 waits for 10 and rank 0 for 40. They compute for 85 and 55.
+    expected = {"late.waiting": 0.1, "others.waiting": 0.4, "saved.levelling": (10 + 85 - 55) * MS}
+    assert {name: run.metrics[name] for name in expected} == pytest.approx(expected, rel=0.005)
+    assert run.metrics["saved.collectives"] == pytest.approx(5 * MS, rel=0.005)
+
+
+def test_without_steps_the_others_shares_are_of_the_late_ranks_time(folder):
+    programs = [Program(0), Program(1)]
+    for program, (compute, collective) in zip(programs, [(2, 8), (19, 1)], strict=True):
+        program.launch(GEMM, compute * MS)
+        program.launch(NCCL, collective * MS)
+    run = HERE.read(folder(programs)).subjects[0].metrics
+    assert [run["late.part"], run["others.part"]] == pytest.approx([19 / 20, 2 / 20], rel=0.005)
+
+
+def test_without_collectives_the_busiest_rank_sets_the_pace(folder):
+    programs = [training(rank=0, kernels=1, loader=9 * MS, item=True), training(rank=1, kernels=2)]
+    assert HERE.read(folder(programs)).subjects[0].name == "rank 1"
 
 
 def test_recordings_with_different_collectives_are_compared_by_their_means(folder):
