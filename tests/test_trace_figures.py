@@ -124,6 +124,16 @@ def ending_with_one_kernel_of(ms):
     return Program().steps(5, lambda each, n: [each.launch(GEMM, round(own * MS)) for own in kernels[n]])
 
 
+def replaying_two_of_eight_kernels(ms):
+    program = Program()
+    program.graph([(f"layer{n}", MS) for n in range(8)])
+    program.sync()
+    program.graph([(f"layer{n}", MS) for n in range(2)])
+    program.busy(round((2 + ms) * MS))
+    program.launch(GEMM, MS)
+    return program
+
+
 # By threshold: a program, a fact, and the fact's value for an argument on each side of the threshold.
 THRESHOLDS = {
     # The stretch runs from the window's start at 11 us to 8 + 997 + 7 us, and the device is idle from 21 us.
@@ -160,6 +170,8 @@ THRESHOLDS = {
     # The kernel starts 12 us after the pause. The host's time counts if it is over 2% of the step, or over 1 ms.
     "notable, before a lone step": (lone_step_of(10 * MS), "steady.time", {188: 10 * MS, 189: 10_201 * US}),
     "host.long, before a lone step": (lone_step_of(100 * MS), "steady.time", {988: 100 * MS, 989: 101_001 * US}),
+    # The kernels count as lost if the device is then idle for over half of their 6 ms.
+    "most, of a replay": (replaying_two_of_eight_kernels, "lost.replays", {2.9: 0, 3.1: 1}),
     "large, of a capture": (capturing_after, "capture.only", {9: 0, 8: 1}),
     "collectives.launched_inside": (launched_by_collectives, "time.communication", {5: 0, 6: 10 * MS}),
 }
