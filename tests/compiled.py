@@ -35,22 +35,32 @@ TOTALS = {
     if "_" in name and cell[0].isdigit() and not name.startswith("derived__")
 }
 
+WITH_LINES_AND_ENCODINGS = ("-gi", "-hex", "-ndf")
 INSTRUCTION = re.compile(r"\s*/\*([0-9a-f]+)\*/\s+(.*?) ?;(.*)")
 
 
-def nvcc():
+def run_tool(name, content, *flags):
+    """Runs nvcc or ptxas with this standard input, and returns the file that it writes."""
     try:
-        return next(str(file.locate()) for file in metadata.files("nvidia-cuda-nvcc") if file.name == "nvcc")
+        tool = next(str(file.locate()) for file in metadata.files("nvidia-cuda-nvcc") if file.name == name)
     except metadata.PackageNotFoundError:
         pytest.skip("NVIDIA's package of nvcc is for Linux")
+    with tempfile.NamedTemporaryFile() as output:
+        subprocess.run([tool, *flags, "-o", output.name], input=content, check=True)
+        return Path(output.name).read_bytes()
+
+
+@cache
+def ptx(architecture):
+    return run_tool("nvcc", b"", "-ptx", "-lineinfo", f"-arch=sm_{architecture}", KERNELS / "kernels.cu")
 
 
 @cache
 def cubin(architecture, line_info=True):
-    with tempfile.TemporaryDirectory() as folder:
-        flags = ["-cubin", f"-arch=sm_{architecture}", *(["-lineinfo"] if line_info else [])]
-        subprocess.run([nvcc(), *flags, "-o", Path(folder, "k.cubin"), KERNELS / "kernels.cu"], check=True)
-        return Path(folder, "k.cubin").read_bytes()
+    """The front end takes nine tenths of nvcc's time, so sm_120 is assembled from sm_90's PTX."""
+    code = ptx(min(architecture, 90))
+    code = code if line_info else re.sub(rb"\n\s*\.(loc|file)\s.*", b"", code)
+    return run_tool("ptxas", code, f"-arch=sm_{architecture}", *(["-lineinfo"] if line_info else []), "-")
 
 
 @cache
@@ -61,11 +71,17 @@ def disassembly(architecture, *flags):
         return subprocess.check_output([find_nvdisasm(), "-c", *flags, file.name], text=True)
 
 
+@cache
+def functions(architecture):
+    return functions_in(disassembly(architecture, *WITH_LINES_AND_ENCODINGS))
+
+
 def sections(architecture, *flags):
     parts = re.split(r"^\s*\.section\s+\.text\.(\w+),.*$", disassembly(architecture, *flags), flags=re.MULTILINE)
     return dict(zip(parts[1::2], parts[2::2], strict=True))
 
 
+@cache
 def line(mark):
     """Returns the file and line that carry this mark."""
     for path in KERNELS.iterdir():
@@ -77,7 +93,7 @@ def line(mark):
 
 def listing(kernel, architecture):
     """Returns a kernel as ncu prints it. An instruction runs TRIPS times more for each branch back that spans it."""
-    function = functions_in(disassembly(architecture, "-gi"))[kernel]
+    function = functions(architecture)[kernel]
     texts, chains, spans = {offset: function.text_at(offset, START) for offset in function.texts}, function.chains, []
     for offset, text in texts.items():
         is_conditional = re.match(r"@\S+ BRA |BRA.U ", text) or re.match("@.* EXIT", texts.get(offset - 16, ""))
@@ -130,6 +146,11 @@ def sized(content):
     return struct.pack("<I", len(content)) + content
 
 
+@cache
+def symbols_in(binary):
+    return [symbol.name for symbol in ELFFile(io.BytesIO(binary)).get_section_by_name(".symtab").iter_symbols()]
+
+
 def report(kernel, architecture, totals, by_address, line_info=True, namesake=None):
     """Returns an .ncu-rep of one launch, laid out as in the extras/FileFormat folder of Nsight Compute."""
     major, minor = divmod(architecture, 10)
@@ -157,8 +178,7 @@ def report(kernel, architecture, totals, by_address, line_info=True, namesake=No
     launch = message({1: 1, 2: 1, 3: 1, 4: 1, 5: kernel, 6: kernel, 7: kernel, 8: 3, 9: size, 10: size, 11: size})
     launch += b"".join(field(13, metric) for metric in metrics) + field(15, field(1, 1))
     binary = cubin(architecture, line_info)
-    symbols = [symbol.name for symbol in ELFFile(io.BytesIO(binary)).get_section_by_name(".symtab").iter_symbols()]
-    placed = field(1, message({1: kernel, 2: START, 3: symbols.index(kernel)}))
+    placed = field(1, message({1: kernel, 2: START, 3: symbols_in(binary).index(kernel)}))
     source = message({1: 1, 4: binary, 5: major, 6: major << 16 | minor, 9: placed})
     sources = [source] if namesake is None else [message({1: 2, 4: namesake}), source]
     payload = b"".join(map(sized, [*sources, launch]))

@@ -1,6 +1,7 @@
 """Advice is in the words of the kernel's author, asks for nothing that is there, and does not contradict itself."""
 
 import re
+from functools import cache
 
 import pytest
 from pytest import approx
@@ -17,13 +18,15 @@ from stalltree.readers.nvidia.sass.listing import Frame, Instruction, Listing
 from stalltree.readers.nvidia.sass.stage import describe
 from stalltree.v1 import DiagnoseRequest, Hardware, Subject
 
-EVALUATOR = Engine(Library(snapshot())).runner("nvidia.kernel")
+LIBRARY = Library(snapshot())
+EVALUATOR = Engine(LIBRARY).runner("nvidia.kernel")
 CUDA_WORDS = r"__\w+|#pragma|threadIdx|float4|nvcc|-Xptxas|grid-stride|--use_fast_math|cuda::|cub::|tile\["
 TRITON_WORDS = r"Triton|\btl\.|num_warps|num_stages|BLOCK_"
 QUIET = {"l1.busy_active": 0.1, "l2.busy": 0.1, "dram.busy": 0.1, "issue.reported": 0.1, "pipe.fma": 0.1}
 QUIET |= {"pipe.fp64": 0, "pipe.xu": 0, "pipe.tensor": 0}
 
 
+@cache
 def messages(hardware="", **changes):
     """Returns what every rule says in each of its own cases, once these values are changed."""
     found = []
@@ -97,6 +100,45 @@ def test_no_rule_prescribes_what_is_there(words, facts):
 )
 def test_the_origin_by_the_name(name, origin):
     assert origin_of(name, CATALOGUE, "CUDA") == origin
+
+
+NAMES = {
+    "PyTorch": """at::k _ZN2at1kEv c10::k native::k pytorch_flash::k fmha_cutlassF_f16 k<at::native::F>
+        my::vectorized_elementwise_kernel<4> my::unrolled_elementwise_kernel<F> k<gpu_kernel_impl>
+        k(PhiloxCudaState)""",
+    "torch.compile": "triton_red_k triton_per_k triton_tem_k",
+    "TensorFlow": "Eigen::k tensorflow::k",
+    "Thrust": "thrust::k",
+    "CUB": "cub::k",
+    "NCCL": "ncclDevKernel_AllReduce",
+    "cuSPARSE": "cusparse::k",
+    "cuRAND": "k<curandOrdering>",
+    "FlashAttention": "flash::k kernel_cutlass_kernel_flash_attn_k k(Flash_fwd_params) k(Flash_bwd_params)",
+    "FlashInfer": "flashinfer::k",
+    "TensorRT": "trt_k nvinfer1::k genericReformat::k",
+    "cuBLAS": "nvjet_k sm90_xmma_gemm_k k<cublasGemvParams> volta_sgemm turing_h884gemm",
+    "cuDNN": "implicit_convolve_sgemm kernel_cutlass_kernel_cudnn_k sm80_xmma_fprop sm80_xmma_dgrad sm80_xmma_wgrad",
+    "CUTLASS": "cutlass::device_kernel<G> Kernel<gemm::G> Kernel<cutlass::G>",
+    "CUDA": "cudapy::k k[v1] k<1>",
+}
+AMD_NAMES = {
+    "rocBLAS": "rocblas_gemvn_kernel",
+    "MIOpen": "igemm_bwd_gtcx igemm_wrw_gtcx naive_conv_fwd batched_transpose_32x32 SubTensorOpWithScalar1d",
+    "AITER": "aiter::k",
+    "rocPRIM": "rocprim::k",
+    "rocSPARSE": "rocsparse::k",
+    "rocSOLVER": "rocsolver::k",
+    "rocFFT": "fft_rtc_fwd",
+    "RCCL": "ncclDevKernel rcclKernel",
+    "the HIP runtime": "__amd_rocclr_copyBuffer",
+    "HIP": "k(int) k<1>",
+}
+
+
+@pytest.mark.parametrize(("kind", "names"), [("nvidia.kernel", NAMES), ("amd.kernel", AMD_NAMES)])
+def test_every_librarys_names(kind, names):
+    expected = {name: origin for origin, own in names.items() for name in own.split()}
+    assert {name: origin_of(name, LIBRARY.catalogue(kind), "") for name in expected} == expected
 
 
 @pytest.mark.parametrize(

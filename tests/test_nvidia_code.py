@@ -17,6 +17,7 @@ from compiled import (
     cubin,
     executed,
     find,
+    functions,
     line,
     listing,
     report,
@@ -24,6 +25,32 @@ from compiled import (
 )
 from helpers import HERE, TRANSPOSE, analyze, as_csv, first, launches, nodes, rules, said, zstd
 from stalltree import InputError
+from stalltree.readers.nvidia import report_subjects
+
+
+@pytest.fixture
+def in_process(monkeypatch):
+    """Calls NVIDIA's reader without a child process, and reuses the disassembly of the compiled kernels."""
+    from stalltree.readers.nvidia.report_worker import _Report
+
+    def with_package(stream, path, errors, context):
+        worker = _Report(str(path))
+        return report_subjects.subjects_from(lambda name, *rest: getattr(worker, name)(*rest), path, stream, context)
+
+    def disassemble(binary, symbols, nvdisasm):
+        known = (functions(each) for each in (86, *ARCHITECTURES) if binary == cubin(each))
+        return next(known, None) or real(binary, symbols, nvdisasm)
+
+    real = report_subjects.disassemble
+    monkeypatch.setattr("stalltree.readers.nvidia.report._with_package", with_package)
+    monkeypatch.setattr(report_subjects, "disassemble", disassemble)
+
+
+@pytest.fixture(scope="module", params=ARCHITECTURES)
+def transpose_request(request, tmp_path_factory):
+    """Is read as a user's report is, by the worker and by nvdisasm."""
+    (path := tmp_path_factory.mktemp("report") / "a.ncu-rep").write_bytes(transpose(request.param))
+    return HERE.read(path)
 
 
 def inlined(architecture):
@@ -32,7 +59,7 @@ def inlined(architecture):
     return report("inlined", architecture, TOTALS, executed(code) | samples)
 
 
-def test_a_compressed_report_is_read_as_the_plain_one(write):
+def test_a_compressed_report_is_read_as_the_plain_one(write, in_process):
     content = transpose(86)
     packed = write("run/a.ncu-repz", zstd.compress(content))
     assert HERE.read(packed) == HERE.read(packed.parent) == HERE.read(write("a.ncu-rep", content))
@@ -41,9 +68,8 @@ def test_a_compressed_report_is_read_as_the_plain_one(write):
     assert [(notice.loses_time, "only in part" in notice.message) for notice in answer.notices] == [(True, True)]
 
 
-@pytest.mark.parametrize("architecture", ARCHITECTURES)
-def test_a_finding_starts_with_the_line_to_change(architecture, write):
-    diagnosis = first(write("a.ncu-rep", transpose(architecture)))
+def test_a_finding_starts_with_the_line_to_change(transpose_request):
+    diagnosis = HERE.diagnose(transpose_request).diagnoses[0]
     finding = diagnosis.findings[0]
     assert (finding.cause, finding.sites[0].name, finding.sites[0].text[:3]) == (
         "bank_conflicts",
@@ -57,7 +83,7 @@ def test_a_finding_starts_with_the_line_to_change(architecture, write):
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
-def test_nvdisasm_follows_a_header_to_its_caller(architecture, write):
+def test_nvdisasm_follows_a_header_to_its_caller(architecture, write, in_process):
     subject = HERE.read(write("a.ncu-rep", inlined(architecture))).subjects[0]
     loads = {site.name for site in subject.sites if "ops.global_load" in site.metrics}
     assert {line("ldg"), line("wrapper")} <= loads
@@ -65,17 +91,17 @@ def test_nvdisasm_follows_a_header_to_its_caller(architecture, write):
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
-def test_nvdisasm_and_the_reports_own_reader_give_the_same_facts(architecture, write, monkeypatch):
+def test_nvdisasm_and_the_reports_own_reader_give_the_same_facts(architecture, write, monkeypatch, in_process):
     code = listing("divide", architecture)
     samples = {f"{SAMPLES}long_scoreboard": {each.address: 1 for each in code.instructions}}
     path = write("a.ncu-rep", report("divide", architecture, TOTALS, executed(code) | samples))
     from_binary = HERE.read(path).subjects[0]
-    monkeypatch.setattr("stalltree.readers.nvidia.report_subjects.find_nvdisasm", lambda: None)
+    monkeypatch.setattr(report_subjects, "find_nvdisasm", lambda: None)
     assert any(site.kind == "region" for site in from_binary.sites)
     assert HERE.read(path).subjects[0] == from_binary
 
 
-def test_of_two_binaries_with_one_kernel_name_the_one_that_ran_is_read(write):
+def test_of_two_binaries_with_one_kernel_name_the_one_that_ran_is_read(write, in_process):
     code, opcodes = listing("tensor", 86), Counter()
     for each in code.instructions:
         opcodes[re.match(r"(@\S+ )?(\w+)", each.text)[2]] += int(each.executed)
@@ -89,20 +115,20 @@ def test_of_two_binaries_with_one_kernel_name_the_one_that_ran_is_read(write):
 
 def test_without_nvdisasm_a_guessed_line_says_so(write, monkeypatch):
     path = write("a.ncu-rep", report("tensor", 86, TOTALS, executed(listing("tensor", 86))))
-    monkeypatch.setattr("stalltree.readers.nvidia.report_subjects.find_nvdisasm", lambda: None)
+    monkeypatch.setattr(report_subjects, "find_nvdisasm", lambda: None)
     assert "pip install nvidia-cuda-nvdisasm" in said(analyze(path), "missing_tool")
     texts = [site.labels["text"] for site in HERE.read(path).subjects[0].sites]
     assert any("of mma.hpp" in text and "called near here" in text for text in texts)
 
 
-def test_advice_on_the_launch_is_at_the_line_that_defines_the_kernel(write):
+def test_advice_on_the_launch_is_at_the_line_that_defines_the_kernel(write, in_process):
     code = listing("transpose", 86)
     small = TOTALS | {"launch__grid_size": 4}
     findings = first(write("a.ncu-rep", report("transpose", 86, small, executed(code)))).findings
     assert next(each for each in findings if each.rule == "nvidia.small_grid").sites[0].name == line("transpose")
 
 
-def test_a_finding_names_its_loop_and_gains_no_more_than_the_loops_time(write):
+def test_a_finding_names_its_loop_and_gains_no_more_than_the_loops_time(write, in_process):
     code = listing("nested", 86)
     load = find(code, "LDG", "inner_load").address
     counters = executed(code) | {
@@ -116,14 +142,14 @@ def test_a_finding_names_its_loop_and_gains_no_more_than_the_loops_time(write):
     assert sum(child.value for child in nodes(diagnosis.tree)["loops"].children) == approx(1)
 
 
-def test_without_lines_the_sites_are_addresses_and_a_notice_asks_for_them(write):
+def test_without_lines_the_sites_are_addresses_and_a_notice_asks_for_them(write, in_process):
     diagnosis = first(write("a.ncu-rep", transpose(86, line_info=False)))
     assert diagnosis.findings[0].sites[0].name == hex(find(listing("transpose", 86), "LDS").address)
     assert [(notice.code, "-lineinfo" in notice.message) for notice in diagnosis.notices] == [("no_lines", True)]
 
 
 @pytest.mark.parametrize("totals", [TOTALS, {"gpu__time_duration.sum": 1e6}], ids=["all totals", "few totals"])
-def test_a_report_of_totals_gets_one_notice_with_the_options(totals, write):
+def test_a_report_of_totals_gets_one_notice_with_the_options(totals, write, in_process):
     answer = analyze(write("a.ncu-rep", report("transpose", 86, totals, {})))
     (notice,) = (*answer.notices, *answer.diagnoses[0].notices)
     assert "ncu --set full --import-source yes" in notice.message
@@ -138,7 +164,17 @@ def test_a_report_that_is_cut_off_is_refused_or_read_up_to_the_cut(write):
     assert (answer.diagnoses[0].subject.count, said(answer, "corrupt")) == (1, "The report is cut off after 1 launch.")
 
 
-def test_a_launch_that_failed_is_not_diagnosed(write):
+@pytest.mark.parametrize(
+    ("module", "reason"),
+    [("import os\nprint('noise')\nos.kill(os.getpid(), 9)", "signal 9"), ("1 / 0", "division by zero")],
+)
+def test_a_failure_of_nvidias_reader_is_only_an_error(module, reason, write, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(write("ncu_report.py", module).parent))
+    with pytest.raises(InputError, match=f"ncu-report could not read it: .*{reason}"):
+        analyze(write("a.ncu-rep", b"NVR\0\0\0"))
+
+
+def test_a_launch_that_failed_is_not_diagnosed(write, in_process):
     failed = {name: value if name.startswith(("launch", "device")) else math.nan for name, value in TOTALS.items()}
     diagnosis = first(write("a.ncu-rep", report("transpose", 86, failed | {"launch__grid_size": 4}, {})))
     assert (diagnosis.verdict, rules(diagnosis)) == ("The launch failed.", ["nvidia.failed_launch"])
@@ -208,14 +244,12 @@ def test_unreadable_instructions_keep_their_samples_and_lines(write):
     assert [site.name for site in sites if "ops.global_load" in site.metrics] == [line("transpose_load")]
 
 
-@pytest.mark.parametrize("architecture", ARCHITECTURES)
-def test_a_line_has_its_instructions_and_no_sample_is_lost(architecture, write):
-    request = HERE.read(write("a.ncu-rep", transpose(architecture)))
-    code = {each.site: each for each in request.subjects[0].code}
+def test_a_line_has_its_instructions_and_no_sample_is_lost(transpose_request):
+    code = {each.site: each for each in transpose_request.subjects[0].code}
     assert sum(each.share for each in code.values()) == approx(1)
     (barrier,) = code[line("transpose_barrier")].instructions
     assert (barrier.text[:3], barrier.executed, barrier.share, barrier.waiting) == ("BAR", WARPS, approx(0.1), 0)
     assert sum(each.waiting for own in code.values() for each in own.instructions if "S2R" in each.text) == approx(0.9)
-    diagnosis = HERE.diagnose(request).diagnoses[0]
+    diagnosis = HERE.diagnose(transpose_request).diagnoses[0]
     named = {site.name for each in (*diagnosis.findings, *nodes(diagnosis.tree).values()) for site in each.sites}
     assert {each.site for each in diagnosis.code} == named & code.keys() != code.keys()

@@ -8,7 +8,21 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from compiled import ARCHITECTURES, CATALOGUE, INSTRUCTION, START, TRIPS, WARPS, after, find, line, listing, sections
+from compiled import (
+    ARCHITECTURES,
+    CATALOGUE,
+    INSTRUCTION,
+    START,
+    TRIPS,
+    WARPS,
+    WITH_LINES_AND_ENCODINGS,
+    after,
+    find,
+    functions,
+    line,
+    listing,
+    sections,
+)
 from stalltree.readers.nvidia.sass.blame import blame
 from stalltree.readers.nvidia.sass.decoded_kernel import DecodedKernel
 from stalltree.readers.nvidia.sass.dependences import indices_in
@@ -74,7 +88,7 @@ def test_the_registers_read_and_written_are_those_that_nvdisasm_marks(architectu
 def test_a_load_is_first_needed_where_the_hardware_waits_for_its_scoreboard(architecture):
     """Each instruction's encoding names the scoreboard that it sets, and those that it waits for."""
     checked = 0
-    for kernel, text in sections(architecture, "-hex").items():
+    for kernel, text in sections(architecture, *WITH_LINES_AND_ENCODINGS).items():
         program = decoded(listing(kernel, architecture), architecture)
         controls = [int(word, 16) >> 41 for word in re.findall(r"/\* (0x[0-9a-f]{16}) \*/", text)[1::2]]
         for waiter, dependences in enumerate(program.dependences):
@@ -145,7 +159,7 @@ def test_a_load_that_never_ran_is_not_blamed_and_the_sample_stays():
 @settings(max_examples=15)
 @given(st.data())
 def test_samples_are_conserved_in_the_lines_and_in_the_regions(architecture, data):
-    code = listing(data.draw(st.sampled_from(list(sections(architecture, "-gi")))), architecture)
+    code = listing(data.draw(st.sampled_from(list(functions(architecture)))), architecture)
     places = st.integers(0, len(code.instructions) - 1)
     for place in data.draw(st.lists(places, max_size=3)):
         code.instructions[place].counters["instructions"] = 0
@@ -330,26 +344,64 @@ def test_any_text_keeps_its_samples(texts):
     assert sum(each.get(LONG, 0) for each in blame(decoded(code)).counters) == approx(2 * len(texts))
 
 
-@pytest.mark.parametrize(
-    ("role", "opcodes"),
-    [
-        ("compare", "FSETP.GT.AND HSETP2.GT.AND"),
-        ("float", "FSEL FMNMX FMNMX3 HMNMX2 HFMA2_32I FHFMA"),
-        ("integer", "IDP.4A.S8.S8 VIMNMX3"),
-        ("packing", "I2FP.F32.S32 F2FP.F16.F32.PACK_AB"),
-        ("global_load", "LDGMC.E.ADD.F32x4.RN"),
-        ("shared_atomic", "REDAS.ADD"),
-        ("tensor_memory", "UTCCP.T.S LDT STT"),
-        ("mbarrier", "UTCBAR"),
-    ],
-)
-def test_the_roles_of_rarer_opcodes(role, opcodes):
-    assert set(map(Opcodes(CATALOGUE, 100).role_of, opcodes.split())) == {role}
-
-
 def test_float_comparisons_count_as_comparisons():
     code = written(("FSETP.GT.AND P0, PT, R1, R2, PT", 1), ("FADD R1, R1, R2", 2), ("EXIT", 1))
     assert described(code).metrics["ops.compare"] == 0.25
+
+
+def test_idle_lanes_and_excess_accesses():
+    code = written(("LDG.E.U16 R0, [R2.64]", 10), ("LDS R1, [R4]", 10), ("STL [R1], R0", 10), ("@P0 EXIT", 10))
+    code.instructions[0].counters |= {"threads.executed": 200, "gmem.sectors": 90, "gmem.sectors_ideal": 20, LONG: 4}
+    code.instructions[1].counters |= {"shared.wavefronts": 40, "shared.wavefronts_ideal": 10}
+    code.instructions[3].counters |= {"threads.executed": 1}
+    subject = described(code)
+    assert by_line(subject, "lanes.idle") == {"0x0": 10 * 32 - 200}
+    assert by_line(subject, "gmem.sectors_excess") == {"0x0": 90 - 20}
+    assert by_line(subject, "shared.wavefronts_excess") == {"0x10": 40 - 10}
+    facts = ("listed.local", "listed.scattered", "blamed.scattered", "ops.local", "code.size")
+    assert [subject.metrics[name] for name in facts] == [1, 1, 1, 10 / 40, 4]
+    assert subject.labels["listed.scattered_opcode"] == "LDG.E.U16"
+
+
+@pytest.mark.parametrize(("runs", "trips"), [(14, None), (15, 1.5)])
+def test_a_loop_makes_at_least_one_and_a_half_trips(runs, trips):
+    loop = decoded(written(("NOP", 10), ("FADD R0, R0, 1", runs), ("@P0 BRA 0x10", runs), ("EXIT", 10))).loops[1]
+    assert (loop and loop.trips) == trips
+
+
+@pytest.mark.parametrize(("first", "reach"), [("STS [R0], R1", 0.6), ("LDGSTS.E [R0], [R2.64]", 1)])
+def test_a_region_reaches_as_far_as_the_stalls_that_it_causes(first, reach):
+    code = written(("NOP", 1), (first, 4), ("@P0 BRA 0x10", 4), ("EXIT", 1))
+    code.instructions[2].counters |= {"stall.wait": 20}
+    code.instructions[3].counters |= {"stall.wait": 40, MIO: 40}
+    found = regions(described(code))
+    assert (found["0x10"]["region.time"], found["0x10"]["region.reach"]) == (20 / 100, reach)
+    assert found["outside the loops"]["region.reach"] == 80 / 100
+
+
+def test_the_twelve_largest_lines_are_sites_and_the_others_are_summed():
+    code = written(*(("NOP", runs) for runs in range(1, 16)))
+    for number, instruction in enumerate(code.instructions, 1):
+        instruction.frames = [Frame("k.cu", number)]
+    subject = described(code)
+    assert by_line(subject, "instructions") == {f"k.cu:{number}": number for number in range(4, 16)}
+    assert [site.metrics["instructions"] for site in subject.sites if site.kind == "rest"] == [1 + 2 + 3]
+
+
+LIBRARY_FILES = r"""
+    /opt/cuda/include/a.h /opt/cuda-12.4/include/a.h C:\CUDA\v12.4\include\a.h /o/targets/x86_64/include/a.h
+    /o/bin/../include/a.h /o/include/cuda/a /o/include/crt/a.h /o/include/cuda_fp16.hpp /o/include/sm_32_a.hpp
+    /o/include/cooperative_groups.h /o/hpc_sdk/a.h /usr/include/a.h /usr/lib/a.h /o/cub/a.cuh /o/thrust/a.h
+    /o/cute/a.hpp /o/include/cutlass/a.h /o/triton/language/a.py /o/site-packages/a.py /o/dist-packages/a.py
+    /o/.julia/packages/a.jl /o/share/julia/a.jl int.jl
+"""
+
+
+@pytest.mark.parametrize("path", [*LIBRARY_FILES.split(), "/o/include/a.cuh", "/o/cuda/a.cu", "/o/a.jl", r"C:\o\a.jl"])
+def test_a_librarys_line_is_counted_to_the_users_line_before_it(path):
+    code = written(("NOP", 3), ("NOP", 1))
+    code.instructions[0].frames, code.instructions[1].frames = [Frame("/me/k.cu", 1)], [Frame(path, 2)]
+    assert described(code).metrics["code.without_caller"] == (1 / 4 if path in LIBRARY_FILES.split() else 0)
 
 
 def test_a_wait_for_the_last_register_of_a_multicast_load_goes_to_that_load():

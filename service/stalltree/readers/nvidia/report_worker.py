@@ -8,12 +8,14 @@ import json
 import os
 import sys
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 _AT_EACH_ADDRESS = ("smsp__pcsamp_warps_issue_stalled_", "derived__memory_", "memory_", "inst_executed", "thread_inst_")
 _OPCODE_COUNTS = ("sass__inst_executed_per_opcode_with_modifier_all", "sass__inst_executed_per_opcode")
 _SPACES = {4: "global", 8: "local", 16: "shared"}
 _ACCESSES = {2: "load", 4: "store"}
+_ACTIONS_KEPT = 32  # Loading a launch takes about 15 ms, and megabytes.
 
 
 def main() -> None:
@@ -33,6 +35,7 @@ class _Report:
         self._launches = [(actions, index) for actions in self._report for index in range(actions.num_actions())]
         if not self._report.num_ranges():
             sys.exit("it holds no launch, so it is cut off or is no report")
+        self._action = lru_cache(_ACTIONS_KEPT)(self._load_action)
         if self._launches:
             self._action(0)  # The first call loads a large library. The parent loads its rules meanwhile.
 
@@ -57,7 +60,7 @@ class _Report:
     def texts(self, launch: int, addresses: list[int]) -> Iterator[str]:
         return map(self._action(launch).sass_by_pc, addresses)
 
-    def _action(self, launch: int) -> Any:
+    def _load_action(self, launch: int) -> Any:
         actions, index = self._launches[launch]
         return actions.action_by_idx(index)
 
@@ -101,8 +104,8 @@ def _addresses(metric: Any) -> Iterator[int]:
 
 def _by_address(metric: Any) -> dict[int, int]:
     """Returns the values that are not 0."""
-    values = ((index, metric.as_uint64(index)) for index in _instances(metric))
-    return {metric.correlation_ids().as_uint64(index): value for index, value in values if value}
+    addresses: Any = metric.correlation_ids() if _instances(metric) else None
+    return {addresses.as_uint64(index): value for index in _instances(metric) if (value := metric.as_uint64(index))}
 
 
 def _opcode_counts(action: Any) -> dict[str, float]:
