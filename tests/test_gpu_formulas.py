@@ -1,7 +1,7 @@
 """The formulas of both GPU families, against the arithmetic in fixtures/derived.
 
-A case has `given` (facts, counters by the profiler's names, or derived values stated outright), `then` (the values
-that must follow), and optionally `hardware` and `sites`.
+In nvidia.yaml and amd.yaml, a case has `given` (facts, counters by the profiler's names, or derived values stated
+outright), `then` (the values that must follow), and optionally `hardware` and `sites`.
 """
 
 import re
@@ -12,17 +12,15 @@ from pytest import approx
 
 from helpers import EXAMPLES, FIXTURES, HERE, TRANSPOSE, nodes, rows_of
 from stalltree.engine.engine import Engine
+from stalltree.engine.rule_tests import case_subject
 from stalltree.knowledge.library import Library
 from stalltree.knowledge.snapshot import snapshot
 from stalltree.v1 import DiagnoseRequest, Hardware, Site, Subject
 
 ENGINE = Engine(Library(snapshot()))
 DEFAULT_CHIPS = {"nvidia": "ampere", "amd": "mi300x"}
-CASES = {
-    (family, title): case
-    for family in DEFAULT_CHIPS
-    for title, case in yaml.load((FIXTURES / f"derived/{family}.yaml").read_text(), yaml.CBaseLoader).items()
-}
+FILES = {path.stem: yaml.load(path.read_text(), yaml.CBaseLoader) for path in (FIXTURES / "derived").glob("*.yaml")}
+CASES = {(family, title): case for family in DEFAULT_CHIPS for title, case in FILES[family].items()}
 WORDS = {"true": 1, "false": 0, "unknown": None}
 
 
@@ -33,13 +31,13 @@ def values_in(mapping):
     }
 
 
-def derived(family, given, hardware="", sites=()):
+def scope_of(family, given, hardware="", sites=()):
     runner = ENGINE.runner(f"{family}.kernel")
     catalogue = runner.pack.catalogue
     counters = [(name, value, "") for name, value in given.items() if name not in runner.pack.units]
     given = given | catalogue.normalize(counters)[0]
     subject = Subject(kind=f"{family}.kernel", sites=sites)
-    return runner.evaluate(subject, Hardware(name=hardware or DEFAULT_CHIPS[family]), given).scope.values
+    return runner.evaluate(subject, Hardware(name=hardware or DEFAULT_CHIPS[family]), given).scope
 
 
 @pytest.mark.parametrize(("family", "title"), CASES)
@@ -47,9 +45,31 @@ def test_derived_values(family, title):
     case = CASES[family, title]
     sites = [values_in(site) for site in case.get("sites", ())]
     sites = [Site(name=str(number), kind=site.pop("kind"), metrics=site) for number, site in enumerate(sites)]
-    found = derived(family, values_in(case.get("given", {})), case.get("hardware"), sites)
+    found = scope_of(family, values_in(case.get("given", {})), case.get("hardware"), sites).values
     expected = values_in(case["then"])
     assert {name: found.get(name) for name in expected} == approx(expected)
+
+
+@pytest.mark.parametrize("family", DEFAULT_CHIPS)
+def test_what_each_fix_changes(family):
+    cases = FILES[f"{family}_fixes"]
+    scope = scope_of(family, values_in(cases["given"]))
+    fixes = {rule.id: rule.fix for rule in ENGINE.runner(f"{family}.kernel").pack.suggestions}
+    for rule, expected in cases["after"].items():
+        found = {name: fixes[f"{family}.{rule}"].after[name].number(scope) for name in expected}
+        assert found == approx(values_in(expected)), rule
+
+
+@pytest.mark.parametrize(("id", "edge"), [(id, edge) for id, edges in FILES["edges"].items() for edge in edges])
+def test_both_sides_of_a_threshold(id, edge):
+    runner, (name, *values) = ENGINE.runner(f"{id.partition('.')[0]}.kernel"), edge.split()
+    (rule,) = (rule for rule in (*runner.pack.suggestions, *runner.pack.notices) if rule.id == id)
+
+    def fires(case, value):
+        subject, stated = case_subject(runner.pack, case)
+        return id in runner.evaluate(subject, Hardware(name=case.get("hardware")), stated | {name: float(value)}).fired
+
+    assert [True, False] in ([fires(case, value) for value in values] for case in rule.tests)
 
 
 @pytest.mark.parametrize(
@@ -78,7 +98,7 @@ def test_derived_values(family, title):
     ],
 )
 def test_any_unit_can_be_the_busiest(family, facts, expected):
-    found = derived(family, facts)
+    found = scope_of(family, facts).values
     assert (found["busiest"], found["busiest.name"]) == (0.5, expected)
     if family == "nvidia":
         assert expected in (found["levels.busiest"], found["compute.busiest.name"])
@@ -86,7 +106,7 @@ def test_any_unit_can_be_the_busiest(family, facts, expected):
 
 @pytest.mark.parametrize("type", ["f4", "f8", "i8", "f16", "bf16", "tf32", "f32", "f64"])
 def test_the_mfma_type_is_that_of_most_work(type):
-    assert derived("amd", {"mfma.f32": 1.0, "mfma.f16": 1.0, f"mfma.{type}": 2.0})["mfma.type"] == type
+    assert scope_of("amd", {"mfma.f32": 1.0, "mfma.f16": 1.0, f"mfma.{type}": 2.0}).values["mfma.type"] == type
 
 
 def diagnosed(family, metrics):

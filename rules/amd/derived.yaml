@@ -18,13 +18,13 @@ derive:
   clock: {doc: Clock., unit: hz, value: clock.implied if clock.possible else unknown}
   cycles: {doc: Cycles., unit: cycles, value: cycles.summed / dies if clock.possible else unknown}
   cu.cycles:
-    doc: Cycles of all CUs. The loads that rest on them are CDNA's, so another architecture has none.
+    doc: Cycles of all CUs. Unknown outside CDNA, since the formulas for the units' loads hold only there.
     unit: count
     value: cycles * cus if known(hw.simds) else unknown
 
-  wave.states: {doc: The three states., unit: count, value: wave.dependency + wave.issue + wave.active}
+  wave.states: {doc: "Wave time in dependency wait, issue wait and execution.", unit: count, value: wave.dependency + wave.issue + wave.active}
   wave.agreement:
-    doc: The states over the wave time of another pass.
+    doc: The sum of the three wave states, over the total wave time that another pass counted.
     label: Agreement of passes (ideally 1)
     unit: ratio
     value: wave.states / wave.total
@@ -101,7 +101,7 @@ derive:
     unit: fraction
     value: sum_known(dram.read, dram.written) / duration_ns * 1e9 / dram.peak
   dram.busy:
-    doc: Fabric traffic, of HBM's peak. One direction alone tells only where it reaches the roof.
+    doc: Fabric traffic, of HBM's peak. With only reads or only writes counted, it is known only if they reach the roof.
     label: Fabric traffic, of HBM's peak
     unit: fraction
     value: dram.least if known(dram.bytes) or dram.least >= roof else unknown

@@ -63,7 +63,7 @@ facts:
     optional: true
     counters: ["SQ_INST_LEVEL_VMEM:SQ_ACCUM_PREV_HIRES", SQ_INST_LEVEL_VMEM_ACCUM, "SQ_INST_LEVEL_VMEM:SQ_INST_LEVEL_VMEM_ACCUM"]
   counted.vmem:
-    doc: Vector memory ops in that pass.
+    doc: Vector memory ops in the pass of `level.vmem`.
     unit: count
     optional: true
     counters: ["SQ_INST_LEVEL_VMEM:SQ_INSTS_VMEM", SQ_INSTS_VMEM]
@@ -73,7 +73,7 @@ facts:
     optional: true
     counters: ["SQ_INST_LEVEL_LDS:SQ_ACCUM_PREV_HIRES", SQ_INST_LEVEL_LDS_ACCUM, "SQ_INST_LEVEL_LDS:SQ_INST_LEVEL_LDS_ACCUM"]
   counted.lds:
-    doc: LDS ops in that pass.
+    doc: LDS ops in the pass of `level.lds`.
     unit: count
     optional: true
     counters: ["SQ_INST_LEVEL_LDS:SQ_INSTS_LDS", SQ_INSTS_LDS]
@@ -83,7 +83,7 @@ facts:
     optional: true
     counters: ["SQ_INST_LEVEL_SMEM:SQ_ACCUM_PREV_HIRES", SQ_INST_LEVEL_SMEM_ACCUM, "SQ_INST_LEVEL_SMEM:SQ_INST_LEVEL_SMEM_ACCUM"]
   counted.smem:
-    doc: Scalar memory ops in that pass.
+    doc: Scalar memory ops in the pass of `level.smem`.
     unit: count
     optional: true
     counters: ["SQ_INST_LEVEL_SMEM:SQ_INSTS_SMEM", SQ_INSTS_SMEM]
@@ -93,7 +93,7 @@ facts:
     optional: true
     counters: ["SQ_IFETCH_LEVEL:SQ_ACCUM_PREV_HIRES", SQ_IFETCH_LEVEL_ACCUM, "SQ_IFETCH_LEVEL:SQ_IFETCH_LEVEL_ACCUM"]
   counted.fetch:
-    doc: Instruction fetches in that pass.
+    doc: Instruction fetches in the pass of `level.fetch`.
     unit: count
     optional: true
     counters: ["SQ_IFETCH_LEVEL:SQ_IFETCH", SQ_IFETCH]
@@ -103,7 +103,7 @@ facts:
     optional: true
     counters: ["SQ_LEVEL_WAVES:SQ_ACCUM_PREV_HIRES", SQ_LEVEL_WAVES_ACCUM, "SQ_LEVEL_WAVES:SQ_LEVEL_WAVES_ACCUM"]
   counted.waves:
-    doc: Summed cycles in that pass.
+    doc: Summed cycles in the pass of `level.waves`.
     unit: count
     optional: true
     counters: ["SQ_LEVEL_WAVES:GRBM_GUI_ACTIVE", GRBM_GUI_ACTIVE]
@@ -112,7 +112,7 @@ facts:
   l1.reads_out: {doc: Reads passed to L2., unit: count, counters: [TCP_TCC_READ_REQ_sum]}
   l1.writes_out: {doc: Writes passed to L2., unit: count, counters: [TCP_TCC_WRITE_REQ_sum]}
   l1.atomics_out: {doc: Atomics with a result., unit: count, counters: [TCP_TCC_ATOMIC_WITH_RET_REQ_sum]}
-  l1.reductions_out: {doc: Atomics without one., unit: count, counters: [TCP_TCC_ATOMIC_WITHOUT_RET_REQ_sum]}
+  l1.reductions_out: {doc: Atomics without a result., unit: count, counters: [TCP_TCC_ATOMIC_WITHOUT_RET_REQ_sum]}
   l2.hits: {doc: L2 hits., unit: count, counters: [TCC_HIT_sum]}
   l2.misses: {doc: L2 misses., unit: count, counters: [TCC_MISS_sum]}
   fabric.reads:
@@ -120,14 +120,14 @@ facts:
     label: Read requests to the fabric
     unit: count
     counters: [TCC_EA0_RDREQ_sum, TCC_EA_RDREQ_sum]
-  fabric.reads_32: {doc: Those of 32 bytes., unit: count, counters: [TCC_EA0_RDREQ_32B_sum, TCC_EA_RDREQ_32B_sum]}
+  fabric.reads_32: {doc: Fabric reads of 32 bytes., unit: count, counters: [TCC_EA0_RDREQ_32B_sum, TCC_EA_RDREQ_32B_sum]}
   fabric.reads_local:
-    doc: Those from local DRAM.
+    doc: Fabric reads from local DRAM.
     unit: count
     optional: true
     counters: [TCC_EA0_RDREQ_DRAM_sum, TCC_EA_RDREQ_DRAM_sum]
   fabric.writes: {doc: Writes to the fabric., unit: count, counters: [TCC_EA0_WRREQ_sum, TCC_EA_WRREQ_sum]}
-  fabric.writes_64: {doc: Those of 64 bytes., unit: count, counters: [TCC_EA0_WRREQ_64B_sum, TCC_EA_WRREQ_64B_sum]}
+  fabric.writes_64: {doc: Fabric writes of 64 bytes., unit: count, counters: [TCC_EA0_WRREQ_64B_sum, TCC_EA_WRREQ_64B_sum]}
   fabric.bubbles: {doc: Reads of 128 bytes on gfx942., unit: count, optional: true, counters: [TCC_BUBBLE_sum]}
   fabric.reads_128:
     doc: Reads of 128 bytes on gfx950.

@@ -5,7 +5,7 @@ kind:
   doc: One kernel on an AMD Instinct GPU, from rocprof's counters.
   hardware: amd
   default_hardware: mi300x
-  # In an op of a trace, it stands in place of the kernels' names.
+  # Under an op of a trace, the kernel's tree replaces the list of kernel names.
   under: '"launched"'
   collect: "Collect the counters with: rocprof-compute profile -n NAME -- COMMAND"
   verdict:

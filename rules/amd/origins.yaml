@@ -23,5 +23,5 @@ derive:
     unit: flag
     value: first_known(code.origin not in ["HIP", "Triton"], false)
   code.editable: {doc: Whether the user wrote the kernel., label: Kernel is yours to edit, unit: flag, value: not code.library}
-  code.hip: {doc: Whether it can be HIP., label: Kernel may be HIP, unit: flag, value: 'first_known(code.origin == "HIP", true)'}
-  code.triton: {doc: Whether it can be Triton., label: Kernel may be Triton, unit: flag, value: 'first_known(code.origin == "Triton", true)'}
+  code.hip: {doc: Whether the kernel can be HIP., label: Kernel may be HIP, unit: flag, value: 'first_known(code.origin == "HIP", true)'}
+  code.triton: {doc: Whether the kernel can be Triton., label: Kernel may be Triton, unit: flag, value: 'first_known(code.origin == "Triton", true)'}

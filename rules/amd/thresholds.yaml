@@ -20,12 +20,12 @@ thresholds:
   block.ragged: {doc: "A workgroup that fills fewer of its lanes wastes a tenth of the VALU.", unit: fraction, value: 0.9}
   occupancy.low: {doc: "Above half occupancy, one more wave seldom helps.", unit: fraction, value: 0.5}
   limited.often: {doc: "A resource that keeps workgroups out for fewer of the cycles is not the limiter.", unit: fraction, value: 0.1}
-  limited.ever: {doc: "A resource that keeps workgroups out for fewer of the cycles is not named.", unit: fraction, value: 0.01}
+  limited.ever: {doc: "A resource that keeps workgroups out for fewer of the cycles is not shown as the limiter.", unit: fraction, value: 0.01}
   lanes.low: {doc: "Bounds checks idle a few lanes. With fewer taking part, waves diverge.", unit: fraction, value: 0.75}
 
   # Memory
   conflicts.high: {doc: "Fewer conflict cycles for each access make up under a fifth of LDS's time.", unit: ratio, value: 0.25}
-  conflicts.reported: {doc: "The same bound, on the share that rocprof reports.", unit: fraction, value: 0.2}
+  conflicts.reported: {doc: "`conflicts.high`, as the share that rocprof's LDSBankConflict reports.", unit: fraction, value: 0.2}
   shared.in_use: {doc: "Below this load, LDS is too idle to matter.", unit: fraction, value: 0.1}
   l1.reused: {doc: "A higher L1 hit rate shows that the same data is read again.", unit: fraction, value: 0.75}
   l2.streaming: {doc: "A stream of reads hits L2 less often than this.", unit: fraction, value: 0.25}

@@ -8,7 +8,7 @@ labels:
 tables:
   origins.offloaded:
     doc: >-
-      Regular expressions, in small letters, for the names that compilers give to the user's OpenMP and OpenACC loops.
+      Regular expressions, in lower case, for the names that compilers give to the user's OpenMP and OpenACC loops.
       Such a name has no parameters, and still is not Triton's.
     values:
       nvhpc_openmp: ^nvkernel_
@@ -43,7 +43,7 @@ derive:
     unit: fraction
     value: 1 - launch.waves / ceil(launch.waves)
   idle.tail:
-    doc: The time lost to the last round. Where a unit is the limit, a thin round is also a quick one.
+    doc: The time lost to the last round. If a unit is the limit, a round with few blocks is also short, so less is lost.
     unit: fraction
     basis: modelled
     value: tail.share * (1 - busiest) if launch.waves > 1 else 0

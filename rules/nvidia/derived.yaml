@@ -29,7 +29,7 @@ derive:
       stall.branch_resolving, stall.imc_miss, stall.sleeping, stall.gmma), 0)
   warp.issuing: {doc: "Issuing, in the unit of the stalls.", value: "first_known(stall.selected, warp.selected)"}
   warp.time:
-    doc: All of the time of the warps that have work, in the unit of the stalls.
+    doc: The time of all warps, less that of idle producer warps, in the unit of the stalls.
     value: stall.total - stall.long_scoreboard * (1 - load.awaited) + first_known(warp.issuing + stall.not_selected, 0)
   waits.load: {doc: Warp time waiting for loads., unit: fraction, value: stall.long_scoreboard * load.awaited / warp.time}
   waits.queue:
@@ -91,7 +91,7 @@ derive:
       name_of_min(warp_slots=limit.warps, block_slots=limit.blocks, registers=limit.registers,
       shared_memory=limit.shared, barriers=limit.barriers)
   registers.next:
-    doc: Registers per thread that fit one more block. They are given out by scheduler, in eights.
+    doc: Registers per thread that fit one more block. Each scheduler has its own register file, allocated in steps of eight per thread.
     label: Registers to fit one more block
     unit: count
     value: >-
@@ -103,7 +103,7 @@ derive:
     value: >-
       min(registers.limit, 8 * floor(first_known(device.registers, hw.registers) / schedulers
       / ceil(block.warps / schedulers) / hw.warp_size / 8))
-  block.better: {doc: A block of whole warps that is not small., unit: count, value: "max(block.usual, block.warps * hw.warp_size)"}
+  block.better: {doc: The block size rounded up to whole warps and to at least `block.usual`., unit: count, value: "max(block.usual, block.warps * hw.warp_size)"}
   shared.next:
     doc: Shared memory per block that fits one more block.
     label: Shared size for one more block
@@ -119,7 +119,7 @@ derive:
     unit: fraction
     value: min(1, sm.cycles / cycles)
   slots.unused:
-    doc: The part of the warp slots that stood empty over the launch. An empty last wave cannot have cost more.
+    doc: The share of the warp slots that were empty over the launch. It bounds the cost of a partial last wave.
     unit: fraction
     value: max(0, 1 - sm.active * warps.achieved / warps.theoretical)
   blocks.per_sm: {doc: Blocks that the average SM runs., unit: ratio, value: launch.grid / sms}
@@ -138,7 +138,7 @@ derive:
 
   # Arithmetic
   fp64.slowdown:
-    doc: How much slower fp64 is than fp32. The driver's own ratio comes last, since it says 32 of some chips that have 64.
+    doc: How much slower fp64 is than fp32. The driver's ratio is the last resort, since it reports 32 for some chips whose ratio is 64.
     label: Times fp64 is slower than fp32
     unit: count
     value: first_known(rate.ffma_peak / rate.dfma_peak, hw.rate.fma / hw.rate.fp64, device.fp64_ratio)
@@ -147,7 +147,7 @@ derive:
     unit: fraction
     value: min(through.xu * slow_math.length, slow_math.most)
   tensor.kernel:
-    doc: Whether it is built round the tensor cores. Its waits and few warps are then a matter of feeding them.
+    doc: Whether the kernel is built round the tensor cores. Its stalls and low occupancy are then judged as feeding them.
     label: Built round the tensor cores
     unit: flag
     value: first_known(matrix.busy >= tensor.in_use, false)
@@ -164,7 +164,7 @@ derive:
     unit: flag
     value: max(dram.busy, compute.busy) < roof and duration_ns >= tiny_ns
   mix.total:
-    doc: Thread instructions in all classes. Unknown without those that `--set full` leaves out.
+    doc: Thread instructions in all classes. Unknown without the per-class counters, which `--set full` does not collect.
     value: >-
       mix.integer + mix.control + mix.memory + mix.misc
       + first_known(sum_known(mix.fp16, mix.fp32, mix.fp64, mix.conversion, mix.bit, mix.uniform, mix.warp), 0)
@@ -196,9 +196,9 @@ derive:
     basis: modelled
     value: first_known(executed.lsu / instructions, pipe.lsu * hw.rate.lsu / issue.rate)
   through.named:
-    doc: Instructions in those five pipes.
+    doc: Instructions in the integer, FMA, fp64, special-function and load-store pipes.
     value: through.alu + through.fma + through.fp64 + through.xu + through.lsu
-  through.total: {doc: All instructions. One that holds a pipe twice counts twice., value: "max(1, through.named)"}
+  through.total: {doc: All instructions. An instruction that occupies a pipe twice counts twice., value: "max(1, through.named)"}
   fma.share:
     doc: Fused multiply-adds among instructions.
     label: Multiply-adds among instructions

@@ -8,27 +8,27 @@ derive:
     unit: flag
     value: first_known(code.origin not in ["CUDA", "Triton", "cuTile"], false)
   code.editable: {doc: Whether the user wrote the kernel., label: Kernel is yours to edit, unit: flag, value: not code.library}
-  code.cutlass: {doc: Whether it is a template that the user sets up., unit: flag, value: 'first_known(code.origin == "CUTLASS", false)'}
+  code.cutlass: {doc: Whether the kernel is a CUTLASS template that the user configures., unit: flag, value: 'first_known(code.origin == "CUTLASS", false)'}
   code.called:
-    doc: Whether it is a library's and has no settings.
+    doc: Whether the kernel is a library's and has no template settings.
     label: Library kernel without settings
     unit: flag
     value: code.library and not code.cutlass
   code.multiplies:
-    doc: Whether it is a matrix product or a convolution, as far as can be told.
+    doc: Whether the kernel is a matrix product or a convolution, as far as can be told.
     label: Matrix product or convolution
     unit: flag
     value: tensor.kernel or first_known(code.origin in ["cuBLAS", "cuDNN", "TensorRT"], false)
   code.cuda:
-    doc: Whether it can be CUDA.
+    doc: Whether the kernel can be CUDA.
     label: Kernel may be CUDA
     unit: flag
     value: 'first_known(code.origin == "CUDA", true)'
   code.triton:
-    doc: Whether it can be Triton, whose blocks have one dimension and no static shared memory.
+    doc: Whether the kernel can be Triton, whose blocks have one dimension and no static shared memory.
     unit: flag
     value: first_known(code.origin == "Triton", launch.block_y == 1 and launch.shared_static == 0, true)
-  code.cutile: {doc: Whether it is written in cuTile., unit: flag, value: 'first_known(code.origin == "cuTile", false)'}
+  code.cutile: {doc: Whether the kernel is written in cuTile., unit: flag, value: 'first_known(code.origin == "cuTile", false)'}
   code.samples: {doc: The samples on all lines., unit: count, value: sum(site.samples for site in sites if known(site.samples))}
   code.stalls:
     doc: The samples on all lines of the commonest stalls.
@@ -36,37 +36,37 @@ derive:
     value: >-
       sum(first_known(sum_known(site.stall.long_scoreboard, site.stall.short_scoreboard, site.stall.wait, site.stall.selected,
       site.stall.barrier, site.stall.math_pipe_throttle, site.stall.mio_throttle, site.stall.lg_throttle), 0) for site in sites)
-  code.samples_only: {doc: Whether its lines have samples and no stalls., unit: flag, value: code.samples > 0 and code.stalls == 0}
+  code.samples_only: {doc: Whether the kernel's lines have samples and no stalls., unit: flag, value: code.samples > 0 and code.stalls == 0}
 
   copies.seen: {doc: Any sign of cp.async or TMA., value: "max_known(ops.async_copy, ops.bulk_copy, executed.async_copy, pipe.tma)"}
-  lacks.copies: {doc: Whether it could use cp.async or TMA and does not., unit: flag, value: hw.async_copy and copies.seen == 0}
+  lacks.copies: {doc: Whether the kernel could use cp.async or TMA and does not., unit: flag, value: hw.async_copy and copies.seen == 0}
   lacks.overlap:
-    doc: Whether it lacks those copies, and is not known to load ahead through registers either.
+    doc: Whether the kernel lacks cp.async and TMA, and is not known to prefetch through registers either.
     unit: flag
     value: lacks.copies and not first_known(uses.pipelining, false)
   uses.async_matrix:
-    doc: Whether it uses WGMMA or tcgen05.mma.
+    doc: Whether the kernel uses WGMMA or tcgen05.mma.
     unit: flag
     value: max_known(ops.async_matrix, pipe.gmma, pipe.tc) > 0
   uses.matrix:
-    doc: Whether it has tensor-core instructions.
+    doc: Whether the kernel has tensor-core instructions.
     label: Tensor-core instructions seen
     unit: flag
     value: first_known(ops.matrix + ops.async_matrix > 0, false)
-  uses.pipelining: {doc: Whether it copies a later tile while it works., unit: flag, value: code.pipelined > most}
-  uses.shuffles: {doc: Whether it is known to shuffle., unit: flag, value: "first_known(ops.shuffle > 0, false)"}
+  uses.pipelining: {doc: Whether the kernel copies a later tile while it computes., unit: flag, value: code.pipelined > most}
+  uses.shuffles: {doc: Whether the kernel is known to shuffle., unit: flag, value: "first_known(ops.shuffle > 0, false)"}
   uses.tiles:
-    doc: Whether it is known to read shared memory.
+    doc: Whether the kernel is known to read shared memory.
     label: Shared-memory loads seen
     unit: flag
     value: first_known(shared.loads > 0, ops.shared_load > 0, false)
   uses.wide_global:
-    doc: Whether most of its global loads are known to be of 128 bits.
+    doc: Whether most of the kernel's global loads are known to be of 128 bits.
     label: 128-bit global loads dominate
     unit: flag
     value: first_known(ops.wide_global > most * ops.global_load, false)
   uses.wide_shared:
-    doc: Whether most of its shared loads are known to be of 128 bits.
+    doc: Whether most of the kernel's shared loads are known to be of 128 bits.
     label: 128-bit shared loads dominate
     unit: flag
     value: first_known(ops.wide_shared > most * ops.shared_load, false)
@@ -98,7 +98,7 @@ derive:
       sum(site.blamed.scattered for site in sites if site.kind == "region" and known(site.blamed.scattered)
       and not (known(site.ops.matrix) or known(site.ops.async_matrix)))
   epilogue.waits:
-    doc: Warp time waiting for those loads.
+    doc: Warp time waiting for uncoalesced loads outside the loops with the matrix products.
     label: Warp time on scattered loads
     unit: fraction
     value: first_known(waits.load * epilogue.loads / load.awaited, 0)

@@ -8,7 +8,7 @@ derive:
   gmem.requests: {doc: Global loads and stores., unit: count, value: gmem.load_requests + gmem.store_requests}
   gmem.traffic: {doc: Global load and store sectors., unit: count, value: gmem.load_sectors + gmem.store_sectors}
   gmem.used:
-    doc: The sectors' worth of bytes that were used. It reads 0 where the profiler could not patch the code.
+    doc: The bytes that global accesses used, in sectors. It is 0 if the profiler could not instrument the code.
     unit: count
     value: gmem.load_sectors * first_known(gmem.load_used, gmem.load_bytes_used / 32) + gmem.store_sectors * store.used
   gmem.needed:
@@ -47,7 +47,7 @@ derive:
     unit: fraction
     value: min(gmem.load_share * address.length, through.alu)
   tiling.share:
-    doc: The instructions that a tile thins out, which are the global loads and their addresses.
+    doc: The instructions that tiling reduces, which are the global loads and their addresses.
     unit: fraction
     value: first_known(gmem.load_share, through.lsu) + first_known(gmem.address_share, 0)
   l1.conflict_rate:
@@ -97,7 +97,7 @@ derive:
     value: first_known(gmem.store_used, gmem.store_bytes_used / 32)
   stores.bytes: {doc: Bytes stored., unit: bytes, value: "32 * gmem.store_sectors * first_known(store.used, 1 - gmem.excess)"}
   stores.kept:
-    doc: The most bytes that can have been written for good.
+    doc: The most distinct bytes that can have been stored, which is DRAM's writes plus the size of L2.
     label: Most bytes left in DRAM and L2
     unit: bytes
     value: dram.written + device.l2
@@ -107,7 +107,7 @@ derive:
     unit: ratio
     value: stores.bytes / stores.kept
   stores.repeated:
-    doc: The part of the work that goes to stores which are overwritten. Each is taken to bring one load.
+    doc: The part of the work that goes to stores which are overwritten. Each such store is assumed to come with one load.
     unit: fraction
     value: (1 - (dram.written + device.l2 * l2.unwritten) / stores.bytes) * min(1, 2 * gmem.store_sectors / gmem.traffic)
   atomic.traffic:
@@ -126,13 +126,13 @@ derive:
     unit: flag
     value: first_known(hw.integrated, device.integrated, 0) == 1
   l2.written:
-    doc: The bytes that L2 passes on. It merges the parts of a sector.
+    doc: The bytes that L2 writes to memory. L2 merges partial writes to one sector.
     unit: bytes
     value: min_known(32 * l2.writes, stores.bytes)
   dram.reads_by_l2: {doc: "L2's reads from memory, of DRAM's peak.", unit: fraction, value: "min(1, 32 * l2.fills / duration_ns * 1e9 / dram.peak)"}
-  dram.both_by_l2: {doc: The same with its writes., unit: ratio, value: dram.reads_by_l2 + l2.written / duration_ns * 1e9 / dram.peak}
+  dram.both_by_l2: {doc: "L2's reads from memory and writes to it, of DRAM's peak.", unit: ratio, value: dram.reads_by_l2 + l2.written / duration_ns * 1e9 / dram.peak}
   dram.busy_by_l2:
-    doc: DRAM's load. Writes that DRAM could not have taken were overwritten in L2, and then tell nothing.
+    doc: DRAM's load, from L2's reads and writes. Unknown above DRAM's peak, since such writes were overwritten in L2.
     unit: fraction
     value: min(1, dram.both_by_l2) if dram.both_by_l2 <= peak.slack else unknown
 
@@ -186,7 +186,7 @@ derive:
   # Shared memory
   shared.accesses: {doc: Shared loads and stores., unit: count, value: shared.loads + shared.stores}
   shared.extra:
-    doc: Passes that bank conflicts add. L1's own counter also counts other contention, so it comes last.
+    doc: Passes (wavefronts) that bank conflicts add. L1's conflict counter includes other contention, so it is the last resort.
     unit: count
     value: >-
       first_known(shared.wavefronts - shared.wavefronts_ideal, shared.wavefronts_excess,

@@ -28,7 +28,7 @@ facts:
     optional: true
     counters: [smsp__issue_active.avg.pct_of_peak_sustained_active, One or More Eligible]
   issue.per_cycle:
-    doc: The same, as warps per cycle.
+    doc: Warps that a scheduler issues per active cycle.
     unit: ratio
     optional: true
     counters: [smsp__issue_active.avg.per_cycle_active, Issued Warp Per Scheduler]

@@ -65,8 +65,8 @@ facts:
     unit: cycles
     counters: [sm__cycles_active.avg, SM Active Cycles]
   sm.work_least: {doc: The issue rate of the SM with least work., unit: fraction, optional: true, counters: sm__inst_executed.min.pct_of_peak_sustained_elapsed}
-  sm.work_mean: {doc: That of the average SM., unit: fraction, optional: true, counters: sm__inst_executed.avg.pct_of_peak_sustained_elapsed}
-  sm.work_most: {doc: That of the SM with most work., unit: fraction, optional: true, counters: sm__inst_executed.max.pct_of_peak_sustained_elapsed}
+  sm.work_mean: {doc: The issue rate of the average SM., unit: fraction, optional: true, counters: sm__inst_executed.avg.pct_of_peak_sustained_elapsed}
+  sm.work_most: {doc: The issue rate of the SM with most work., unit: fraction, optional: true, counters: sm__inst_executed.max.pct_of_peak_sustained_elapsed}
   sm.cycles_least: {doc: Cycles in which the idlest SM held a warp., unit: cycles, optional: true, counters: sm__cycles_active.min}
 
   launch.grid: {doc: Blocks., label: Blocks in the grid, unit: count, counters: [launch__grid_size, Grid Size]}

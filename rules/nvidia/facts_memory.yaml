@@ -197,12 +197,12 @@ facts:
     unit: count
     counters: [l1tex__data_pipe_lsu_wavefronts_mem_shared.sum]
   shared.load_passes:
-    doc: Those of the passes that are loads.
+    doc: Passes of shared loads.
     unit: count
     optional: true
     counters: [l1tex__data_pipe_lsu_wavefronts_mem_shared_op_ld.sum]
   shared.store_passes:
-    doc: Those of the passes that are stores.
+    doc: Passes of shared stores.
     unit: count
     optional: true
     counters: [l1tex__data_pipe_lsu_wavefronts_mem_shared_op_st.sum]

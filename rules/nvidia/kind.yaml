@@ -5,7 +5,7 @@ kind:
   doc: One CUDA kernel, as Nsight Compute measured it.
   hardware: nvidia
   default_hardware: nvidia
-  # In an op of a trace, it stands in place of the kernels' names.
+  # Under an op of a trace, the kernel's tree replaces the list of kernel names.
   under: '"launched"'
   rest: Issuing instructions
   # A bare ncu command would select the collectives too, and hang in their replay.
@@ -127,7 +127,7 @@ derive:
       the_memory_system=memory.undivided)
 
   launch.floor:
-    doc: The time that no change inside the kernel can save. Of a tiny kernel, the counters cannot tell any that could.
+    doc: The time that no change inside the kernel can save. For a tiny kernel that is all of its time.
     unit: fraction
     basis: modelled
     value: 1 if duration_ns < tiny_ns else launch.startup

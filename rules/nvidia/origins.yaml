@@ -31,7 +31,7 @@ tables:
     doc: The origin, by the file that defines the kernel, where its name does not tell.
     values: {.py: Triton, .cu: CUDA, .cuh: CUDA, .cpp: CUDA, .c: CUDA, .h: CUDA, .hpp: CUDA, .f90: CUDA, .jl: CUDA}
   sources.libraries:
-    doc: Patterns for the paths of files that are not the user's, in small letters.
+    doc: Patterns for the paths of files that are not the user's, in lower case.
     values:
       toolkit: "*/cuda/include/* */cuda-[0-9]*/include/* */cuda/v*/include/* */targets/*/include/* */bin/../*include/* */include/cuda/* */include/crt/*
         */include/cuda_*.h* */include/sm_*.hpp */include/cooperative_groups* */hpc_sdk/* /usr/include/* /usr/lib/*"

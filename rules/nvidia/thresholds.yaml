@@ -68,7 +68,7 @@ thresholds:
   dram.minor: {doc: "Below this part of the busiest unit's load, DRAM's waste need not be known.", unit: fraction, value: 0.5}
 
   # The instructions
-  most: {doc: "A technique is there when more than this part of the code that could use it does.", unit: fraction, value: 0.5}
+  most: {doc: "A kernel counts as using a technique when over this share of the eligible code uses it.", unit: fraction, value: 0.5}
   control.many: {doc: "An unrolled loop has a branch and a comparison for dozens of instructions.", unit: fraction, value: 0.15}
   branches.many: {doc: "With fewer branches, the loops are unrolled, and the comparisons are arithmetic.", unit: fraction, value: 0.04}
   divisions.some: {doc: "Fewer divisions among the special functions are only the set-up.", unit: fraction, value: 0.05}
