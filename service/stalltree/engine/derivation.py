@@ -36,17 +36,19 @@ class Derivation:
 class Derivations:
     def __init__(self, pack: Pack) -> None:
         self._pack = pack
+        self._tables = {table for derived in pack.derived.values() for table in derived.value.tables}
         in_use = pack.with_inputs(pack.names_in_use)
         self.everything = Derivation(
             {name: each.value.evaluate for name, each in pack.derived.items() if name in in_use}
         )
 
-    def resting_on(self, changed: Collection[str]) -> frozenset[str]:
-        """Returns the derived values that go stale when these names change."""
-        inputs = self._pack.derived_inputs
-        return frozenset(name for name in self.everything.steps if not inputs[name].isdisjoint(changed))
+    def stale_after(self, changed: Collection[str]) -> Derivation:
+        """Returns the steps that depend on these names. A change of `table.key` is a change of `table[...]` too."""
+        tables = {name.rpartition(".")[0] for name in changed} & self._tables
+        inputs, names = self._pack.derived_inputs, tables.union(changed)
+        return Derivation({name: step for name, step in self.everything.steps.items() if inputs[name] & names})
 
     def between(self, changed: Collection[str], wanted: Iterable[str]) -> Derivation:
         """Returns the steps that bring the wanted values up to date after a change."""
-        stale = self.resting_on(changed) & self._pack.with_inputs(wanted)
-        return Derivation({name: step for name, step in self.everything.steps.items() if name in stale})
+        needed = self._pack.with_inputs(wanted)
+        return Derivation({name: step for name, step in self.stale_after(changed).steps.items() if name in needed})

@@ -104,7 +104,7 @@ class GainModel:
             if name not in changes and (elapsed := after.number(name)) is not None:
                 changes[name] = elapsed / gain.speedup
         stated = (state.stated - self._dependencies_of(gain.fix).stale).union(changes)
-        return State(self.derivations.everything.run(state.scope, changes, stated), stated)
+        return State(self.derivations.stale_after(changes).run(state.scope, changes, stated), stated)
 
     def _outcome(self, fix: Fix, scope: Scope, loads_before: Loads | None) -> Outcome | NoEstimate:
         if fix.speedup:
@@ -178,7 +178,7 @@ class GainModel:
             limits, derivations = self._limits, self.derivations
             read = [name for expression in fix.expressions for name in expression.names]
             names = (self._pack.with_inputs(read) & self._pack.assumptions.keys()) - {ACHIEVED, OVERLAP}
-            stale = derivations.resting_on(fix.after)
+            stale = frozenset(derivations.stale_after(fix.after).steps)
             relievable = {unit.load: {unit.load, *unit.reach.names} for unit in limits.units}
             relievable |= {wait: {wait} for wait in limits.waits}
             self._dependencies[fix] = _Dependencies(

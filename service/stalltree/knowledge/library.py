@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
-from stalltree.errors import InputError, did_you_mean
+from stalltree.errors import InputError, names_that_fit
 from stalltree.knowledge.chips.chip import Chip, Chips
 from stalltree.knowledge.chips.detection import ChipChooser
 from stalltree.knowledge.chips.inheritance import files_of_families, load_chips
@@ -100,8 +100,7 @@ class Library:
             documents = _documents(self._files_for(kind), faults)
             if kind not in _kinds_in(documents):
                 faults.raise_if_any()
-                hint = did_you_mean(kind, self.kinds) or f": the kinds are {', '.join(self.kinds)}"
-                raise InputError(f"unknown subject kind '{kind}'{hint}")
+                raise InputError(f"unknown subject kind '{kind}'{names_that_fit(kind, self.kinds)}")
             layers = Layers(kind, documents, faults)
             catalogue = build_catalogue(layers, faults)
             faults.raise_if_any()

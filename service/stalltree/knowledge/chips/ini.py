@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from stalltree.errors import did_you_mean
+from stalltree.errors import names_that_fit
 from stalltree.figures import valid_text
 from stalltree.knowledge.chips.chip import Chip, Entry
 from stalltree.knowledge.chips.spelling import PLAIN_SECTIONS
@@ -55,7 +55,7 @@ def _options(file: KnowledgeFile) -> list[tuple[str, str, str]]:
 
 def _chip_key(key: str, value: str) -> str:
     if key not in _CHIP_KEYS:
-        raise ExpressionError(f"unknown key in [chip]{did_you_mean(key, _CHIP_KEYS)}")
+        raise ExpressionError(f"unknown key in [chip]{names_that_fit(key, _CHIP_KEYS)}")
     if key == "format" and value != "1":
         raise ExpressionError(f"format {value} needs a newer Stalltree; this one reads format 1")
     if key in ("detect", "guess") and (parse(value).rules or parse(value).needs_site):

@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from stalltree.errors import InputError, did_you_mean
+from stalltree.errors import InputError, names_that_fit
 from stalltree.knowledge.language.operations import ARITHMETIC, CHOOSERS, COMPARISONS, FUNCTIONS, Value, truth
 from stalltree.knowledge.language.scope import Scope
 
@@ -163,7 +163,7 @@ class Compiler:
         if name in CHOOSERS:
             return self._chooser(name, node)
         if name != "fired" and name not in FUNCTIONS:
-            hint = did_you_mean(name, ["fired", *FUNCTIONS, *CHOOSERS])
+            hint = names_that_fit(name, ["fired", *FUNCTIONS, *CHOOSERS])
             raise ExpressionError(f"unknown function '{name}'{hint}", node.col_offset)
         arity = 1 if name == "fired" else FUNCTIONS[name].arity
         if node.keywords or not node.args or arity not in (None, len(node.args)):

@@ -263,7 +263,9 @@ class Pack:
         """Returns every name that each derived value depends on, directly or not."""
         inputs: dict[str, frozenset[str]] = {}
         for name, derived in self.derived.items():
-            inputs[name] = _with_inputs([*derived.value.names, *derived.value.site_names], inputs)
+            inputs[name] = _with_inputs(
+                [*derived.value.names, *derived.value.site_names, *derived.value.tables], inputs
+            )
         return inputs
 
     def with_inputs(self, names: Iterable[str]) -> frozenset[str]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection
 from typing import Any, NamedTuple, Protocol
 
-from stalltree.errors import did_you_mean
+from stalltree.errors import names_that_fit
 from stalltree.knowledge.faults import Faults
 from stalltree.knowledge.packs.document import Items, Record, Text, YamlValue
 
@@ -25,8 +25,7 @@ class String(NamedTuple):
         if not isinstance(value, Text):
             faults.add(value.at, "expected text (quote text that starts with '{' or '[', or holds ': ')", rule)
         elif self.choices and value not in self.choices:
-            hint = did_you_mean(value, self.choices) or f": choose from {', '.join(self.choices)}"
-            faults.add(value.at, f"'{value}' is not allowed here{hint}", rule)
+            faults.add(value.at, f"'{value}' is not allowed here{names_that_fit(value, self.choices)}", rule)
         else:
             return value
         return None
@@ -117,7 +116,7 @@ class Fields(NamedTuple):
             rule = given["id"]
         for key, item in given.items():
             if key not in self.keys:
-                faults.add(key.at, f"unknown key '{key}'{did_you_mean(key, self.keys)}", rule)
+                faults.add(key.at, f"unknown key '{key}'{names_that_fit(key, self.keys)}", rule)
             elif (read := self.keys[key][0].read(item, faults, rule)) is not None:
                 result[key] = read
         for key in self.required:
