@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 import stalltree
-from gate_runs import CANNOT_JUDGE, PASSES, SLOWER, gated
+from gate_runs import CANNOT_JUDGE, PASSES, SLOWER, gated, loop
 from helpers import said
 from stalltree.v1 import DiagnoseRequest, Subject
 
@@ -18,6 +18,7 @@ facts:
   work: {doc: Work., unit: flops, optional: true}
   clock: {doc: Clock., unit: hz, optional: true}
   waste: {doc: Waste., unit: fraction, optional: true}
+  excess: {doc: Excess., unit: fraction, optional: true}
   steps: {doc: Steps., unit: count, optional: true}
   loops: {doc: Loops., unit: count, optional: true}
   warm_up: {doc: Warm-up., unit: ns, optional: true}
@@ -40,6 +41,7 @@ subject: toy.op
 kind: {doc: An op., size: grid, must_match: [clock], units: {memory: {load: busy, reach: 1}}}
 suggestions:
   - {id: toy.waste, cause: padding, when: waste > 0, say: x, after: {busy: now * (1 - waste)}}
+  - {id: toy.excess, cause: fp64, when: excess > 0, say: x, after: {busy: now * (1 - excess)}}
 """
 
 
@@ -265,6 +267,18 @@ CASES = {
         {490: PASSES, 510: CANNOT_JUDGE},
         "gate.left_out_noise: 0.6",
     ),
+    # Without steps, the noise is half of the shorter time: 0.5 * min(1000, 400) = 200.
+    "a longer warm-up without steps": (
+        outcome(fixed(run(1000, warm_up=400)), lambda x: [run(1000, warm_up=400 + x)]),
+        {195: PASSES, 205: CANNOT_JUDGE},
+        "gate.left_out_noise: 0.6",
+    ),
+    # One launch of 600 is gone, but the kernel has lost x in all, and 0.01 * 100,000 = 1000.
+    "fewer and shorter launches": (
+        outcome(fixed(op("a", 100_000), op("b", 600, 2)), lambda x: [op("a", 100_000), op("b", 1200 - x)]),
+        {990: PASSES, 1010: CANNOT_JUDGE},
+        "gate.least_share: 0.02",
+    ),
     # Half of b is 0.01 of the whole at x = 20.
     "a finding that is minor for the whole": (
         summary(
@@ -357,6 +371,19 @@ def test_the_errors_of_kernels_add_up_in_squares(growth, expected, local):
     # launch must grow by 2.78 * 2000 * sqrt(2 / 10) / 40 = 62.1.
     before, after = (request([op(f"k{n}", time, 10, spread=100) for n in range(4)]) for time in (1000, 1000 + growth))
     assert gated(before, after, 5, local())[0] == expected
+
+
+@pytest.mark.parametrize(("fused", "expected"), [(195, PASSES), (205, SLOWER)])
+def test_a_fusion_excuses_only_the_time_of_the_vanished_op(fused, expected, trace):
+    # mm may grow by relu's 100 us, and by 0.05 * 2000 = 100 us more.
+    shared = [("conv", 4000), ("mm", 2000)]
+    before, after = (loop([[*shared, last]] * 4) for last in (("relu", 100), ("mm", fused, 64, "epilogue")))
+    assert gated(trace(before, "a"), trace(after, "b"))[0] == expected
+
+
+def test_the_promise_is_the_best_speedup_of_the_findings_that_are_gone(local):
+    (change,) = local().diff(request([op("a", 1000, waste=0.2, excess=0.5)]), request([op("a", 400)])).comparisons
+    assert (len(change.gone), change.promised, change.speedup) == (2, approx(1 / (1 - 0.5)), 1000 / 400)
 
 
 def test_regrouped_launches_keep_their_spread(local):
