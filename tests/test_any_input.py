@@ -1,6 +1,7 @@
 """Whatever the bytes, there is an answer or an error of our own."""
 
 import re
+from functools import cache
 
 import pytest
 from hypothesis import given, settings
@@ -20,6 +21,7 @@ SEEDS = {
         next((FIXTURES / "tpu/v5e-pallas_no_spill").glob("*-final_bundles.txt")),
     ]
 }
+REQUEST = HERE.read(TRANSPOSE)
 ODD = [
     b"",
     b"0",
@@ -43,8 +45,13 @@ edits = st.lists(
 )
 
 
+@cache
+def tokens_of(content):
+    return re.findall(rb"[\w.]+|[^\w.]", content)
+
+
 def edited(content, changes):
-    pieces = re.findall(rb"[\w.]+|[^\w.]", content)
+    pieces = tokens_of(content).copy()
     for place, length, new in changes:
         start = int(place * len(pieces))
         pieces[start : start + length] = [new]
@@ -84,9 +91,7 @@ def test_damaged_rules_and_hardware(changes, name, tmp_path_factory):
     folder = tmp_path_factory.mktemp("pack")
     content = (ROOT / name).read_bytes().replace(b"nvidia.", b"team.").replace(b"team.kernel", b"nvidia.kernel")
     (folder / name.split("/")[-1]).write_bytes(edited(re.sub(rb"(?s)thresholds:.*?\n\n", b"", content), changes))
-    assert_answers_or_refuses(
-        lambda: stalltree.Local(rules=[folder], hwconfigs=[folder]).diagnose(HERE.read(TRANSPOSE))
-    )
+    assert_answers_or_refuses(lambda: stalltree.Local(rules=[folder], hwconfigs=[folder]).diagnose(REQUEST))
 
 
 @pytest.mark.parametrize("kind", HERE.list_knowledge().kinds, ids=lambda kind: kind.name)

@@ -57,19 +57,25 @@ def test_a_tiny_file(save, text, write):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
-def test_the_sample_can_end_inside_a_character_or_a_line_end(encoding, write):
+def test_the_sample_can_end_inside_a_character_or_a_line_end(encoding):
     end = "\r\n\u6838\u51fd\u6570 \U0001f600\r\nCaf\u00e9\r\n"
     width = 2 if "16" in encoding else 1
     # The first accent leaves it to the sample to tell UTF-8 from cp1252.
     start = ("Caf\u00e9 " + "a plain line of the file, " * 50_000)[: SAMPLE_BYTES // width]
     for cut in range(32 // width):
         text = start[: len(start) - cut] + end
-        with opened(write("a", text.encode(encoding))) as stream:
-            assert "".join(stream.text_chunks()) == text.replace("\r\n", "\n")
+        assert text_of(text.encode(encoding)) == text.replace("\r\n", "\n")
 
 
 def test_the_first_accent_of_utf_8_lies_beyond_the_sample(write):
     assert name_in(write("a", f"{'-' * 999_999}\n" * 3 + REPORT)) == NAME
+
+
+def test_a_number_in_cp1252_beyond_the_sample_is_refused_and_not_misread(write):
+    report = "ID,Kernel Name,gpu__time_duration.sum\n,,ns\n0,k,12\u00a0345\n".encode("cp1252")
+    assert HERE.read(write("a", report)).subjects[0].duration_ns == 12_345
+    with pytest.raises(InputError, match="is not a number"):
+        HERE.read(write("a", b"-" * SAMPLE_BYTES + b"\n" + report))
 
 
 @pytest.mark.parametrize("start", ["\u00b5sSchedule", "=" * 99, '"0",' * 99, "\x1b[1;32mINFO\x1b[0m\n" * 99, "\b" * 99])

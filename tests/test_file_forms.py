@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from trace_reading import ranks_in_this_process  # noqa: F401
 
 import trace_writers as writers
 from helpers import HERE, TRANSPOSE, as_csv, zstd
@@ -112,6 +113,11 @@ def test_a_unit_in_a_cell_is_applied(cell, write):
 def test_zstandard_that_starts_with_a_skippable_frame(write):
     frame = b"\x50\x2a\x4d\x18" + (4).to_bytes(4, "little") + b"size"
     assert HERE.read(write("a", frame + zstd.compress(TRANSPOSE.read_bytes()))) == HERE.read(TRANSPOSE)
+
+
+@pytest.mark.parametrize("pack", [bytes, zstd.compress], ids=["plain", "Zstandard"])
+def test_the_content_tells_the_compression_and_the_suffix_does_not(pack, write):
+    assert HERE.read(write("a.csv.gz", pack(TRANSPOSE.read_bytes()))) == HERE.read(TRANSPOSE)
 
 
 def test_zstandard_with_a_long_window(write):

@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from trace_reading import ranks_in_this_process  # noqa: F401
 
 import amd_writers as amd
 import trace_writers as writers

@@ -4,6 +4,7 @@ import json
 import os
 
 import pytest
+from trace_reading import ranks_in_this_process  # noqa: F401
 
 import stalltree
 import trace_writers as writers

@@ -11,18 +11,30 @@ from stalltree import InputError
 from stalltree.readers.program.formats import chrome, json_pieces
 
 PROGRAM = training(loader=30 * MS, kernels=3)
+TEXT = kineto(PROGRAM)
 MALFORMED = ["", " ", "N/A", "NaN", "None", "default pg", "0x7f3a", "[0, 1, ...]", "[, ]", '"a "b" c"', "{a: 1}", "'x'"]
 MALFORMED += ['"{"a": {"b": 1}}"', '"[0, 1', "[[1], , []]", '"C:\\x"', "1,"]
 
 
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory):
+    (path := tmp_path_factory.mktemp("whole") / "a").write_text(TEXT)
+    return HERE.read(path).subjects
+
+
 @pytest.mark.parametrize("value", MALFORMED)
-@pytest.mark.parametrize("place", ['"note": {}, "stream": 7', '"stream": 7, "Process Group Name": {}'])
-def test_a_malformed_argument_loses_no_event(value, place, write):
-    text = kineto(PROGRAM).replace('"stream": 7', place.format(value))
-    last = kineto(PROGRAM).replace("1, 1]}", f'1, 1], "note": {value}}}')
-    whole = HERE.read(write("whole", kineto(PROGRAM))).subjects
-    for request in (HERE.read(write("a", text)), HERE.read(write("b", last))):
-        assert (list(request.notices), request.subjects) == ([], whole)
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('"stream": 7', '"note": VALUE, "stream": 7'),
+        ('"stream": 7', '"stream": 7, "Process Group Name": VALUE'),
+        ("1, 1]}", '1, 1], "note": VALUE}'),
+    ],
+    ids=["first", "one that is read", "last"],
+)
+def test_a_malformed_argument_loses_no_event(value, old, new, whole, write):
+    request = HERE.read(write("a", TEXT.replace(old, new.replace("VALUE", value))))
+    assert (list(request.notices), request.subjects) == ([], whole)
 
 
 @pytest.mark.parametrize("value", ["", "[0, 1, ...]"])

@@ -7,10 +7,12 @@ import re
 import sqlite3
 import sys
 import tracemalloc
+from functools import cache
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from trace_reading import ranks_in_this_process  # noqa: F401
 
 import stalltree
 import trace_writers as writers
@@ -258,11 +260,16 @@ def test_rocprofs_kernels_stay_subjects_of_their_own(saved):
     assert [(each.kind, each.count) for each in HERE.read(path, select="2").subjects] == [("amd.kernel", 1)]
 
 
+@cache
+def first_file_of(writer):
+    return as_bytes(next(iter(writer(PROGRAM).values())))
+
+
 @each_writer
 @settings(max_examples=60)
 @given(changes=edits, kept=st.just(1) | st.floats(0, 1))
 def test_any_damage_gives_an_answer_or_an_error_of_our_own(writer, changes, kept, tmp_path):
-    content = edited(as_bytes(next(iter(writer(PROGRAM).values()))), changes)
+    content = edited(first_file_of(writer), changes)
     (path := tmp_path / "input").write_bytes(content[: int(kept * len(content))])
     assert_answers_or_refuses(lambda: HERE.diagnose(HERE.read(path)))
 

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from trace_reading import ranks_in_this_process  # noqa: F401
 
 import trace_writers as writers
 from helpers import HERE, analyze, as_csv
