@@ -304,6 +304,7 @@ def test_when_a_start_at_0_is_lost(launched, next_kernel, is_lost):
     trace = Trace()
     trace.add_work(0, 10, "k", "GPU 0", 7, link=1)
     trace.add_work(*next_kernel, "k", "GPU 0", 7)
+    trace.add_work(10**11, 10**12, "k", "GPU 0", 7)
     if launched:
         trace.add_call(launched, launched + 1, "cudaLaunchKernel", "thread", link=1)
     assert without_lost_times(trace).dropped == is_lost
@@ -332,6 +333,11 @@ def process(*work, certainty=Certainty.NAME_ONLY):
 def test_when_two_processes_share_a_card(start, name, certainty, cards):
     both = [process((*times, name, "GPU 0"), certainty=certainty) for times in ((1000, 1100), (start, start + 900))]
     assert len(one_trace_per_device(both)) == cards
+
+
+def test_the_less_certain_process_decides_whether_a_card_is_shared():
+    both = [process((1000, 1100, "k", "GPU 0"), certainty=each) for each in (Certainty.NAME_ONLY, Certainty.PROVEN)]
+    assert len(one_trace_per_device(both)) == 2
 
 
 @pytest.mark.parametrize(
