@@ -94,17 +94,23 @@ def test_damaged_rules_and_hardware(changes, name, tmp_path_factory):
     assert_answers_or_refuses(lambda: stalltree.Local(rules=[folder], hwconfigs=[folder]).diagnose(REQUEST))
 
 
-@pytest.mark.parametrize("kind", HERE.list_knowledge().kinds, ids=lambda kind: kind.name)
+KINDS = {kind.name: [fact.name for fact in kind.facts] for kind in HERE.list_knowledge().kinds}
+
+
+@cache
+def requests_of(kind):
+    values = st.floats() | st.sampled_from([0, 1, 0.5, 1e-300, 1e308])
+    metrics = st.dictionaries(st.sampled_from(KINDS[kind]), values, max_size=40)
+    sites = st.builds(Site, kind=st.sampled_from(["core", "step", "matmul"]), metrics=metrics)
+    subject = st.builds(Subject, kind=st.just(kind), metrics=metrics, sites=st.lists(sites, max_size=2))
+    hardware = st.builds(Hardware, figures=st.dictionaries(st.sampled_from(["units", "clock", "bandwidth"]), values))
+    return st.builds(DiagnoseRequest, subjects=st.lists(subject, min_size=1, max_size=2), hardware=hardware)
+
+
+@pytest.mark.parametrize("kind", KINDS)
 @settings(max_examples=60)
 @given(data=st.data())
 def test_any_facts(kind, data):
-    values = st.floats() | st.sampled_from([0, 1, 0.5, 1e-300, 1e308])
-    metrics = st.dictionaries(st.sampled_from([fact.name for fact in kind.facts]), values, max_size=40)
-    sites = st.builds(Site, kind=st.sampled_from(["core", "step", "matmul"]), metrics=metrics)
-    subject = st.builds(Subject, kind=st.just(kind.name), metrics=metrics, sites=st.lists(sites, max_size=2))
-    hardware = st.builds(Hardware, figures=st.dictionaries(st.sampled_from(["units", "clock", "bandwidth"]), values))
-    request = DiagnoseRequest(
-        subjects=data.draw(st.lists(subject, min_size=1, max_size=2)), hardware=data.draw(hardware)
-    )
+    request = data.draw(requests_of(kind))
     assert_answers_or_refuses(lambda: HERE.diagnose(request))
     assert_answers_or_refuses(lambda: HERE.diff(request, request))

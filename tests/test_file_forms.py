@@ -5,11 +5,11 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from trace_reading import ranks_in_this_process  # noqa: F401
 
 import trace_writers as writers
 from helpers import HERE, TRANSPOSE, as_csv, zstd
 from simulated import GEMM, MS, training
+from trace_reading import ranks_in_this_process  # noqa: F401
 
 PROGRAM = training(loader=5 * MS, copy=MS, kernels=2)
 

@@ -3,7 +3,6 @@
 import json
 
 import pytest
-from trace_reading import vocabulary
 
 import trace_writers as writers
 from helpers import as_csv
@@ -14,6 +13,7 @@ from stalltree.readers.program.formats.nvtx import add_marked_range
 from stalltree.readers.program.formats.processes import Stream, by_process
 from stalltree.readers.program.formats.shared_devices import Card, Certainty, ProcessTrace, one_trace_per_device
 from stalltree.readers.stream import opened
+from trace_reading import vocabulary
 from trace_writers import PROCESS, THREAD, field
 
 WORK = "start end globalPid deviceId streamId correlationId"

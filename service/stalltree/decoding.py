@@ -3,7 +3,6 @@
 import io
 import math
 import re
-from collections.abc import Iterable, Iterator
 
 SAMPLE_BYTES = 1 << 20
 
@@ -24,7 +23,3 @@ def encoding_of(head: bytes) -> str:
 
 def text_of(content: bytes, encoding: str = "") -> str:
     return io.TextIOWrapper(io.BytesIO(content), encoding or encoding_of(content[:SAMPLE_BYTES]), "replace").read()
-
-
-def decoded(parts: Iterable[bytes]) -> Iterator[str]:
-    yield text_of(b"".join(parts))
