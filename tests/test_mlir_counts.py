@@ -87,7 +87,7 @@ def test_a_count_that_is_not_given_is_assumed(body, reason, write):
     assert f"The count of 1 is assumed: {reason}" in said(diagnosis, "assumed")
 
 
-def test_a_doubt_reaches_what_is_called_and_nothing_else(write):
+def test_an_assumed_count_reaches_what_is_called_and_nothing_else(write):
     text = function("main", scf_for(scan(call("f"), "%n"), 3) + OTHER) + function("f", dot(), "private")
     subjects = HERE.read(write("a", text)).subjects
     assert [(subject.count, "count" in subject.assumed) for subject in subjects] == [(1, False), (3, True)]
@@ -183,4 +183,5 @@ def test_reading_takes_linear_time(text, write):
         HERE.read(path)
         return time.process_time() - started
 
-    assert min(seconds(1500), seconds(1500)) < 30 * seconds(150)
+    limit = 30 * seconds(150)
+    assert seconds(1500) < limit or seconds(1500) < limit

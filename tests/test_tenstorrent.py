@@ -1,5 +1,6 @@
 import json
 import re
+from functools import cache
 
 import pytest
 from pytest import approx
@@ -146,6 +147,14 @@ PEER_RUNS = [
 ]
 
 
+@cache
+def real_run(name, **options):
+    """Returns the facts and the answer for a file of the corpus, which several tests share."""
+    request = HERE.read(TENSTORRENT / f"{name}.csv", **options)
+    request.omit_dot = True
+    return request, HERE.diagnose(request)
+
+
 def peer_figures(name, run):
     return json.loads((TENSTORRENT / f"peer-figures/{name}.json").read_text())["runs"][run]
 
@@ -153,7 +162,7 @@ def peer_figures(name, run):
 @needs_corpus
 @pytest.mark.parametrize(("name", "run", "options"), PEER_RUNS)
 def test_device_time_equals_the_peers_and_nearly_all_of_it_meets_a_roof(name, run, options):
-    whole, *parts = analyze(TENSTORRENT / f"{name}.csv", **options).diagnoses
+    whole, *parts = real_run(name, **options)[1].diagnoses
     assert whole.subject.duration_ns / 1000 == approx(peer_figures(name, run)["total_device_time_us"], abs=0.001)
     assert sum(op.time_ns for op in parts if nodes(op.tree).keys() & {"dram", "compute"}) >= 0.95 * whole.time_ns
 
@@ -162,10 +171,10 @@ def test_device_time_equals_the_peers_and_nearly_all_of_it_meets_a_roof(name, ru
 @pytest.mark.parametrize(("name", "run", "options"), [PEER_RUNS[n] for n in (0, 1, 3, 5, 6)])
 def test_matmul_shares_agree_with_the_peer(name, run, options):
     """But for the peer's known faults: it has no bias or block-float exponents, and a low Wormhole LoFi peak."""
-    path, theirs = TENSTORRENT / f"{name}.csv", peer_figures(name, run)["matmul_conv_ops"]
+    (request, answer), theirs = real_run(name, **options), peer_figures(name, run)["matmul_conv_ops"]
     by_time = {round(op["device_time_us"] * 1000): op for op in theirs if "Matmul" in op["op"]}
-    subjects = {subject.id: subject for subject in HERE.read(path).subjects}
-    matmuls = [op for op in analyze(path, **options).diagnoses if "Matmul" in op.subject.name]
+    subjects = {subject.id: subject for subject in request.subjects}
+    matmuls = [op for op in answer.diagnoses if "Matmul" in op.subject.name]
     assert matmuls
     for op in matmuls:
         peer, tree, labels = by_time[op.subject.duration_ns], nodes(op.tree), subjects[op.subject.id].labels
@@ -179,11 +188,11 @@ def test_matmul_shares_agree_with_the_peer(name, run, options):
 
 @needs_corpus
 def test_what_each_odd_file_is_told():
-    cold = first(TENSTORRENT / "wormhole-segformer-cold.csv")
+    cold = real_run("wormhole-segformer-cold")[1].diagnoses[0]
     assert (rules(cold)[0], "tenstorrent.trace" in rules(cold)) == ("tenstorrent.cold_run", False)
-    unnamed = first(TENSTORRENT / "blackhole-no-arch-column.csv")
+    unnamed = real_run("blackhole-no-arch-column")[1].diagnoses[0]
     assert (unnamed.hardware, figures(unnamed)["ops"]) == ("blackhole_p150", 621)
     ring = first(TENSTORRENT / "blackhole-8-devices.csv", select="RingJointSDPA")
     assert (causes(ring)[0], nodes(ring.tree)["devices"].value) == ("imbalance", approx(2, abs=0.05))
     assert "tracy" in said(first(TENSTORRENT / "no-device-timing.csv"), "missing_facts")
-    assert export(analyze(TENSTORRENT / "wormhole-clip.csv"), "text").count(b"\n") <= 50
+    assert export(real_run("wormhole-clip")[1], "text").count(b"\n") <= 50

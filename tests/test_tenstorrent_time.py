@@ -68,8 +68,12 @@ def played(seed):
 
 
 def totals(path, **options):
+    return totals_of(HERE.read(path, **options))
+
+
+def totals_of(request):
     """Returns the kernel time, the ops and the host's time, once it is sure that the parts add up to the whole."""
-    whole, *parts = HERE.read(path, **options).subjects
+    whole, *parts = request.subjects
     groups = ("matmul", "attention", "elementwise", "layout", "collective")
     assert sum(part.total_ns for part in parts) == approx(whole.duration_ns)
     assert sum(whole.metrics[f"time.{group}"] for group in groups) == approx(whole.duration_ns)
@@ -80,9 +84,8 @@ def totals(path, **options):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_kernels_gaps_and_host_ops_add_up_to_the_wall_time(seed, write):
     run = played(seed)
-    path = write("a", ops(*run.rows))
-    assert totals(path) == (run.kernels, run.ops, run.host)
-    request = HERE.read(path)
+    request = HERE.read(write("a", ops(*run.rows)))
+    assert totals_of(request) == (run.kernels, run.ops, run.host)
     facts = request.subjects[0].metrics
     assert facts["time.gaps"] + facts["time.stalls"] == run.gaps == run.now - run.kernels - run.host
     assert not any(notice.loses_time for notice in request.notices)

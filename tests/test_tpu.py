@@ -1,6 +1,8 @@
 import json
 import re
 import statistics
+from collections import Counter
+from functools import cache
 from itertools import product
 
 import pytest
@@ -8,6 +10,7 @@ from pytest import approx
 
 from helpers import CORPUS, EXAMPLES, FIXTURES, HERE, analyze, causes, facts, first, needs_corpus, nodes, rules, said
 from stalltree import InputError
+from tpu_writers import speaks_of_pallas
 
 LISTINGS = "*[0-9]-final_bundles.txt"
 FUSION = next((EXAMPLES / "tpu").glob(f"*-fusion-{LISTINGS}")).read_text()
@@ -22,7 +25,19 @@ def kernels(folder):
 def table(listing, name):
     path = next(listing.parent.glob(f"{listing.name.rsplit('-', 2)[0]}-*-{name}_hlo-static*"))
     _, names, _, _, *rows = path.read_text().splitlines()
-    return [dict(zip(re.findall(r"[\w:]+", names), map(int, row.split()), strict=True)) for row in rows]
+    return re.findall(r"[\w:]+", names), rows
+
+
+@cache
+def real_dump(folder):
+    """Returns the facts and the diagnoses of a compiler's folder, which several tests share."""
+    request = HERE.read(folder)
+    request.omit_dot = True
+    return request.subjects, HERE.diagnose(request).diagnoses
+
+
+def costliest(folder):
+    return real_dump(folder)[1][0]
 
 
 def test_a_folder_gives_kernels_in_call_order_with_the_compilers_cycles():
@@ -64,15 +79,38 @@ def test_leads_with(name, rule):
     assert rules(first(FIXTURES / "tpu" / name))[0] == rule
 
 
-@pytest.mark.parametrize(
-    "folder", [FIXTURES / "tpu", pytest.param(CORPUS / "tpu", marks=needs_corpus)], ids=["own", "corpus"]
-)
-def test_counts_match_the_compilers(folder):
-    for listing in kernels(folder):
-        rows, ours = table(listing, "final"), facts(listing)
-        theirs = {COLUMNS[column]: sum(row[column] for row in rows) for column in COLUMNS.keys() & rows[0]}
-        assert {unit: ours[f"ops.{unit}"] for unit in theirs} == theirs, listing
-        assert ours["ops.unknown"] == 0
+def check_counts(listing, ours):
+    names, rows = table(listing, "final")
+    totals = dict.fromkeys(names, 0)
+    for row, repeats in Counter(rows).items():
+        for name, cell in zip(names, row.split(), strict=True):
+            totals[name] += int(cell) * repeats
+    theirs = {COLUMNS[name]: totals[name] for name in COLUMNS.keys() & totals}
+    assert {unit: ours[f"ops.{unit}"] for unit in theirs} == theirs, listing
+    assert ours["ops.unknown"] == 0
+
+
+def test_counts_match_the_compilers():
+    for listing in kernels(FIXTURES / "tpu"):
+        check_counts(listing, facts(listing))
+
+
+@needs_corpus
+def test_counts_match_the_compilers_in_the_corpus():
+    for listing in kernels(CORPUS / "tpu"):
+        name = re.fullmatch(r"\d+-(.+)-\d+-final_bundles.txt", listing.name)[1]
+        (subject,) = (each for each in real_dump(listing.parent)[0] if each.name == name)
+        check_counts(listing, subject.metrics)
+
+
+@needs_corpus
+def test_no_kernel_of_xlas_is_given_pallas_advice():
+    findings = []
+    for subjects, diagnoses in map(real_dump, (CORPUS / "tpu").glob("*/*")):
+        of_xla = {subject.id for subject in subjects if subject.labels["hlo"] != "custom-call"}
+        findings += [finding for each in diagnoses if each.subject.id in of_xla for finding in each.findings]
+    assert findings
+    assert list(filter(speaks_of_pallas, findings)) == []
 
 
 def test_an_unknown_opcode_is_counted_and_named(write):
@@ -127,7 +165,7 @@ def test_the_reference_dump(path):
 def test_the_replay_against_the_compiler(generation, most, write):
     errors = [
         abs(
-            facts(write("a", path.read_text()), hardware=generation)["cycles.static"] / len(table(path, "pre-delay"))
+            facts(write("a", path.read_text()), hardware=generation)["cycles.static"] / len(table(path, "pre-delay")[1])
             - 1
         )
         for path in kernels(CORPUS / "tpu" / generation)
@@ -150,7 +188,7 @@ def test_gains_against_the_compilers_schedule_of_the_fixed_kernel():
     """These are the figures of docs/accuracy-and-speed.md."""
     outside, judged = [], 0
     for generation, (rule, names) in product(("v5e", "v6e"), PAIRS.items()):
-        before, after = (first(CORPUS / "tpu" / generation / name) for name in names)
+        before, after = (costliest(CORPUS / "tpu" / generation / name) for name in names)
         for finding in (finding for finding in before.findings if finding.rule == rule):
             speedup, judged = before.time_ns / after.time_ns, judged + 1
             print(f"{generation} {rule}: {finding.speedup:.2f}x promised, {speedup:.2f}x compiled")
@@ -163,7 +201,7 @@ def test_gains_against_the_compilers_schedule_of_the_fixed_kernel():
 @needs_corpus
 @pytest.mark.parametrize("generation", ["v2", "v3", "v4", "v5e", "v6e", "v7x"])
 def test_each_generation_is_told_and_advised(generation):
-    found = {path.name: first(path) for path in (CORPUS / "tpu" / generation).iterdir()}
+    found = {path.name: costliest(path) for path in (CORPUS / "tpu" / generation).iterdir()}
     assert found["mini_attention"].hardware == f"tpu_{generation}"
     if generation in ("v2", "v3"):
         assert "each instruction takes are not known" in said(found["mini_attention"], "low_confidence")

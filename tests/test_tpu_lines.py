@@ -1,15 +1,24 @@
 """A TPU finding names the line that it is about, and speaks of the code that the user wrote."""
 
-import re
-
 import pytest
 
 from helpers import CORPUS, EXAMPLES, FIXTURES, HERE, analyze, first, needs_corpus
-from tpu_writers import ANALYSIS, LISTING, MOVE, Loop, analysis, call, folder_of, joined, kernel, top_level
+from tpu_writers import (
+    ANALYSIS,
+    LISTING,
+    MOVE,
+    Loop,
+    analysis,
+    call,
+    folder_of,
+    joined,
+    kernel,
+    speaks_of_pallas,
+    top_level,
+)
 
 PALLAS, FUSION = "%attend.1 = custom-call(%q)", "%fusion = fusion(%x, %w)"
 LIBRARY = "/venv/lib/python3.12/site-packages/jax/experimental/pallas/ops/flash.py"
-PALLAS_WORDS = re.compile(r"pallas|\bpl\.|pltpu|\bgrid\b|\bblock", re.IGNORECASE)
 # A product, a reduction across lanes and an exponential, each of which the next op waits for.
 OPS = [
     "%1 = vmatmul.f32.vlgmr.mxu0 %v0_v0",
@@ -167,22 +176,7 @@ def test_the_same_schedule_gets_pallas_settings_only_as_a_pallas_kernel(write):
     assert [each.name for each in advice(folder, "tpu.small_blocks").settings] == ["block_shape"]
     as_fusion = write("a", next(folder.glob("*-final_bundles.txt")).read_text().replace("custom-call(", "fusion("))
     assert "in 512 tiles" in advice(as_fusion, "tpu.small_tiles").message
-    assert [each.rule for each in first(as_fusion).findings if PALLAS_WORDS.search(words_of(each))] == []
-
-
-def words_of(finding):
-    return " ".join((finding.title, finding.message, *(setting.name for setting in finding.settings)))
-
-
-@needs_corpus
-def test_no_kernel_of_xlas_is_given_pallas_advice():
-    said = []
-    for folder in (CORPUS / "tpu").glob("*/*"):
-        own = {subject.id for subject in HERE.read(folder).subjects if subject.labels["hlo"] != "custom-call"}
-        diagnoses = [each for each in analyze(folder).diagnoses if each.subject.id in own]
-        said += [words_of(finding) for diagnosis in diagnoses for finding in diagnosis.findings]
-    assert said
-    assert [words for words in said if PALLAS_WORDS.search(words)] == []
+    assert [each.rule for each in first(as_fusion).findings if speaks_of_pallas(each)] == []
 
 
 @needs_corpus

@@ -1,5 +1,6 @@
 """Writes TPU dumps whose cycles and calls are known without reading them."""
 
+import re
 from dataclasses import dataclass
 
 LEGEND = "= control target key start\nLB: loop body\n= control target key end\n\n"
@@ -67,3 +68,8 @@ def folder_of(write, files):
 
 def joined(files):
     return "\n".join(f"==> dump/{file}.txt <==\n{text}" for file, text in files.items())
+
+
+def speaks_of_pallas(finding):
+    words = " ".join((finding.title, finding.message, *(setting.name for setting in finding.settings)))
+    return bool(re.search(r"pallas|\bpl\.|pltpu|\bgrid\b|\bblock", words, re.IGNORECASE))

@@ -117,7 +117,8 @@ suggestions:
     after:
       dram.bytes: now - dram.activations * l1.kept
     tests:
-      - {facts: {role: other, in0.memory: DRAM_INTERLEAVED, dram.bytes: 1.9e6, duration_ns: 2e4}, fires: true, speedup: 1.333}
+      # DRAM needs half of the time. The fix saves at least 0.7 x 0.25 of that.
+      - {facts: {role: other, in0.memory: DRAM_INTERLEAVED, dram.bytes: 1.9e6, duration_ns: 2e4}, fires: true, speedup: 1.333, speedup_low: 1.096}
       - {facts: {role: other, in0.memory: DRAM_INTERLEAVED, dram.bytes: 1e9, duration_ns: 2e7}, fires: false}
 
   - id: tenstorrent.padding
@@ -133,7 +134,8 @@ suggestions:
       # The same real work takes fewer ops.
       op.everything: now * (1 - padding * padding.filled)
     tests:
-      - {facts: {<<: *quiet, elements: 100, elements.padded: 3200, rows: 1, rows.padded: 32}, fires: true, says: 97%, speedup: 1.24}
+      # 31/32 of the time is padding. The fix saves up to 0.9 of that.
+      - {facts: {<<: *quiet, elements: 100, elements.padded: 3200, rows: 1, rows.padded: 32}, fires: true, says: 97%, speedup: 1.24, speedup_low: 1, speedup_high: 7.8}
       - {facts: {elements: 3200, elements.padded: 3200}, fires: false}
 
   - id: tenstorrent.layout
@@ -151,7 +153,8 @@ suggestions:
     after:
       op.everything: now * (1 - layout.avoided)
     tests:
-      - {facts: {<<: *quiet, role: reshard}, fires: true, says: one sharding, speedup: 2}
+      # The fix saves from 0.7 x 0.1 to 0.9 of the time.
+      - {facts: {<<: *quiet, role: reshard}, fires: true, says: one sharding, speedup: 2, speedup_low: 1.075, speedup_high: 10}
       - {facts: {role: matmul}, fires: false}
 
   - id: tenstorrent.collective
@@ -167,7 +170,8 @@ suggestions:
     after:
       op.everything: now * (1 - collective.saved)
     tests:
-      - {facts: {<<: *quiet, role: collective, in0.dtype: BFLOAT16}, fires: true, says: bfloat8_b, speedup: 1.429}
+      # The fix saves from 0.7 x 0.1 to half of the time.
+      - {facts: {<<: *quiet, role: collective, in0.dtype: BFLOAT16}, fires: true, says: bfloat8_b, speedup: 1.429, speedup_low: 1.075, speedup_high: 2}
       - {facts: {role: collective, topology: Linear}, fires: true, says: Topology.Ring}
       - {facts: {role: matmul}, fires: false}
 

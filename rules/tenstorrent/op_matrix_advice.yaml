@@ -108,7 +108,8 @@ suggestions:
     after:
       idle.unexplained: now * (1 - pipelining.recovered)
     tests:
-      - {facts: {<<: *quiet, role: matmul, config: none}, fires: true, speedup: 1.22}
+      # No roof explains 0.9 of the time. The fix saves up to half of that.
+      - {facts: {<<: *quiet, role: matmul, config: none}, fires: true, speedup: 1.22, speedup_low: 1, speedup_high: 1.818}
       - {facts: {<<: *quiet, role: matmul, config: none, depth.padded: 32}, fires: true, says: K is one tile}
       - {facts: {<<: *quiet, role: matmul, config: none, call: ttnn.experimental.minimal_matmul}, fires: false}
       - {facts: {role: matmul, config: MinimalMatmulConfig, matrix.busy: 0.1, dram.busy: 0.1}, fires: false}

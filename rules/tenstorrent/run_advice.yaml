@@ -75,7 +75,8 @@ suggestions:
       time.gaps: now - gaps.in_trace * fusing.saved
       gaps.in_trace: now * (1 - fusing.saved)
     tests:
-      - {facts: {<<: *warm, time.gaps: 5e5, gaps.in_trace: 5e5}, fires: true, speedup: 1.2}
+      # The gaps are 1/3 of the time. The fix saves from 0.7 x 0.2 to 0.75 of them.
+      - {facts: {<<: *warm, time.gaps: 5e5, gaps.in_trace: 5e5}, fires: true, speedup: 1.2, speedup_low: 1.049, speedup_high: 1.333}
       - {facts: {duration_ns: 1e6, time.gaps: 5e5, gaps.in_trace: 0}, fires: false}
 
   - id: tenstorrent.second_queue
@@ -106,7 +107,8 @@ suggestions:
     after:
       time.host: now * (1 - host.moved)
     tests:
-      - {facts: {<<: *warm, host.ops: 5, time.host: 1e6, host.commonest: (torch) cat}, fires: true, speedup: 1.333}
+      # The host ops are half of the time. The fix saves from 0.7 x 0.25 to 0.95 of them.
+      - {facts: {<<: *warm, host.ops: 5, time.host: 1e6, host.commonest: (torch) cat}, fires: true, speedup: 1.333, speedup_low: 1.096, speedup_high: 1.905}
       - {facts: {duration_ns: 1e6, host.ops: 0, time.host: 0}, fires: false}
 
   - id: tenstorrent.fused_attention
@@ -165,8 +167,9 @@ suggestions:
       dropout.share: now
     sites: total_ns
     tests:
+      # 7/8 of the cores idle. The fix saves from 0.7 x 0.1 to 0.9 of their time.
       - {facts: {duration_ns: 1000}, sites: [{name: a, kind: step, cores: 8, total_ns: 1000}], fires: true,
-         says: 12.5%, speedup: 1.778}
+         says: 12.5%, speedup: 1.778, speedup_low: 1.065, speedup_high: 4.706}
       - {facts: {duration_ns: 1000}, sites: [{name: a, kind: step, cores: 64, total_ns: 1000}], fires: false}
 
   - id: tenstorrent.l1_pressure

@@ -1,4 +1,4 @@
-# Advice on the MXUs, and the steps that feed them. Nothing here is timed: a gain is one of the modelled time.
+# Advice on the MXUs, and the steps that feed them. Nothing here is timed: a speedup applies to the modelled time.
 # A sentence for JAX code has `not pallas`, and one for Pallas `not xla`, so that both are said where the dump does not tell.
 subject: tpu.kernel
 
@@ -61,10 +61,13 @@ suggestions:
       wait.mxu: now * steps.left
       dma.bytes: now * sqrt(steps.left)
     tests:
+      # 1,400 of the 1,500 cycles are paid per step. From 1.5 x 1.5 to 4 x 4 steps become one, and the low end saves 0.7 of that.
       - facts: {<<: *quiet, grid.steps: 512, mxu.matmuls: 8, held.matmul: 400, cycles.issuing: 1000,
                 work.scalar_only: 625}
         fires: true
         speedup: 5.87
+        speedup_low: 1.57
+        speedup_high: 8
       - {facts: {grid.steps: 8, mxu.matmuls: 512, matrix.busy: 0.74, scalar.share: 0.1}, fires: false}
       - {facts: {steps.starve_mxu: true, hlo: fusion}, fires: false}
       - {facts: {steps.starve_mxu: true, hlo: custom-call}, fires: true, says: does not tell}
@@ -158,9 +161,12 @@ suggestions:
       wait.mxu: now * (1 - (1 - mxu.filled) * padding.filled)
     sites: work.matmul
     tests:
+      # Padding takes half of 600 + 600 of the 1,500 cycles. The fix saves from 0.7 x 0.25 to all of them.
       - facts: {<<: *quiet, mxu.matmuls: 8, flops: 1e6, operand.narrowest: 64, held.matmul: 2400, wait.mxu: 600}
         fires: true
         speedup: 1.25
+        speedup_low: 1.075
+        speedup_high: 1.667
       - {hardware: tpu_v6e, facts: {mxu.matmuls: 8, mxu.masked: 8, scheduled: true}, fires: true, says: multiples of 256}
       - {facts: {mxu.matmuls: 8, mxu.masked: 0, flops: 1e6, operand.narrowest: 1024, scheduled: true}, fires: false}
       # Attention with a small table of block masks among its operands.

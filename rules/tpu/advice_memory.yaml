@@ -1,4 +1,4 @@
-# Advice on HBM, copies and a kernel's size. Nothing here is timed: a gain is one of the modelled time.
+# Advice on HBM, copies and a kernel's size. Nothing here is timed: a speedup applies to the modelled time.
 # A sentence for JAX code has `not pallas`, and one for Pallas `not xla`, so that both are said where the dump does not tell.
 subject: tpu.kernel
 
@@ -58,7 +58,8 @@ suggestions:
     after:
       kernel.everything: now * (1 - rearranging.removed)
     tests:
-      - {facts: {<<: *quiet, hlo: copy}, fires: true, speedup: 3.333}
+      # The fix saves from 0.7 x 0.25 to 0.95 of the time.
+      - {facts: {<<: *quiet, hlo: copy}, fires: true, speedup: 3.333, speedup_low: 1.212, speedup_high: 20}
       - {facts: {hlo: fusion}, fires: false}
 
   - id: tpu.exposed_dma
@@ -106,7 +107,8 @@ suggestions:
       cycles: now - work.bounds_checks * checks.cycles
       work.bounds_checks: 0
     tests:
-      - {facts: {<<: *quiet, loops: 1, work.bounds_checks: 100}, fires: true, speedup: 1.25}
+      # The fix saves up to 100 x 5 of the 1,500 cycles.
+      - {facts: {<<: *quiet, loops: 1, work.bounds_checks: 100}, fires: true, speedup: 1.25, speedup_low: 1, speedup_high: 1.5}
       - {facts: {loops: 0, work.bounds_checks: 50, cycles: 1000, scheduled: true}, fires: false}
       - {facts: {loops: 1, work.bounds_checks: 100, cycles: 1000, scheduled: true, hlo: fusion}, fires: true, says: xla_jf_bounds_check}
       - {facts: {loops: 1, work.bounds_checks: 100, cycles: 1000, scheduled: true, pallas: true}, fires: true, says: disable_bounds_checks}

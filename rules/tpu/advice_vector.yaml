@@ -1,4 +1,4 @@
-# Advice on the vector units and their registers. Nothing here is timed: a gain is one of the modelled time.
+# Advice on the vector units and their registers. Nothing here is timed: a speedup applies to the modelled time.
 # A sentence for JAX code has `not pallas`, and one for Pallas `not xla`, so that both are said where the dump does not tell.
 subject: tpu.kernel
 
@@ -80,7 +80,8 @@ suggestions:
       work.eup: now * (1 - repeats.removed)
     sites: work.eup
     tests:
-      - {facts: {<<: *quiet, held.eup: 1200}, fires: true, speedup: 1.25}
+      # The EUP is busy 0.8 of the time. The fix saves up to half of that.
+      - {facts: {<<: *quiet, held.eup: 1200}, fires: true, speedup: 1.25, speedup_low: 1, speedup_high: 1.667}
       - {facts: {eup.busy: 0.2, scheduled: true}, fires: false}
 
   - id: tpu.spills
@@ -105,9 +106,11 @@ suggestions:
       work.fill: now * (1 - spills.removed)
     sites: work.spill
     tests:
+      # Spills take 0.8 of the cycles. The fix saves at least 0.7 x 0.3 of them.
       - facts: {<<: *quiet, work.store: 1400, work.spill: 1200, work.load: 1400, work.fill: 1200, work.valu: 3000}
         fires: true
         speedup: 2
+        speedup_low: 1.202
         then: the VALU
       - {facts: {spill.share: 0.6, load.busy: 0.3, store.busy: 0.3, matrix.busy: 0.93, hbm_bound: false}, fires: false}
       - {facts: {spill.share: 0.8, load.busy: 0.3, store.busy: 0.9, scheduled: true, hlo: fusion}, fires: true, says: optimization_barrier}

@@ -13,10 +13,13 @@ suggestions:
     after:
       fill: now + (1 - now) * splitting.filled
     tests:
+      # 3/4 of the units idle. The fix saves from 0.7 x 0.25 to 0.95 of their time.
       - facts: {<<: &quiet {duration_ns: 1e6, floor.compute: 9e4, floor.memory: 9e4},
                 op: attention, batch: 1, heads: 76, queries: 128, keys: 4096}
         fires: true
         speedup: 2.286
+        speedup_low: 1.151
+        speedup_high: 3.478
       - {facts: {op: attention, batch: 1, heads: 42, queries: 384, keys: 64320}, fires: true, says: 126 tiles}
       - {facts: {op: attention, batch: 2, heads: 10, queries: 4096, keys: 4096}, fires: false}
 
@@ -49,7 +52,8 @@ suggestions:
     after:
       fill: now + (1 - now) * retiling.filled
     tests:
-      - {facts: {<<: *quiet, rounds: 2, fill: 0.5}, fires: true, speedup: 1.25}
+      # Half of the units idle. The fix saves up to 0.9 of their time.
+      - {facts: {<<: *quiet, rounds: 2, fill: 0.5}, fires: true, speedup: 1.25, speedup_low: 1, speedup_high: 1.818}
       - {facts: {op: attention, batch: 2, heads: 20, queries: 1024}, fires: true, says: 320 tiles take 2 rounds}
       - {facts: {op: attention, batch: 2, heads: 19, queries: 1024}, fires: false}
 
@@ -100,7 +104,8 @@ suggestions:
     after:
       bytes: now * bytes.left
     tests:
-      - {facts: {<<: *streaming, op: matmul}, fires: true, speedup: 1.333}
+      # The bytes need half of the time. The fix saves at least 0.7 x 0.2 of that.
+      - {facts: {<<: *streaming, op: matmul}, fires: true, speedup: 1.333, speedup_low: 1.075}
       - {facts: {op: matmul, bound: memory}, fires: true}
       - {facts: {op: matmul, bound: compute}, fires: false}
 
@@ -115,7 +120,8 @@ suggestions:
     after:
       of_time.unexplained: now * (1 - tuning.recovered)
     tests:
-      - {facts: {<<: *quiet, op: attention, floor.compute: 2e5, head_dim: 64}, fires: true, speedup: 1.389}
+      # The shapes leave 0.8 of the time unexplained. The fix saves from 0.7 x 0.1 to 0.7 of that.
+      - {facts: {<<: *quiet, op: attention, floor.compute: 2e5, head_dim: 64}, fires: true, speedup: 1.389, speedup_low: 1.059, speedup_high: 2.273}
       - {facts: {op: attention, bound: compute, matrix.busy: 0.164, head_dim: 64}, fires: true, says: 16.4%}
       - {facts: {op: attention, bound: compute, matrix.busy: 0.5, head_dim: 64}, fires: false}
 
@@ -147,7 +153,8 @@ suggestions:
       masked: false
       peak: now
     tests:
-      - {facts: {masked: true, duration_ns: 1e6, flops: 9e11, peak: 1e15, bytes: 0}, fires: true, speedup: 1.333}
+      # The FLOPs need all of the time. The fix saves up to half of them.
+      - {facts: {masked: true, duration_ns: 1e6, flops: 9e11, peak: 1e15, bytes: 0}, fires: true, speedup: 1.333, speedup_low: 1, speedup_high: 2}
       - {facts: {masked: true}, fires: true}
       - {facts: {masked: false}, fires: false}
 
