@@ -41,13 +41,13 @@ facts:
   columns: {doc: Columns of the output., unit: count, optional: true}
   elements: {doc: Elements of the output., unit: count, optional: true}
   elements.padded: {doc: "Elements of the output, padded.", unit: count, optional: true}
-  first_use_ns: {doc: "The time of the earlier op whose shapes its row repeats, if far from its own.", unit: ns, optional: true}
-  device.fastest_ns: {doc: Fastest device., label: Time on the fastest device, unit: ns, optional: true}
-  device.mean_ns: {doc: Mean over the devices., unit: ns, optional: true}
-  core.mean_ns: {doc: Mean core., unit: ns, optional: true, counters: ["DEVICE KERNEL DURATION PER CORE AVG [ns]"]}
-  core.slowest_ns: {doc: Slowest core., unit: ns, optional: true, counters: ["DEVICE KERNEL DURATION PER CORE MAX [ns]"]}
-  wait.input_ns: {doc: Unpacker starved., label: Compute waiting for input, unit: ns, optional: true, counters: ["DEVICE COMPUTE CB WAIT FRONT [ns]"]}
-  wait.output_ns: {doc: Packer blocked., label: Compute waiting to write, unit: ns, optional: true, counters: ["DEVICE COMPUTE CB RESERVE BACK [ns]"]}
+  first_use_ns: {doc: Time of the earlier op whose shapes the profiler copied into this op's row. It is given only if the two times differ widely., label: Time of the program's first use, unit: ns, optional: true}
+  device.fastest_ns: {doc: Kernel time on the fastest device., label: Time on the fastest device, unit: ns, optional: true}
+  device.mean_ns: {doc: Mean kernel time over the devices., label: Mean time over the devices, unit: ns, optional: true}
+  core.mean_ns: {doc: Mean kernel time over the cores., label: Mean core time, unit: ns, optional: true, counters: ["DEVICE KERNEL DURATION PER CORE AVG [ns]"]}
+  core.slowest_ns: {doc: Kernel time on the slowest core., label: Slowest core's time, unit: ns, optional: true, counters: ["DEVICE KERNEL DURATION PER CORE MAX [ns]"]}
+  wait.input_ns: {doc: Time in which the unpacker waits for input tiles., label: Compute waiting for input, unit: ns, optional: true, counters: ["DEVICE COMPUTE CB WAIT FRONT [ns]"]}
+  wait.output_ns: {doc: Time in which the packer waits for room to write., label: Compute waiting to write, unit: ns, optional: true, counters: ["DEVICE COMPUTE CB RESERVE BACK [ns]"]}
   npe.noc: {doc: "NoC use, by tt-npe.", unit: fraction, basis: modelled, optional: true, counters: [NOC UTIL (%)]}
   npe.dram: {doc: "DRAM use, by tt-npe.", unit: fraction, basis: modelled, optional: true, counters: [DRAM BW UTIL (%)]}
   fpu.counted: {doc: "FPU use, by counters.", unit: fraction, optional: true, counters: [FPU Util Median (%)]}
@@ -89,7 +89,7 @@ groups:
 
 derive:
   multiplies: {doc: Whether the op is a matmul or conv., label: Is a matmul or conv, unit: flag, value: 'role in ["matmul", "sparse_matmul", "conv"]'}
-  dram_sharded: {doc: Whether it is a DRAM-sharded matmul., label: DRAM-sharded matmul, unit: flag, value: 'first_known("dramsharded" in config, false)'}
+  dram_sharded: {doc: Whether the op is a DRAM-sharded matmul., label: DRAM-sharded matmul, unit: flag, value: 'first_known("dramsharded" in config, false)'}
   cores.working: {doc: Cores that compute., unit: count, value: hw.dram_banks if dram_sharded else cores}
   cores.budget: {doc: Cores available., unit: count, value: "first_known(cores.available, cores.widest if grid.seen else unknown, hw.units)"}
   cores.share: {doc: Share of the cores in use., unit: fraction, value: "min(1, cores.working / cores.budget)"}
@@ -116,15 +116,15 @@ derive:
     unit: count
     value: min(cores.budget, tile.rows * floor(tile.columns / shard.tiles))
   sharded: {doc: Whether the first input is sharded., label: First input is sharded, unit: flag, value: 'first_known("SHARDED" in in0.memory, false)'}
-  plain_matmul: {doc: Whether it is ttnn.matmul or ttnn.linear., label: Is ttnn.matmul or ttnn.linear, unit: flag, value: 'role == "matmul" and first_known(call == "ttnn.matmul", true)'}
-  minimal_matmul: {doc: Whether it is minimal_matmul., unit: flag, value: 'first_known("minimal_matmul" in call, false)'}
+  plain_matmul: {doc: Whether the op is ttnn.matmul or ttnn.linear., label: Is ttnn.matmul or ttnn.linear, unit: flag, value: 'role == "matmul" and first_known(call == "ttnn.matmul", true)'}
+  minimal_matmul: {doc: Whether the op is minimal_matmul., unit: flag, value: 'first_known("minimal_matmul" in call, false)'}
   writes_to_l1: {doc: Whether the output is in L1., unit: flag, value: 'first_known("L1" in out.memory, false)'}
   per_core.split:
     doc: A core's tiles along the one side that a 1D config shares out. tt-metal refuses to split the other.
     unit: count
     value: per_core.columns if splits_columns else per_core.rows
   fix.cores:
-    doc: What decides the op's cores, and so has to change for it to get more.
+    doc: The setting that decides how many cores the op uses.
     unit: text
     value: >-
       "multicore" if first_known(not multicore, false) else "conv" if role == "conv"
@@ -138,25 +138,27 @@ derive:
     doc: Peak of the cores used, at the file's clock where that is lower than the card's.
     unit: flops/s
     value: cores.working * hw.core_peak[fidelity] * first_known(clamp(clock / hw.clock, 0.5, 1), 1)
-  matrix.busy: {doc: "Compute, of the cores' peak.", unit: fraction, value: flops / duration_ns * 1e9 / peak.cores}
-  dram.busy: {doc: "DRAM, of its peak.", unit: fraction, value: dram.bytes / duration_ns * 1e9 / hw.bandwidth}
+  matrix.busy: {doc: FLOP rate as a share of the peak of the cores in use., label: "Compute, of the cores' peak", unit: fraction, value: flops / duration_ns * 1e9 / peak.cores}
+  dram.busy: {doc: DRAM traffic as a share of the peak bandwidth., label: "DRAM, of its peak", unit: fraction, value: dram.bytes / duration_ns * 1e9 / hw.bandwidth}
   noc.busy:
-    doc: "The cores' links, of their peak, if the larger of input and output crossed one link each."
+    doc: NoC traffic as a share of the peak of the cores' links. It assumes that the larger of input and output crosses one link.
+    label: NoC links, of their peak
     unit: fraction
     value: min(1, max(bytes.read, bytes.written) / duration_ns * 1e9 / (cores.working * hw.noc_bytes * hw.clock))
-  busiest: {doc: The nearest roof., label: "Busiest unit, of its peak", unit: fraction, value: "max_known(dram.busy, matrix.busy, noc.busy)"}
-  possible: {doc: Whether the figures stay under the roofs., label: Figures are within the peaks, unit: flag, value: busiest <= roof.slack}
+  busiest: {doc: "The highest of the DRAM, compute and NoC shares of peak.", label: "Busiest unit, of its peak", unit: fraction, value: "max_known(dram.busy, matrix.busy, noc.busy)"}
+  possible: {doc: "Whether the DRAM, compute and NoC figures are all within their peaks.", label: Figures are within the peaks, unit: flag, value: busiest <= roof.slack}
   bound:
-    doc: Bound by.
+    doc: "What limits the op: DRAM, compute or neither."
+    label: Bound by
     unit: text
     value: >-
       unknown if not possible else name_of_max(DRAM=dram.busy, compute=matrix.busy, neither=roof)
       if known(dram.busy) and (known(matrix.busy) or not multiplies) else unknown
   padding: {doc: Output that is padding., unit: fraction, value: 1 - elements / elements.padded}
-  device.skew: {doc: Slowest device over fastest., unit: factor, value: duration_ns / device.fastest_ns}
-  core.skew: {doc: Slowest core over the mean., label: Slowest core's time over mean, unit: factor, value: core.slowest_ns / core.mean_ns}
+  device.skew: {doc: Time on the slowest device over time on the fastest., label: Slowest device over fastest, unit: factor, value: duration_ns / device.fastest_ns}
+  core.skew: {doc: Time on the slowest core over the mean of all cores., label: Slowest core's time over mean, unit: factor, value: core.slowest_ns / core.mean_ns}
   dram.weights: {doc: Weights in DRAM., unit: bytes, value: dram.second_input if multiplies else 0}
-  dram.activations: {doc: Other tensors in DRAM., label: Activations in DRAM, unit: bytes, value: dram.bytes - dram.weights}
+  dram.activations: {doc: Bytes in DRAM of all tensors but the weights., label: Activations in DRAM, unit: bytes, value: dram.bytes - dram.weights}
   fidelity.passes: {doc: Passes at this fidelity., unit: count, value: "passes[fidelity]"}
   fidelity.needed:
     doc: The fidelity that the operand types need.
@@ -168,7 +170,8 @@ derive:
       else "HiFi4" if "FLOAT" in in1.dtype else unknown
   depth.tiles: {doc: Tiles along K., unit: count, value: depth.padded / hw.tile}
   block.deeper:
-    doc: An in0_block_w over 1. It must divide the tiles along K, or those of a shard, which are not known.
+    doc: A valid in0_block_w above 1. It must divide the tiles along K, and is unknown for a sharded input.
+    label: Suggested in0_block_w
     unit: count
     value: >-
       unknown if sharded else block.least if depth.tiles % block.least == 0
@@ -198,16 +201,16 @@ derive:
     value: 1 - element_bytes.bfloat8_b / element_bytes[in1.dtype]
 
   # For the gain model. These are shares of the op's present time.
-  op.time: {doc: "All of the op, for a fix that removes a part of it outright.", unit: fraction, value: 1}
-  launch.floor: {doc: The time of the shortest op., label: "Start-up, of the op's time", unit: fraction, basis: modelled, value: "min(1, shortest_ns / duration_ns)"}
+  op.time: {doc: Always 1. A fix that removes a share of the whole op lowers this value., label: The whole op, unit: fraction, value: 1}
+  launch.floor: {doc: "The time of the shortest possible op, as a share of this op's time.", label: "Start-up, of the op's time", unit: fraction, basis: modelled, value: "min(1, shortest_ns / duration_ns)"}
   dram.reach:
     doc: The share of DRAM's peak that this layout reaches.
     unit: fraction
     value: hw.reach.sharded if dram_sharded else hw.reach.interleaved
-  floor.dram: {doc: The time that DRAM needs., unit: fraction, value: dram.busy / dram.reach}
-  floor.compute: {doc: The time that these cores need., unit: fraction, value: "first_known(matrix.busy / reachable, 0)"}
+  floor.dram: {doc: The share of the op's time that its DRAM traffic needs., unit: fraction, value: dram.busy / dram.reach}
+  floor.compute: {doc: The share of the op's time that its FLOPs need on these cores., unit: fraction, value: "first_known(matrix.busy / reachable, 0)"}
   idle.unexplained:
-    doc: The time that no roof explains.
+    doc: The share of the time that DRAM, compute and the NoC do not explain.
     unit: fraction
     value: max(0, 1 - max_known(floor.dram, floor.compute, noc.busy)) if known(busiest) else unknown
   idle.cores:

@@ -7,12 +7,12 @@ tables:
     values: {float32: 4, uint32: 4, int32: 4, bfloat16: 2, float16: 2, uint16: 2, uint8: 1, int8: 1, fp8_e4m3: 1,
              bfloat8_b: 1.0625, bfloat4_b: 0.5625}
   bounded_by:
-    doc: For an op that touches only a part of its tensors, the one that it moves whole, or none if none tells.
+    doc: For an op that touches only part of its tensors, the tensor that it moves whole. With `none`, the op's bytes are not counted.
     values: {slicewrite: input_0, slice: output_0, meshpartition: output_0, embeddings: output_0, rotaryembedding: output_0,
              zeropaddedkvcache: none, packscaled: none, cache: input_1, toshardedpartial: output_0,
              tointerleavedpartial: input_0, attentiondecode: none, sdpadecode: none, sparsesdpa: none, fillpad: none}
   written_inputs:
-    doc: The inputs that an op only writes. One that has an output's shape, type and memory is counted as that output.
+    doc: The inputs that an op may use as preallocated outputs. Such an input is not counted as read if its shape, type and memory match an output.
     values: {backward: none, slicewrite: input_1, slice: input_1 input_3, fusedupdatecache: input_0 input_2, cache: input_0,
              tosharded: input_1, tointerleaved: input_1, reshard: input_1, move: input_1, copy: input_1, typecast: input_1,
              unary: input_1, binary: input_2, ternary: input_3}

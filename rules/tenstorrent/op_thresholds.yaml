@@ -2,12 +2,12 @@
 subject: tenstorrent.op
 
 thresholds:
-  roof: {doc: "From this share of a peak, tt-perf-report also calls an op bound.", unit: fraction, value: 0.65}
+  roof: {doc: "An op that reaches this share of a peak is bound by it, as in tt-perf-report.", unit: fraction, value: 0.65}
   roof.slack: {doc: "Counts of bytes and FLOPs are rough, so a load can pass its peak by up to this factor.", unit: factor, value: 1.05}
-  roof.far: {doc: "An op that reaches less could run twice as fast, and still be under its peak.", unit: fraction, value: 0.4}
-  roof.very_far: {doc: "An op that reaches less of every roof spends its time on something else.", unit: fraction, value: 0.1}
-  compute.notable: {doc: "Halving a smaller load on the matrix engine would not be worthwhile.", unit: fraction, value: 0.3}
-  shortest_ns: {doc: About the least that an op takes., unit: ns, value: 3000}
+  roof.far: {doc: An op below this share of its peak could run twice as fast and still be under the peak., unit: fraction, value: 0.4}
+  roof.very_far: {doc: An op below this share of every peak spends its time on something else., unit: fraction, value: 0.1}
+  compute.notable: {doc: "Below this share of the compute peak, a lower fidelity saves too little.", unit: fraction, value: 0.3}
+  shortest_ns: {doc: About the shortest time that any op takes., unit: ns, value: 3000}
   repeat.factor:
     doc: >-
       A repeat that is further than this from its first use's time, and further than the shortest op, may have other shapes.
@@ -21,11 +21,11 @@ thresholds:
     unit: ns
     value: 1e6
   overlap.most_share: {doc: "The same limit, as a share of the op's time. It applies when the file is read.", unit: fraction, value: 0.5}
-  startup.small: {doc: "Where start-up is more of an op's time, it explains low loads.", unit: fraction, value: 0.1}
-  device.skew_high: {doc: "Evening out a smaller skew, to the mean, would not be worthwhile.", unit: factor, value: 1.3}
-  core.skew_high: {doc: "Cores that forward data for others take up to this much longer anyway.", unit: factor, value: 1.4}
-  cores.nearly_all: {doc: "A compute-bound op gains from more cores until it has this part of them.", unit: fraction, value: 0.9}
-  weights.most: {doc: "Where weights are less of the DRAM traffic, activations matter more.", unit: fraction, value: 0.5}
+  startup.small: {doc: "If start-up is a larger share of an op's time, start-up explains the low use of DRAM and compute.", unit: fraction, value: 0.1}
+  device.skew_high: {doc: "The slowest device's time over the fastest's, above which balancing the devices is worthwhile.", unit: factor, value: 1.3}
+  core.skew_high: {doc: "The slowest core's time over the mean, above which the cores are uneven. Cores that forward data take up to this much longer anyway.", unit: factor, value: 1.4}
+  cores.nearly_all: {doc: A compute-bound op is told to use more cores until it has this share of the usable cores., unit: fraction, value: 0.9}
+  weights.most: {doc: The share of DRAM traffic above which the weights matter more than the activations., unit: fraction, value: 0.5}
   weights.large: {doc: Smaller weights are read too quickly for sharding to pay., unit: bytes, value: 1e6}
   rows.few: {doc: "ttnn.matmul takes DRAM-sharded weights only for one tile of rows.", unit: count, value: 32}
   tilize.wide: {doc: "tt-metal splits a row of more tiles than this over cores, to tilize or untilize it.", unit: count, value: 32}
@@ -33,8 +33,8 @@ thresholds:
   side.large: {doc: "From 8 tiles a side, there is a tile for each core of an 8x8 grid.", unit: count, value: 256}
   block.whole: {doc: An odd K of at most this many tiles is small enough to be one block., unit: count, value: 7}
   block.least: {doc: "tt-perf-report also asks for blocks and subblocks of at least two tiles.", unit: count, value: 2}
-  l1.spare: {doc: "Activations that take more of L1 leave too little for circular buffers.", unit: fraction, value: 0.25}
-  padding.high: {doc: "Filling less padding, with more rows, would not be worthwhile.", unit: fraction, value: 0.25}
+  l1.spare: {doc: "The share of L1 that activations may take, leaving enough for circular buffers.", unit: fraction, value: 0.25}
+  padding.high: {doc: The share of padding in the output above which a larger batch is worthwhile., unit: fraction, value: 0.25}
 
 assumptions:
   pipelining.recovered:

@@ -4,10 +4,10 @@ subject: tenstorrent.run
 facts:
   # The reader gives each tally one event for each op, as its `sites`.
   event.gap: {doc: "For a tally: the gap before an op, less the host ops in it.", unit: ns, optional: true}
-  event.untraced: {doc: "For a tally: whether the op is in no trace, nor warms one up.", unit: flag, optional: true}
+  event.untraced: {doc: "For a tally: whether the op is outside every trace, and is not a trace's warm-up.", unit: flag, optional: true}
   event.replayed: {doc: "For a tally: whether the op is in a trace.", unit: flag, optional: true}
-  event.within_replay: {doc: "For a tally: whether the op and the one before are in one replay.", unit: flag, optional: true}
-  event.between_replays: {doc: "For a tally: whether they are in two different replays.", unit: flag, optional: true}
+  event.within_replay: {doc: "For a tally: whether the op and the previous op are in the same replay.", unit: flag, optional: true}
+  event.between_replays: {doc: "For a tally: whether the op and the previous op are in different replays.", unit: flag, optional: true}
 
   time.gaps:
     doc: Steady gaps between ops.

@@ -29,7 +29,7 @@ facts:
   ops.may_overlap: {doc: Whether ops ran on separate submeshes or sub-devices., unit: flag, optional: true}
   host.ops: {doc: Host ops., unit: count, optional: true}
   time.host: {doc: Time in host ops., unit: ns, optional: true}
-  time.compiling: {doc: Compiling., label: Time compiling, unit: ns, optional: true}
+  time.compiling: {doc: Time spent compiling programs., label: Time compiling, unit: ns, optional: true}
   cache.misses: {doc: Program cache misses., unit: count, optional: true}
   time.matmul: {doc: Kernel time in matmuls and convolutions., unit: ns, optional: true}
   time.attention: {doc: Kernel time in fused attention., unit: ns, optional: true}
@@ -54,7 +54,7 @@ labels:
 derive:
   is_traced: {doc: Whether some ops ran in a ttnn trace., label: Has a ttnn trace, unit: flag, value: "first_known(ops.replayed > 0, false)"}
   wall.label:
-    doc: What the time of the tree is.
+    doc: The caption of the tree's root.
     unit: text
     value: '"Summed time of ops that may overlap" if first_known(ops.may_overlap, false) else "Wall time"'
   wall:
@@ -69,16 +69,17 @@ derive:
     unit: flag
     value: first_known(time.compiling > duration_ns, false) or first_known(cache.misses > 0, false)
   gaps.trusted:
-    doc: Whether the gaps and host ops are those that every pass has.
+    doc: Whether the run is warm and seldom stalls, so that its gaps and host ops recur in every pass.
+    label: Gaps recur in every pass
     unit: flag
     value: first_known(not cold and stalls < stalls.few * ops, false)
   replay.stalls:
     doc: The gaps between replays that are counted among the stalls.
     unit: ns
     value: first_known(gaps.at_replay_stalls, min(gaps.at_replay, time.stalls), 0)
-  step.kernels: {doc: Kernels., unit: ns, value: duration_ns}
-  step.gaps: {doc: The gaps that every pass has., label: Dispatch gaps, unit: ns, value: time.gaps + replay.stalls if gaps.trusted else unknown}
-  step.host: {doc: The host ops that every pass has., label: Host ops, unit: ns, value: time.host if gaps.trusted else unknown}
+  step.kernels: {doc: Kernel time of one pass., label: Kernels, unit: ns, value: duration_ns}
+  step.gaps: {doc: The gaps between ops that recur in every pass., label: Dispatch gaps, unit: ns, value: time.gaps + replay.stalls if gaps.trusted else unknown}
+  step.host: {doc: The time of the host ops that recur in every pass., label: Host ops, unit: ns, value: time.host if gaps.trusted else unknown}
   unseen.gaps:
     doc: Whether a diff leaves the gaps out.
     label: the gaps of a run that is cold or stalls often
@@ -95,12 +96,13 @@ derive:
     unit: count
     value: 0 if gaps.trusted else host.ops
   time.step:
-    doc: The time that gains are shares of. It leaves out what a later pass would not have.
+    doc: The time of a warm pass, which speedups apply to. It leaves out compiling and one-off stalls.
+    label: Time of a warm pass
     unit: ns
     value: duration_ns + first_known(sum_known(step.gaps, step.host), 0)
-  of_step.kernels: {doc: "Kernels, of that time.", unit: fraction, value: duration_ns / time.step}
-  of_step.gaps: {doc: "Gaps, of that time.", unit: fraction, value: step.gaps / time.step}
-  of_step.host: {doc: "Host ops, of that time.", unit: fraction, value: step.host / time.step}
+  of_step.kernels: {doc: Kernel time as a share of time.step., label: Share in kernels, unit: fraction, value: duration_ns / time.step}
+  of_step.gaps: {doc: Recurring gaps as a share of time.step., label: Share in gaps, unit: fraction, value: step.gaps / time.step}
+  of_step.host: {doc: Recurring host ops as a share of time.step., label: Share in host ops, unit: fraction, value: step.host / time.step}
   cores.mean:
     doc: Mean cores in use.
     unit: ratio

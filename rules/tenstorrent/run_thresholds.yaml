@@ -2,7 +2,7 @@
 subject: tenstorrent.run
 
 thresholds:
-  gap.one_off: {doc: "A longer gap is a stall, not dispatch. It applies when the file is read.", unit: ns, value: 1e6}
+  gap.one_off: {doc: "A longer gap between ops is a one-off stall, and not dispatch time. It applies when the file is read.", unit: ns, value: 1e6}
   gap.traced: {doc: The gap that a trace is taken to leave. It applies when the file is read., unit: ns, value: 6000}
   set_up.most:
     doc: Untraced ops before the first replay are set-up up to this part of the replays' kernel time. It applies when the file is read.
@@ -12,17 +12,17 @@ thresholds:
     doc: An untraced pass is a trace's warm-up if more than this share of its ops take about as long as in the replay. It applies when the file is read.
     unit: fraction
     value: 0.5
-  stalls.large: {doc: "Where one-off stalls are less of the wall time, they do not hide the rest.", unit: fraction, value: 0.2}
-  stalls.few: {doc: "Where more of the ops stall, the run may be cold, and its short gaps too long.", unit: fraction, value: 0.05}
-  time.notable: {doc: "Removing a smaller part of the time would be a minor finding.", unit: fraction, value: 0.05}
-  gaps.notable: {doc: "Halving a smaller part of the time would be a minor finding.", unit: fraction, value: 0.1}
-  attention.notable: {doc: "A smaller part of the time may be a softmax that has nothing to do with attention.", unit: fraction, value: 0.03}
+  stalls.large: {doc: The share of the wall time above which one-off stalls are reported., unit: fraction, value: 0.2}
+  stalls.few: {doc: "If a larger share of the ops follows a stall, the run may be cold, and its short gaps are not trusted.", unit: fraction, value: 0.05}
+  time.notable: {doc: The share of the time above which avoidable gaps and host ops are reported., unit: fraction, value: 0.05}
+  gaps.notable: {doc: The share of the time above which gaps inside or between trace replays are reported., unit: fraction, value: 0.1}
+  attention.notable: {doc: The share of kernel time above which unfused attention is reported. A smaller share may be an unrelated softmax., unit: fraction, value: 0.03}
   l1.crowded: {doc: "A fuller L1 leaves too little for circular buffers.", unit: fraction, value: 0.75}
   temperature.margin: {doc: "A die this close to its limit can reach it within a run.", unit: celsius, value: 5}
   power.near: {doc: "A card at this part of its limit is held back at its peaks.", unit: fraction, value: 0.95}
-  claim.utilisation_slack: {doc: "Other ways to count the cores explain a smaller difference.", unit: fraction, value: 0.2}
-  claim.duration_slack: {doc: Rounding explains a smaller difference., unit: fraction, value: 0.01}
-  claim.l1_slack: {doc: Memory that the firmware reserves explains a smaller difference., unit: fraction, value: 0.1}
+  claim.utilisation_slack: {doc: How far the utilisation that a summary claims may differ from that of its ops. Other ways to count cores explain this much., unit: fraction, value: 0.2}
+  claim.duration_slack: {doc: How far the duration that a summary claims may differ from the sum of its ops. Rounding explains this much., unit: fraction, value: 0.01}
+  claim.l1_slack: {doc: How far a summary's L1 size may differ from the chip's. Memory reserved by the firmware explains this much., unit: fraction, value: 0.1}
   claim.l1_cores: {doc: "A size of this many cores' L1 or more is a sum over cores.", unit: count, value: 2}
 
 assumptions:

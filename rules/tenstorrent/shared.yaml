@@ -6,10 +6,10 @@ facts:
   cores: {doc: Cores used., unit: count}
   cores.widest: {doc: Cores of the widest op in the file., label: Most cores that any op uses, unit: count, optional: true}
   rows.in_file: {doc: "Rows of device ops in the file, whatever window is read.", unit: count, optional: true}
-  stated.bandwidth: {doc: The DRAM peak that tt-perf-report took., unit: bytes/s, basis: assumed, optional: true}
+  stated.bandwidth: {doc: The DRAM peak that tt-perf-report assumed., unit: bytes/s, basis: assumed, optional: true}
 
 derive:
-  grid.seen: {doc: Whether the widest op shows the grid., label: Enough ops to tell the grid, unit: flag, value: "first_known(rows.in_file, ops) >= ops.many"}
+  grid.seen: {doc: Whether the file has enough ops for its widest op to show the size of the core grid., label: Enough ops to tell the grid, unit: flag, value: "first_known(rows.in_file, ops) >= ops.many"}
 
 tables:
   roles:

@@ -2,6 +2,6 @@
 subject: [tenstorrent.run, tenstorrent.op]
 
 thresholds:
-  ops.many: {doc: "With fewer ops in the file, the widest need not show the grid.", unit: count, value: 10}
-  cores.few: {doc: "With a smaller part of the cores at work, twice as many would fit.", unit: fraction, value: 0.5}
-  clock.blackhole: {doc: "Between Wormhole's 1 GHz and Blackhole's 1.35 GHz.", unit: hz, value: 1.2e9}
+  ops.many: {doc: The number of ops that a file needs for its widest op to show the size of the core grid., unit: count, value: 10}
+  cores.few: {doc: Ops that use at most this share of the cores are told to use more., unit: fraction, value: 0.5}
+  clock.blackhole: {doc: "A faster clock means Blackhole (1.35 GHz), and not Wormhole (1 GHz).", unit: hz, value: 1.2e9}

@@ -1,10 +1,10 @@
 subject: tpu.kernel
 
 facts:
-  bundles: {doc: Bundles., label: Instruction bundles, unit: count}
-  loops: {doc: Loops., label: Loops in the kernel, unit: count}
+  bundles: {doc: Instruction bundles in the listing., label: Instruction bundles, unit: count}
+  loops: {doc: Loops in the listing., label: Loops in the kernel, unit: count}
   grid.steps: {doc: Grid steps., unit: count}
-  call_order: {doc: Its place among the top-level program's calls., unit: count, optional: true}
+  call_order: {doc: The kernel's place among the top-level program's calls., unit: count, optional: true}
   cycles.static: {doc: Cycles of one pass over the listing., unit: cycles, basis: modelled}
   cycles: {doc: "Cycles, with loops weighted by their trips.", label: Cycles of one call, unit: cycles, basis: modelled}
   cycles.issuing: {doc: Cycles in which a bundle issues., unit: cycles, basis: modelled}
@@ -13,7 +13,7 @@ facts:
   wait.xlu: {doc: Cycles waiting for transposes and cross-lane ops., unit: cycles, basis: modelled}
   wait.eup: {doc: Cycles waiting for the EUP., unit: cycles, basis: modelled}
   wait.valu: {doc: Cycles waiting for VALU results., unit: cycles, basis: modelled}
-  wait.other: {doc: Cycles of the compiler's that the replay cannot place., unit: cycles, basis: modelled}
+  wait.other: {doc: "Cycles waiting for scalar results, or that the compiler counts and the replay cannot explain.", label: Cycles waiting for other causes, unit: cycles, basis: modelled}
 
   # Only sites have these.
   wait.transpose: {doc: Cycles waiting for transposes., unit: cycles, basis: modelled, optional: true}
@@ -27,7 +27,7 @@ facts:
   mxu.used: {doc: MXUs used., unit: count}
   mxu.flops: {doc: FLOPs that the MXUs are given., unit: flops, basis: modelled}
   flops: {doc: "FLOPs that the operands need, for a plain matmul.", unit: flops, optional: true}
-  flops.padded: {doc: "The same, padded to the MXU's edge.", unit: flops, optional: true}
+  flops.padded: {doc: "FLOPs of a plain matmul, with K and N padded to the MXU's edge.", label: FLOPs after padding, unit: flops, optional: true}
   operand.narrowest: {doc: The narrowest last dimension of an operand., unit: count, optional: true}
   operand.widest: {doc: The widest last dimension of an operand., unit: count, optional: true}
 
@@ -59,16 +59,16 @@ facts:
   work.scalar_only: {doc: Bundles without vector work run., unit: count, basis: modelled}
   work.bounds_checks: {doc: Bounds checks run., unit: count, basis: modelled}
   work.refined_divides: {doc: Exact reciprocals run., unit: count, basis: modelled}
-  held.matmul: {doc: Unit cycles of matmuls., label: MXU cycles multiplying, unit: cycles, basis: modelled}
-  held.push: {doc: Unit cycles of pushes., label: MXU cycles loading weights, unit: cycles, basis: modelled}
-  held.transpose: {doc: Unit cycles of transposes., unit: cycles, basis: modelled}
-  held.cross_lane: {doc: Unit cycles of cross-lane ops., unit: cycles, basis: modelled}
-  held.eup: {doc: Unit cycles of EUP ops., unit: cycles, basis: modelled}
+  held.matmul: {doc: "Cycles in which matmuls occupy an MXU, summed over the MXUs.", label: MXU cycles multiplying, unit: cycles, basis: modelled}
+  held.push: {doc: "Cycles in which weight pushes occupy an MXU, summed over the MXUs.", label: MXU cycles loading weights, unit: cycles, basis: modelled}
+  held.transpose: {doc: "Cycles in which transposes occupy an XLU, summed over the XLUs.", label: XLU cycles transposing, unit: cycles, basis: modelled}
+  held.cross_lane: {doc: "Cycles in which cross-lane ops occupy an XLU, summed over the XLUs.", label: XLU cycles across lanes, unit: cycles, basis: modelled}
+  held.eup: {doc: Cycles in which the EUP is occupied., unit: cycles, basis: modelled}
 
   dma.starts: {doc: DMAs to or from HBM., unit: count, basis: modelled}
   dma.bytes: {doc: "Bytes to or from HBM, if every input block is fetched at every step.", label: Bytes to or from HBM, unit: bytes, basis: modelled}
   dma.unsized: {doc: DMAs whose size the listing does not give., unit: count}
-  dma.exposed: {doc: Exposed waits., label: Times the core waits for a DMA, unit: count, basis: modelled}
+  dma.exposed: {doc: DMA waits that the core's work does not hide., label: Times the core waits for a DMA, unit: count, basis: modelled}
   dma.exposed_bytes: {doc: Bytes that move while the core waits., label: Bytes moved during DMA waits, unit: bytes, basis: modelled}
 
   # What tells a Pallas kernel
@@ -107,14 +107,14 @@ derive:
   mxu.wait_share: {doc: Share of cycles waiting for MXU results., label: Cycles waiting for MXU results, unit: fraction, value: wait.mxu / cycles}
   xlu.wait_share: {doc: Share of cycles waiting for an XLU., label: Cycles waiting for the XLU, unit: fraction, value: wait.xlu / cycles}
   mxu.count: {doc: MXUs on the core., unit: count, value: hw.slots.mxu}
-  matrix.busy: {doc: MXU., label: MXU busy, unit: fraction, value: held.matmul / hw.slots.mxu / cycles}
-  xlu.busy: {doc: XLU., label: XLU busy, unit: fraction, value: (held.transpose + held.cross_lane) / hw.slots.xlu / cycles}
-  valu.busy: {doc: VALU., label: VALU busy, unit: fraction, value: work.valu / hw.slots.valu / cycles}
-  eup.busy: {doc: EUP., label: EUP busy, unit: fraction, value: "first_known(held.eup, work.eup) / hw.slots.eup / cycles"}
-  pop.busy: {doc: Pops., label: Result slots busy, unit: fraction, value: work.pop / hw.slots.pop / cycles}
-  load.busy: {doc: Loads., label: Load slots busy, unit: fraction, value: work.load / hw.slots.load / cycles}
-  store.busy: {doc: Stores., label: Store slots busy, unit: fraction, value: work.store / hw.slots.store / cycles}
-  scalar.busy: {doc: Scalar., label: Scalar unit busy, unit: fraction, value: work.scalar / hw.slots.scalar / cycles}
+  matrix.busy: {doc: Share of the cycles in which the MXUs multiply., label: MXU busy, unit: fraction, value: held.matmul / hw.slots.mxu / cycles}
+  xlu.busy: {doc: Share of the cycles in which the XLUs work., label: XLU busy, unit: fraction, value: (held.transpose + held.cross_lane) / hw.slots.xlu / cycles}
+  valu.busy: {doc: Share of the cycles in which the VALU slots are in use., label: VALU busy, unit: fraction, value: work.valu / hw.slots.valu / cycles}
+  eup.busy: {doc: Share of the cycles in which the EUP works., label: EUP busy, unit: fraction, value: "first_known(held.eup, work.eup) / hw.slots.eup / cycles"}
+  pop.busy: {doc: Share of the cycles in which the pop slots are in use., label: Result slots busy, unit: fraction, value: work.pop / hw.slots.pop / cycles}
+  load.busy: {doc: Share of the cycles in which the load slots are in use., label: Load slots busy, unit: fraction, value: work.load / hw.slots.load / cycles}
+  store.busy: {doc: Share of the cycles in which the store slots are in use., label: Store slots busy, unit: fraction, value: work.store / hw.slots.store / cycles}
+  scalar.busy: {doc: Share of the cycles in which the scalar slots are in use., label: Scalar unit busy, unit: fraction, value: work.scalar / hw.slots.scalar / cycles}
   limit:
     doc: The busiest unit.
     unit: text
@@ -126,15 +126,15 @@ derive:
     label: Busiest unit, of its peak
     unit: fraction
     value: max_known(matrix.busy, xlu.busy, valu.busy, eup.busy, pop.busy, load.busy, store.busy, scalar.busy)
-  time.compute: {doc: Schedule time., label: Time to run the instructions, unit: ns, value: cycles / hw.clock * 1e9}
+  time.compute: {doc: Time to run the kernel's cycles at the chip's clock., label: Time to run the instructions, unit: ns, value: cycles / hw.clock * 1e9}
   time.hbm: {doc: Time at peak bandwidth., label: Time at HBM's peak bandwidth, unit: ns, value: dma.bytes / hw.core_bandwidth * 1e9}
-  time.exposed: {doc: Time in exposed waits., label: Time stalled on DMAs, unit: ns, value: dma.exposed_bytes / hw.core_bandwidth * 1e9}
+  time.exposed: {doc: Time in which the core stalls on DMAs., label: Time stalled on DMAs, unit: ns, value: dma.exposed_bytes / hw.core_bandwidth * 1e9}
   time:
     doc: The least time of one call. It leaves out each DMA's start-up.
     label: Least time of one call
     unit: ns
     value: max(time.compute, time.hbm - time.exposed) + time.exposed
-  dram.busy: {doc: "HBM, of its peak.", unit: fraction, value: time.hbm / time}
+  dram.busy: {doc: HBM traffic as a share of the peak bandwidth., label: "HBM, of its peak", unit: fraction, value: time.hbm / time}
   hbm_bound: {doc: Whether overlapped DMAs take longer than the schedule., label: Bound by HBM, unit: flag, value: time.hbm - time.exposed > time.compute}
   schedule.share:
     doc: The share of the time that a shorter schedule could save.

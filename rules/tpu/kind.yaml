@@ -61,18 +61,18 @@ derive:
     doc: Whether the time rests on input blocks that are taken to be fetched again.
     unit: flag
     value: first_known(hbm_bound and dma.refetched_bytes > 0, false)
-  of_time.schedule: {doc: "The schedule, of the time.", unit: fraction, value: time.compute / time}
-  of_time.exposed: {doc: "Exposed DMA waits, of the time.", unit: fraction, value: time.exposed / time}
-  of_time.matrix: {doc: "The MXU, of the time.", unit: fraction, value: matrix.busy * of_time.schedule}
-  of_time.xlu: {doc: "The XLU, of the time.", unit: fraction, value: xlu.busy * of_time.schedule}
-  of_time.valu: {doc: "The VALU, of the time.", unit: fraction, value: valu.busy * of_time.schedule}
-  of_time.eup: {doc: "The EUP, of the time.", unit: fraction, value: eup.busy * of_time.schedule}
-  of_time.pop: {doc: "The pop slots, of the time.", unit: fraction, value: pop.busy * of_time.schedule}
-  of_time.load: {doc: "The load slots, of the time.", unit: fraction, value: load.busy * of_time.schedule}
-  of_time.store: {doc: "The store slots, of the time.", unit: fraction, value: store.busy * of_time.schedule}
-  of_time.scalar: {doc: "The scalar unit, of the time.", unit: fraction, value: scalar.busy * of_time.schedule}
+  of_time.schedule: {doc: Share of the kernel's time in which its instructions run., unit: fraction, value: time.compute / time}
+  of_time.exposed: {doc: Share of the kernel's time in which the core stalls on DMAs., unit: fraction, value: time.exposed / time}
+  of_time.matrix: {doc: Share of the kernel's time in which the MXUs multiply., unit: fraction, value: matrix.busy * of_time.schedule}
+  of_time.xlu: {doc: Share of the kernel's time in which the XLUs work., unit: fraction, value: xlu.busy * of_time.schedule}
+  of_time.valu: {doc: Share of the kernel's time in which the VALU slots are in use., unit: fraction, value: valu.busy * of_time.schedule}
+  of_time.eup: {doc: Share of the kernel's time in which the EUP works., unit: fraction, value: eup.busy * of_time.schedule}
+  of_time.pop: {doc: Share of the kernel's time in which the pop slots are in use., unit: fraction, value: pop.busy * of_time.schedule}
+  of_time.load: {doc: Share of the kernel's time in which the load slots are in use., unit: fraction, value: load.busy * of_time.schedule}
+  of_time.store: {doc: Share of the kernel's time in which the store slots are in use., unit: fraction, value: store.busy * of_time.schedule}
+  of_time.scalar: {doc: Share of the kernel's time in which the scalar slots are in use., unit: fraction, value: scalar.busy * of_time.schedule}
   scheduled:
-    doc: Whether the schedule is the limit, and the MXU is not at its roof.
+    doc: "Whether a shorter schedule would help: the kernel is bound neither by HBM nor by the MXUs."
     label: Not bound by HBM or the MXUs
     unit: flag
     value: not hbm_bound and first_known(matrix.busy, 0) < roof
@@ -92,11 +92,11 @@ derive:
   # Cycles that a fix can remove
   cost.matmuls: {doc: Cycles in which the MXUs multiply., unit: cycles, value: matrix.busy * cycles}
   cost.weights:
-    doc: "Cycles spent waiting for the MXUs' results, or pushing their weights if that is more."
+    doc: "Cycles that more rows per set of weights can save: the waits for MXU results, or the weight pushes if those take longer."
     unit: cycles
     value: max(wait.mxu, held.push / hw.slots.mxu)
   cost.xlu:
-    doc: "Cycles spent waiting for the XLUs, or in which they work if that is more."
+    doc: "Cycles that less XLU work can save: the waits for the XLUs, or their busy cycles if those are more."
     unit: cycles
     value: max(wait.xlu, xlu.busy * cycles)
   cost.divides: {doc: VALU cycles that refine reciprocals., unit: cycles, value: work.refined_divides * divide.length / hw.slots.valu}

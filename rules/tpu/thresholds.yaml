@@ -2,21 +2,21 @@
 subject: tpu.kernel
 
 thresholds:
-  roof: {doc: "From this use, the MXUs have too little left for a worthwhile gain.", unit: fraction, value: 0.8}
-  limiting: {doc: "A busiest unit that is used less is not what sets the schedule's length.", unit: fraction, value: 0.5}
-  nearly_limiting: {doc: "A unit this close to the busiest one would be the limit as soon.", unit: fraction, value: 0.8}
-  waits.high: {doc: "Halving a smaller share of the cycles would not be worthwhile.", unit: fraction, value: 0.3}
-  waits.shown: {doc: A smaller share of the cycles is not worth a sentence., unit: fraction, value: 0.05}
-  mxu.starved: {doc: "MXUs that are used less could run twice as fast, and still be under their roof.", unit: fraction, value: 0.4}
+  roof: {doc: MXUs that are busy this share of the cycles are at their limit., unit: fraction, value: 0.8}
+  limiting: {doc: The busiest unit limits the kernel only if it is busy more than this share of the cycles., unit: fraction, value: 0.5}
+  nearly_limiting: {doc: A unit that is this share as busy as the busiest unit would soon become the limit., unit: fraction, value: 0.8}
+  waits.high: {doc: "The share of the cycles above which a kind of wait, or scalar-only work, is reported.", unit: fraction, value: 0.3}
+  waits.shown: {doc: The share of the cycles above which a finding mentions the waits for MXU results., unit: fraction, value: 0.05}
+  mxu.starved: {doc: MXUs that are busy less than this share of the cycles are underfed., unit: fraction, value: 0.4}
   mxu.multi_pass: {doc: "Default precision takes one pass, HIGH three and HIGHEST six.", unit: ratio, value: 2.5}
   mxu.masked_many: {doc: "Fewer masked ops are only the ragged edge of a large product.", unit: fraction, value: 0.25}
   operand.narrow: {doc: "A narrower operand does not fill one vector register's lanes.", unit: count, value: 128}
   grid.many: {doc: "With fewer steps, there are too few blocks to merge.", unit: count, value: 4}
-  hbm.notable: {doc: "Halving a smaller load on HBM would not be worthwhile.", unit: fraction, value: 0.3}
-  divides.many: {doc: "Removing a smaller part of the VALU's work would not be worthwhile.", unit: fraction, value: 0.3}
+  hbm.notable: {doc: The share of HBM's peak above which storing f32 operands as bf16 is worthwhile., unit: fraction, value: 0.3}
+  divides.many: {doc: The share of the VALU's work above which exact reciprocals are reported., unit: fraction, value: 0.3}
   divide.length: {doc: "The VALU ops that refine one reciprocal, as the compiler's listings show.", unit: count, value: 12}
-  spills.many: {doc: "A matmul at the MXU's roof spills a smaller part of its loads and stores at no cost.", unit: fraction, value: 0.3}
-  checks.many: {doc: "Fewer bounds checks for each cycle cannot save a twentieth.", unit: fraction, value: 0.02}
+  spills.many: {doc: The share of loads and stores above which spills are reported. A matmul at the MXU's limit spills less at no cost., unit: fraction, value: 0.3}
+  checks.many: {doc: Bounds checks per cycle above which removing them can save 5%., unit: fraction, value: 0.02}
   tiny_ns: {doc: "The smallest DMA takes about this long on v5e, in timings by RKKatakam/tpu-model.", unit: ns, value: 300}
 
 tables:

@@ -71,7 +71,7 @@ labels:
 
 tables:
   dtypes:
-    doc: The family of a type, by the first key that it holds after a leading space.
+    doc: The family of each spelling of a type. The first key found in the name counts, and a key's leading space matches the name's start.
     values: {" bf16": bf16, " bfloat16": bf16, " f16": f16, " fp16": f16, " float16": f16, " half": f16, " tf32": tf32,
              " f32": f32, " fp32": f32, " float32": f32, " f64": f64, " fp64": f64, " float64": f64, " f8": f8, " fp8": f8,
              " f4": f4, " fp4": f4, i64: i64, i32: i32, i16: i16, i8: i8, int8: i8, " u8": i8, i4: i4, int4: i4, " u4": i4, i1: i8}
@@ -88,24 +88,24 @@ tables:
              data_type: dtype, datatype: dtype, torch_dtype: dtype}
 
 derive:
-  is_attention: {doc: Whether it is attention., label: Is attention, unit: flag, value: op == "attention"}
-  intensity: {doc: Intensity., label: Arithmetic intensity, unit: flops/byte, value: flops / bytes}
-  ridge: {doc: Ridge., label: Intensity to be compute-bound, unit: flops/byte, value: peak / hw.bandwidth}
-  floor.compute: {doc: Compute floor., unit: ns, basis: modelled, value: flops / peak * 1e9}
-  floor.memory: {doc: Memory floor., unit: ns, basis: modelled, value: bytes / hw.bandwidth * 1e9}
+  is_attention: {doc: Whether the op is attention., label: Is attention, unit: flag, value: op == "attention"}
+  intensity: {doc: FLOPs for each byte of memory traffic., label: Arithmetic intensity, unit: flops/byte, value: flops / bytes}
+  ridge: {doc: The arithmetic intensity above which an op is compute-bound on this chip., label: Intensity to be compute-bound, unit: flops/byte, value: peak / hw.bandwidth}
+  floor.compute: {doc: "The least time that the FLOPs need, at the chip's peak.", label: Time at peak compute, unit: ns, basis: modelled, value: flops / peak * 1e9}
+  floor.memory: {doc: "The least time that the bytes need, at the chip's bandwidth.", label: Time at peak bandwidth, unit: ns, basis: modelled, value: bytes / hw.bandwidth * 1e9}
   floor: {doc: The least time of one call., unit: ns, value: "max(floor.compute, floor.memory)"}
-  bound: {doc: Bound by., unit: text, value: '"compute" if floor.compute >= floor.memory else "memory"'}
-  cached: {doc: Whether it fits the last cache., unit: flag, value: "first_known(bytes <= hw.cache, false)"}
+  bound: {doc: "What sets the least time: compute or memory.", label: Bound by, unit: text, value: '"compute" if floor.compute >= floor.memory else "memory"'}
+  cached: {doc: Whether the op's tensors fit the last-level cache., unit: flag, value: "first_known(bytes <= hw.cache, false)"}
   impossible:
-    doc: Whether the timing is under a floor that no cache lifts.
+    doc: Whether the timing is below the least time, even allowing for tensors in cache.
     unit: flag
     value: first_known(duration_ns < floor.compute or duration_ns < floor.memory and not cached, false)
   timed: {doc: Whether there is a usable timing., unit: flag, value: known(duration_ns) and not impossible}
-  time.label: {doc: What the time of the tree is., unit: text, value: '"One call" if timed else "Least time of one call"'}
+  time.label: {doc: The caption of the tree's root., unit: text, value: '"One call" if timed else "Least time of one call"'}
   measured: {doc: The timing if it is usable., unit: ns, value: duration_ns if timed else unknown}
-  matrix.busy: {doc: "Compute, of its peak.", unit: fraction, value: floor.compute / measured}
-  dram.busy: {doc: "Memory, of its peak.", unit: fraction, value: floor.memory / measured}
-  achieved: {doc: The binding roof's share reached., label: Share of the peak reached, unit: fraction, value: "min(1, floor / measured)"}
+  matrix.busy: {doc: FLOP rate as a share of the chip's peak., label: "Compute, of its peak", unit: fraction, value: floor.compute / measured}
+  dram.busy: {doc: Memory traffic as a share of the peak bandwidth., label: "Memory, of its peak", unit: fraction, value: floor.memory / measured}
+  achieved: {doc: The least time over the measured time., label: Share of the peak reached, unit: fraction, value: "min(1, floor / measured)"}
   headroom:
     doc: The share of the time above the floor. Where there is no timing, it is taken to be half.
     unit: fraction
@@ -123,7 +123,7 @@ derive:
       first_known(side_by_side, 1) * (batch * ceil(m / hw.tile) * ceil(n / hw.tile) if not is_attention
       else batch * queries * kv_heads if known(keys.total) else batch * heads * ceil(queries / hw.tile))
   units: {doc: Units on the chip., label: Compute units on the chip, unit: count, value: hw.units}
-  rounds: {doc: Rounds., label: Rounds to run all tiles, unit: count, value: ceil(workgroups / hw.units)}
+  rounds: {doc: Waves in which the compute units run all tiles., label: Rounds to run all tiles, unit: count, value: ceil(workgroups / hw.units)}
   fill: {doc: Share of the units in use over all rounds., label: Compute units that have work, unit: fraction, value: workgroups / (rounds * hw.units)}
   keys.step: {doc: The tile that the keys are padded to., label: Keys per tile, unit: count, value: key_tile if keys > key_tile else instruction_tile}
   keys.over: {doc: Keys past the last full tile., unit: count, value: keys % keys.step if keys > keys.step else 0}
@@ -138,17 +138,17 @@ derive:
       if is_attention else
       1 - m * n * k / (ceil(m / instruction_tile) * ceil(n / instruction_tile) * ceil(k / instruction_tile) * instruction_tile ** 3)
   density: {doc: Share of the keys chosen., unit: fraction, value: keys / keys.total}
-  f16.advantage: {doc: The 16-bit peak over the present one., label: 16-bit peak over the f32 peak, unit: ratio, value: hw.peak.f16 / peak}
+  f16.advantage: {doc: The 16-bit peak over the peak of the op's own type., label: 16-bit peak over the f32 peak, unit: ratio, value: hw.peak.f16 / peak}
 
   # What gains are shares of
-  floor.padded: {doc: The floor with the padding., unit: ns, value: "max(floor.compute / (1 - first_known(padding, 0)), floor.memory)"}
-  floor.tiled: {doc: The floor with the padding and the idle units., unit: ns, value: "floor.padded / first_known(fill, 1)"}
-  time.expected: {doc: "The timing, or else the floor with these tiles.", unit: ns, value: "first_known(measured, floor.tiled)"}
-  of_time.compute: {doc: "Compute, of the time.", unit: fraction, value: floor.compute / time.expected}
-  of_time.memory: {doc: "Memory, of the time.", unit: fraction, value: floor.memory / time.expected}
-  of_time.idle: {doc: "Idle units, of the time.", unit: fraction, value: 1 - fill}
-  of_time.padding: {doc: "Padding, of the time.", unit: fraction, value: (floor.padded - floor) / time.expected}
-  of_time.unexplained: {doc: The time that the shapes do not explain., unit: fraction, value: "max(0, 1 - floor.tiled / time.expected)"}
+  floor.padded: {doc: "The least time, counting the FLOPs on padding.", unit: ns, value: "max(floor.compute / (1 - first_known(padding, 0)), floor.memory)"}
+  floor.tiled: {doc: "The least time, counting padding and idle compute units.", unit: ns, value: "floor.padded / first_known(fill, 1)"}
+  time.expected: {doc: "The timing, or without one the least time with padding and idle units.", label: Expected time, unit: ns, value: "first_known(measured, floor.tiled)"}
+  of_time.compute: {doc: Share of the expected time that the FLOPs need., unit: fraction, value: floor.compute / time.expected}
+  of_time.memory: {doc: Share of the expected time that the bytes need., unit: fraction, value: floor.memory / time.expected}
+  of_time.idle: {doc: Share of the expected time lost to idle compute units., unit: fraction, value: 1 - fill}
+  of_time.padding: {doc: Share of the expected time spent on padding., unit: fraction, value: (floor.padded - floor) / time.expected}
+  of_time.unexplained: {doc: Share of the expected time that the shapes do not explain., unit: fraction, value: "max(0, 1 - floor.tiled / time.expected)"}
 
 branches:
   - id: op

@@ -3,7 +3,7 @@
 subject: workload.op
 
 facts:
-  algorithm.passes: {doc: Products that the op's algorithm makes of each one., unit: count, optional: true}
+  algorithm.passes: {doc: "Hardware multiplications that the op's `algorithm` uses for each of its own.", label: Passes of the algorithm, unit: count, optional: true}
 
 labels:
   precision: Precision asked of XLA.  # On f32 inputs: default, high or highest.
@@ -22,7 +22,8 @@ derive:
       algorithm.dtype if known(algorithm.dtype) else hw.widens_to if is_widened
       else "tf32" if dtype == "f32" and has_tf32 and first_known(precision != "highest", false) else dtype
   passes:
-    doc: How many products the chip makes of each one.
+    doc: Hardware multiplications for each multiplication of the op.
+    label: Passes
     unit: count
     value: first_known(algorithm.passes, hw.passes[precision] if dtype == "f32" else 1, 1)
   peak.expected: {doc: The peak at the precision that the op asks for., unit: flops/s, value: "hw.peak[multiplied_as] / passes"}
@@ -45,7 +46,7 @@ derive:
     doc: Whether only rounded inputs explain the timing.
     unit: flag
     value: first_known(may_be_rounded and peak.timed > peak.expected and peak.rounded > peak.expected, false)
-  peak: {doc: Peak., label: Peak compute rate, unit: flops/s, value: peak.rounded if is_rounded else peak.expected}
+  peak: {doc: The FLOP rate that the op is compared with., label: Peak compute rate, unit: flops/s, value: peak.rounded if is_rounded else peak.expected}
   tf32.advantage: {doc: The TF32 peak over the 32-bit one., unit: ratio, value: hw.peak.tf32 / hw.peak.f32}
 
 notices:

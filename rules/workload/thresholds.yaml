@@ -5,21 +5,21 @@ thresholds:
   key_tile: {doc: Keys per step of a usual attention kernel., unit: count, value: 64}
   instruction_tile: {doc: The edge of a usual matrix instruction., unit: count, value: 16}
   launch.least_ns: {doc: "About what an empty launch takes. Shapes tell nothing of a shorter op's gain.", unit: ns, value: 3000}
-  roof.reached: {doc: Library kernels seldom reach much more of their roof., unit: fraction, value: 0.7}
-  roof.far: {doc: "A compute-bound op that reaches less could run twice as fast, and be under its peak.", unit: fraction, value: 0.4}
-  roof.very_far: {doc: "Attention that reaches less spends most of its time outside the products.", unit: fraction, value: 0.25}
-  fill.low: {doc: "Where more of the units are in use, other tiles are not worthwhile.", unit: fraction, value: 0.75}
+  roof.reached: {doc: An op that reaches this share of its peak is at the limit. Library kernels seldom reach much more., unit: fraction, value: 0.7}
+  roof.far: {doc: A compute-bound op below this share of its peak could run twice as fast and still be under the peak., unit: fraction, value: 0.4}
+  roof.very_far: {doc: Attention below this share of the compute peak spends most of its time outside its matmuls., unit: fraction, value: 0.25}
+  fill.low: {doc: "If a smaller share of the compute units has work, another tile size or more work is advised.", unit: fraction, value: 0.75}
   keys.long: {doc: "Fewer keys give too few steps to split, or to outweigh the queries.", unit: count, value: 512}
   contraction.long: {doc: A shorter contraction gives too few steps to split., unit: count, value: 1024}
   queries.per_key: {doc: "With more queries for each key, Q and O are most of the bytes.", unit: ratio, value: 2}
-  queries.decode: {doc: So few query rows fit one matrix instruction., unit: count, value: 16}
+  queries.decode: {doc: Attention with at most this many query rows is decoding. The rows fit one matrix instruction., unit: count, value: 16}
   head.small: {doc: "Up to this head size, the softmax is large beside each score's products.", unit: count, value: 64}
   tail.thin: {doc: "A last tile that is this empty costs a whole step for next to nothing.", unit: fraction, value: 0.125}
-  padding.high: {doc: Removing less padding would not be worthwhile., unit: fraction, value: 0.2}
+  padding.high: {doc: The share of padding above which other shapes are advised., unit: fraction, value: 0.2}
   density.high: {doc: Skipping a tenth of the keys does not pay for a gather., unit: fraction, value: 0.9}
-  keys.shared: {doc: "Where more rows choose each key, reading it once for all is cheaper.", unit: ratio, value: 8}
-  scalar_products.many: {doc: A multiplication that loops run so often may be a lowered matmul., unit: count, value: 1e5}
-  f16.faster: {doc: A smaller advantage of the 16-bit peak is not worth a sentence., unit: ratio, value: 1.5}
+  keys.shared: {doc: "If more query rows choose each key, dense attention is cheaper, since it reads each key once.", unit: ratio, value: 8}
+  scalar_products.many: {doc: "A scalar multiplication that runs this often may be a matmul lowered to loops, and is named as not costed.", unit: count, value: 1e5}
+  f16.faster: {doc: A finding mentions the 16-bit peak only if it is this many times the op's present peak., unit: ratio, value: 1.5}
 
 assumptions:
   splitting.filled:
