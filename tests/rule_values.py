@@ -27,6 +27,12 @@ class Kind:
         found = [rule in self.evaluate(values | {name: value}).fired for value in (fires, does_not)]
         assert found == [True, False]
 
+    def check_fix(self, rule, values, expected):
+        """Checks every value that the rule's fix changes, with the likely value of each assumption."""
+        evaluation = self.evaluate(values)
+        (fix,) = (each.fix for each in evaluation.pack.suggestions if each.id == rule)
+        assert {name: change.evaluate(evaluation.scope) for name, change in fix.after.items()} == approx(expected)
+
     def diagnose(self, facts, sites=()):
         labels = {name: value for name, value in facts.items() if isinstance(value, str)}
         metrics = {name: value for name, value in facts.items() if name not in labels}

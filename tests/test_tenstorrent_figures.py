@@ -153,6 +153,7 @@ def test_a_runs_tree():
 def test_the_cores_of_a_run_summary_are_weighted_by_time():
     steps = [site("step", cores=8, total_ns=300), site("step", cores=40, total_ns=100), site("step", total_ns=600)]
     RUN.check({}, {"cores.mean": (8 * 3 + 40) / 4, "cores.share": 16 / 64}, steps)
+    RUN.check_tree({"duration_ns": 1000}, {"cores": 16 / 64}, steps)
 
 
 # Wormhole's workers lie in columns 1 to 9 but 5, and rows 1 to 11 but 6. Its logical grid is 8 by 8.
@@ -195,3 +196,40 @@ RUN_LIMITS = [
 @pytest.mark.parametrize(("rule", "values", "name", "fires", "does_not"), RUN_LIMITS)
 def test_a_runs_limits(rule, values, name, fires, does_not):
     RUN.check_limit(f"tenstorrent.{rule}", values, name, fires, does_not)
+
+
+def scaled_loads(factor):
+    loads = {"op.time": 1, "dram.busy": DRAM, "matrix.busy": COMPUTE, "noc.busy": NOC, "launch.floor": 0.03}
+    return {name: load * factor for name, load in loads.items()}
+
+
+SAVED = 1 - (17 / 16) / 2  # Of bfloat16's bytes, by bfloat8_b.
+UNEXPLAINED_SHARE = 1 - COMPUTE / 0.9
+OP_FIXES = {
+    "device_skew": scaled_loads(0.7) | {"launch.floor": 0.03, "device.fastest_ns": 7e4, "device.mean_ns": 7e4},
+    "core_skew": {"idle.uneven_cores": (1 - 6 / 9) / 2},
+    "keep_in_l1": {"dram.bytes": 7.2e6 - 1.2e6 / 2},
+    "padding": scaled_loads(1 - 0.25 * 0.2),
+    "layout": scaled_loads(0.5),
+    "collective": scaled_loads(0.7),
+    "dram_sharding": {"dram_sharded": 1, "idle.unexplained": UNEXPLAINED_SHARE / 2},
+    "narrow_weights": {
+        "dram.bytes": 7.2e6 - 6e6 * SAVED,
+        "dram.second_input": 6e6 * (1 - SAVED),
+        "in1.dtype": "BFLOAT8_B",
+    },
+    "small_blocks": {"idle.unexplained": UNEXPLAINED_SHARE * 0.8},
+}
+RUN_FIXES = {
+    "trace": {"time.gaps": 200 - 30, "gaps.avoidable": 0},
+    "fuse": {"time.gaps": 200 - 60 / 2, "gaps.in_trace": 60 / 2},
+    "second_queue": {"time.gaps": 200 - (400 - 300) / 2, "replay.stalls": 300 / 2, "gaps.at_replay": 400 / 2},
+}
+
+
+@pytest.mark.parametrize("rule", [*OP_FIXES, *RUN_FIXES])
+def test_what_each_fix_changes(rule):
+    if rule in OP_FIXES:
+        OP.check_fix(f"tenstorrent.{rule}", MATMUL | {"in1.dtype": "BFLOAT16"}, OP_FIXES[rule])
+    else:
+        RUN.check_fix(f"tenstorrent.{rule}", WARM | {"gaps.avoidable": 30, "gaps.in_trace": 60}, RUN_FIXES[rule])

@@ -85,6 +85,11 @@ def test_each_replay_counts_once_whether_or_not_the_report_merged_its_devices(se
     assert (run.duration_ns, run.metrics["ops"]) == (approx(total), 12 * replays)
 
 
+def test_a_report_lists_each_device_although_its_ops_run_unequally_often(write):
+    rows = [{"Device": n, "Global Call Count": 1024 * op + n, "Device Time": 1 + n} for op in (1, 2, 2) for n in (0, 1)]
+    assert HERE.read(write("a", as_csv(report(*rows)))).subjects[0].duration_ns == 3 * 2000
+
+
 @pytest.mark.parametrize(
     ("header", "named"),
     [

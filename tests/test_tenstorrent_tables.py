@@ -211,3 +211,11 @@ def test_the_figures_of_a_run_summary(write):
         {"x": 1, "y": 2, "busy_ns": 4000},
         {"x": 3, "y": 4, "busy_ns": 1000},
     ]
+
+
+def test_the_runs_compile_time_misses_and_host_ops_are_summed(write):
+    cold = {"CompileProgram_TT_HOST_FUNC [ns]": 400, "PROGRAM CACHE HIT": "False"}
+    host = [{"OP CODE": code, "OP TYPE": "python_fallback", "HOST DURATION [ns]": 30} for code in ("a", "b", "b")]
+    run = read(write, cold, cold | {"OP CODE": "Exp"}, {"PROGRAM CACHE HIT": "True"}, *host)[0]
+    totals = [run.metrics[name] for name in ("time.compiling", "cache.misses", "host.ops", "time.host")]
+    assert (totals, run.labels["host.commonest"]) == ([2 * 400, 2, 3, 3 * 30], "b")

@@ -105,3 +105,42 @@ RULE_LIMITS = [
 @pytest.mark.parametrize(("rule", "values", "name", "fires", "does_not"), RULE_LIMITS)
 def test_limits(rule, values, name, fires, does_not):
     V5E.check_limit(f"tpu.{rule}", values, name, fires, does_not)
+
+
+BEFORE = KERNEL | {"flops.padded": 2e6, "grid.steps": 100, "mxu.filled": 0.6, "work.bounds_checks": 100}
+BEFORE |= {"work.transpose": 10, "work.cross_lane": 20, "work.refined_divides": 50, "hlo": "fusion"}
+
+
+def scaled(factor, names):
+    return {name: BEFORE[name] * factor for name in names.split()}
+
+
+NINTH_OF_THE_STEPS = scaled(1 / 9, "work.scalar_only work.scalar") | {"cycles.issuing": 2000 - 500 * 8 / 9}
+LESS_XLU = {"cycles": 3000 - 300 * 0.7} | scaled(
+    0.3, "wait.xlu held.transpose held.cross_lane work.transpose work.cross_lane"
+)
+FIXES = {
+    "precision": {"cycles": 3000 - 1500 * 2 / 3, "held.matmul": 6000 / 3, "mxu.flops": 2e6},
+    "small_blocks": NINTH_OF_THE_STEPS | {"cycles": 1500 + 1500 / 9, "wait.mxu": 400 / 9, "dma.bytes": 1230e3 / 3},
+    "small_steps": NINTH_OF_THE_STEPS | {"cycles": 3000 - 500 * 8 / 9},
+    "few_rows": {"cycles": 3000 - 500 / 2} | scaled(1 / 2, "wait.mxu held.push"),
+    "padding": {"cycles": 3000 - (1500 + 400) * 0.4 / 2} | scaled(1 - 0.4 / 2, "held.matmul wait.mxu"),
+    "idle_mxus": {"cycles": 3000 - (6000 / 3 - 6000 / 4), "mxu.used": 4},
+    "f32_traffic": scaled(1 / 2, "dma.bytes dma.exposed_bytes") | {"dtypes": "bf16"},
+    "copy": scaled(0.3, "cycles cycles.issuing held.transpose held.cross_lane dma.bytes dma.exposed_bytes")
+    | scaled(0.3, "work.load work.store work.valu work.pop work.scalar"),
+    "exposed_dma": scaled(1 / 2, "dma.exposed_bytes"),
+    "bounds_checks": {"cycles": 3000 - 100 * 3, "work.bounds_checks": 0},
+    "transposes": LESS_XLU,
+    "cross_lane": LESS_XLU,
+    "exact_divide": {"cycles": 3000 - 50 * 12 / 4 / 4, "work.valu": 2400 - 50 * 12 / 4, "work.refined_divides": 37.5},
+    "eup_bound": {"cycles": 3000 - 450 / 4} | scaled(3 / 4, "held.eup work.eup"),
+    "spills": {"cycles": 3000 - 400 * 0.75, "work.store": 1050 - 300 * 0.75, "work.load": 2700 - 1200 * 0.75}
+    | scaled(1 / 4, "work.spill work.fill"),
+    "vmem_bound": {"cycles": 3000 - 1500 / 4} | scaled(3 / 4, "work.load work.store"),
+}
+
+
+@pytest.mark.parametrize("rule", FIXES)
+def test_what_each_fix_changes(rule):
+    V5E.check_fix(f"tpu.{rule}", BEFORE, FIXES[rule])

@@ -127,14 +127,17 @@ BLOCKS = "base_bounds: (5, 4) window_bounds: (2, 2)"  # 3 x 2 blocks.
 TRANSFERS = [
     ([dma(), MOVE, done()], {"starts": 1, "bytes": SIZE, "exposed": 1, "exposed_bytes": SIZE - 2 * PER_CYCLE}),
     ([dma(), *[MOVE] * 57, done()], {"exposed": 1, "exposed_bytes": SIZE - 58 * PER_CYCLE}),
+    ([dma(), done()] * 2, {"starts": 2, "exposed": 2, "exposed_bytes": 2 * (SIZE - PER_CYCLE)}),
+    ([MOVE, Loop(3, [dma(), done()]), MOVE], {"starts": 3, "exposed": 3}),
     ([dma(), *[MOVE] * 58, done()], {"exposed": 0}),
     # The second DMA queues behind the first, so the core waits for all of its bytes.
     ([dma(1), dma(2), done(2)], {"bytes": 2 * SIZE, "exposed": 1, "exposed_bytes": SIZE}),
     ([dma(granules="%s9", comment="window_bounds: (2, 3) element_size_in_bytes: 4096")], {"bytes": 2 * 3 * 4096}),
-    ([dma(granules="%s9")], {"bytes": 0, "unsized": 1}),
+    ([dma(granules="%s9")] * 2, {"bytes": 0, "unsized": 2}),
     ([dma(comment="window_bounds: (5, 25) element_size_in_bytes: 4096")], {"granule": 5 * 25 * 4096 / 1000}),
     ([dma(direction="vmem_to_smem")], {"bytes": 0}),
     ([MOVE, Loop(10, [dma(comment=BLOCKS)]), MOVE], {"bytes": 10 * SIZE, "refetched_bytes": (10 - 6) * SIZE}),
+    ([MOVE, Loop(10, [dma(comment=BLOCKS)] * 2), MOVE], {"refetched_bytes": 2 * (10 - 6) * SIZE}),
     ([MOVE, Loop(10, [dma(direction="vmem_to_hbm", comment=BLOCKS)]), MOVE], {"starts": 6, "bytes": 6 * SIZE}),
     ([MOVE, Loop(10, [dma(comment="base_bounds: (2, 2) window_bounds: (2, 2)")]), MOVE], {"bytes": SIZE}),
     ([MOVE, Loop(14, [dma(comment="iteration_bounds: (3, 4)")]), MOVE], {"bytes": 3 * 4 * SIZE}),
@@ -155,6 +158,24 @@ def test_the_ops_of_a_bundle_share_its_cycle(write):
         "k.py:1": {"cycles": 8 / 4, "cycles.issuing": 8 / 4, "work.valu": 8},
         "k.py:2": {"cycles": 8 * 3 / 4, "cycles.issuing": 8 * 3 / 4, "work.vmem": 8 * 3},
     }
+
+
+def test_a_site_sums_its_lines_work_and_waits_over_all_trips(write):
+    body = [TRANSPOSE, *chain("vpop.trf.xlu0", "vadd.xlane.f32.xlu0", "vpop.xlane.xlu0", "vweird.f32", "vrcp.f32")]
+    body += [*chain("vmatmul.f32.mxu0"), "%1 = vst [#allocation2_spill]"]
+    loop = Loop(5, [f'{op} /* loc("k.py":1:0) */' for op in [*body, *chain("vpop.trf.xlu0")] * 2])
+    sites = HERE.read(write("a", kernel(ADD, [MOVE, loop, MOVE]))).subjects[0].sites
+    (found,) = (site.metrics for site in sites if site.name == "k.py:1" and site.kind == "loop")
+    units = ("transpose", "cross_lane", "eup", "valu", "matmul", "vmem", "spill", "refined_divides")
+    each_pass = {f"work.{unit}": 1 for unit in units} | {"wait.transpose": 153, "wait.cross_lane": 89}
+    each_pass |= {"wait.xlu": 153 + 89, "cycles.issuing": 9, "cycles": 9 + 153 + 89}
+    assert dict(found) == {name: 5 * 2 * amount for name, amount in each_pass.items()}
+
+
+def test_opcodes_are_summed_by_their_first_word(write):
+    opcodes = ["vnew.f32", "vnew.s32", "vmov", *["vsel"] * 2, *["vmul.f32"] * 3, *["vadd.f32", "vadd.s32"] * 2]
+    (subject,) = HERE.read(write("a", kernel(ADD, chain(*opcodes)))).subjects
+    assert (subject.labels["valu.commonest"], "vnew (x2)" in str(subject.notices)) == ("vadd, vmul, vsel", True)
 
 
 PRODUCERS = {

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from helpers import HERE, facts, said
-from mlir_writers import affine_for, counts, dot, function, scf_while, tensor, vtensor
+from mlir_writers import affine_for, counts, dot, function, scf_forall, scf_while, tensor, vtensor
 from stalltree import InputError
 
 CASE = {"heads": 1, "kv_heads": 1, "rows": 1, "total": 1, "count": 1, "head_dim": 8}
@@ -238,3 +238,14 @@ def test_the_uncosted_bytes_are_each_ops_largest_tensor_times_its_runs(write):
 def test_a_scalar_multiplication_is_named_from_100_000_runs(trips, is_named, write):
     request = HERE.read(write("a", affine_for("%p = arith.mulf %x, %w : f32\n", trips) + dot()))
     assert bool(said(request, "skipped")) == is_named
+
+
+def test_nested_parallel_loops_multiply_the_runs_that_happen_at_once(write):
+    text = scf_forall(affine_for(scf_forall(dot(), 3, id="1"), 2, id="2"), 5, id="3")
+    (subject,) = HERE.read(write("a", text)).subjects
+    assert (subject.count, subject.metrics["side_by_side"]) == (3 * 2 * 5, 3 * 5)
+
+
+def test_the_module_with_most_partitions_is_named(write):
+    text = "".join(f"module attributes {{mhlo.num_partitions = {n} : i32}} {{ {dot()} }}\n" for n in (1, 8))
+    assert "split over 8 chips" in said(HERE.read(write("a", text)), "low_confidence")
