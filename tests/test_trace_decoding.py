@@ -5,7 +5,7 @@ import json
 import pytest
 
 import trace_writers as writers
-from helpers import as_csv
+from helpers import EXAMPLES, as_csv, facts
 from stalltree.readers.program.events import NONE, Range, Trace
 from stalltree.readers.program.formats import chrome, nsys_csv, rocprof_csv, rocprof_json, sqlite, xplane
 from stalltree.readers.program.formats.lost_times import without_lost_times
@@ -362,3 +362,14 @@ def test_launches_with_one_id_share_a_graphs_kernels_in_the_files_order():
         trace.add_work(start, start + 1, "k", "GPU 0", Stream("GPU 0", 7), link=9)
     parts = by_process(trace, vocabulary())
     assert {pid: part.work["start"].tolist() for pid, part in parts.items()} == {"a": [10, 20], "b": [30, 40]}
+
+
+@pytest.mark.parametrize("respelt", [float, str])
+def test_a_copys_size_is_read_however_its_number_is_spelt(respelt, write):
+    original = EXAMPLES / "training.json"
+    trace = json.loads(original.read_text())
+    for arguments in (event["args"] for event in trace["traceEvents"] if "bytes" in event.get("args", ())):
+        arguments["bytes"] = respelt(arguments["bytes"])
+    assert (
+        facts(write("a.json", json.dumps(trace)))["transfers.to_device"] == facts(original)["transfers.to_device"] > 0
+    )

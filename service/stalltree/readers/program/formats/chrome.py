@@ -255,7 +255,12 @@ def _blocks(grid: tuple[Any, ...], block: tuple[Any, ...]) -> tuple[int, int]:
 
 
 def _size(value: Any) -> int:
-    return value if isinstance(value, int) and 0 <= value < LATEST else NONE
+    """Returns a count of bytes or blocks. A tool that saves the trace again can write 12 as 12.0 or as "12"."""
+    try:
+        size = int(value)
+    except (TypeError, ValueError, OverflowError):
+        return NONE
+    return size if 0 <= size < LATEST else NONE
 
 
 def _counts_threads(trace: Trace) -> Array:
