@@ -1,18 +1,20 @@
 """Compiles the kernels in fixtures/kernels, and stands in for a GPU by giving their instructions counts and samples."""
 
 import io
+import os
 import re
 import struct
 import subprocess
 import tempfile
 from functools import cache
+from hashlib import sha256
 from importlib import metadata
 from pathlib import Path
 
 import pytest
 from elftools.elf.elffile import ELFFile
 
-from helpers import FIXTURES, TRANSPOSE, rows_of
+from helpers import FIXTURES, ROOT, TRANSPOSE, rows_of
 from stalltree.knowledge.library import Library
 from stalltree.knowledge.snapshot import snapshot
 from stalltree.readers.nvidia.sass.listing import Instruction, Listing
@@ -39,45 +41,66 @@ WITH_LINES_AND_ENCODINGS = ("-gi", "-hex", "-ndf")
 INSTRUCTION = re.compile(r"\s*/\*([0-9a-f]+)\*/\s+(.*?) ?;(.*)")
 
 
+def kept(build):
+    """Keeps what NVIDIA's tools build in build/, for other test processes and later runs."""
+
+    @cache
+    def cached(*arguments):
+        try:
+            tools = [metadata.version(name) for name in ("nvidia-cuda-nvcc", "nvidia-cuda-nvdisasm")]
+        except metadata.PackageNotFoundError:
+            pytest.skip("NVIDIA's package of nvcc is for Linux")
+        sources = [path.read_text() for path in (Path(__file__), *sorted(KERNELS.iterdir()))]
+        key = repr((build.__name__, arguments, KERNELS, tools, sources))
+        if not (path := ROOT / "build" / "kernels" / sha256(key.encode()).hexdigest()).exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            (partial := path.with_suffix(f".{os.getpid()}")).write_bytes(build(*arguments))
+            partial.replace(path)
+        return path.read_bytes()
+
+    return cached
+
+
 def run_tool(name, content, *flags):
     """Runs nvcc or ptxas with this standard input, and returns the file that it writes."""
-    try:
-        tool = next(str(file.locate()) for file in metadata.files("nvidia-cuda-nvcc") if file.name == name)
-    except metadata.PackageNotFoundError:
-        pytest.skip("NVIDIA's package of nvcc is for Linux")
+    tool = next(str(file.locate()) for file in metadata.files("nvidia-cuda-nvcc") if file.name == name)
     with tempfile.NamedTemporaryFile() as output:
         subprocess.run([tool, *flags, "-o", output.name], input=content, check=True)
         return Path(output.name).read_bytes()
 
 
-@cache
+@kept
 def ptx(architecture):
     return run_tool("nvcc", b"", "-ptx", "-lineinfo", f"-arch=sm_{architecture}", KERNELS / "kernels.cu")
 
 
-@cache
 def cubin(architecture, line_info=True):
+    return assembled(architecture, line_info)
+
+
+@kept
+def assembled(architecture, line_info):
     """The front end takes nine tenths of nvcc's time, so sm_120 is assembled from sm_90's PTX."""
     code = ptx(min(architecture, 90))
     code = code if line_info else re.sub(rb"\n\s*\.(loc|file)\s.*", b"", code)
     return run_tool("ptxas", code, f"-arch=sm_{architecture}", *(["-lineinfo"] if line_info else []), "-")
 
 
-@cache
+@kept
 def disassembly(architecture, *flags):
     with tempfile.NamedTemporaryFile(suffix=".cubin") as file:
         file.write(cubin(architecture))
         file.flush()
-        return subprocess.check_output([find_nvdisasm(), "-c", *flags, file.name], text=True)
+        return subprocess.check_output([find_nvdisasm(), "-c", *flags, file.name])
 
 
 @cache
 def functions(architecture):
-    return functions_in(disassembly(architecture, *WITH_LINES_AND_ENCODINGS))
+    return functions_in(disassembly(architecture, *WITH_LINES_AND_ENCODINGS).decode())
 
 
 def sections(architecture, *flags):
-    parts = re.split(r"^\s*\.section\s+\.text\.(\w+),.*$", disassembly(architecture, *flags), flags=re.MULTILINE)
+    parts = re.split(r"(?m)^\s*\.section\s+\.text\.(\w+),.*$", disassembly(architecture, *flags).decode())
     return dict(zip(parts[1::2], parts[2::2], strict=True))
 
 

@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from contextlib import closing
 
 import pytest
 from pytest import approx
@@ -25,25 +26,27 @@ from compiled import (
 )
 from helpers import HERE, TRANSPOSE, analyze, as_csv, first, launches, nodes, rules, said, zstd
 from stalltree import InputError
-from stalltree.readers.nvidia import report_subjects
+from stalltree.readers.nvidia.report_subjects import subjects_from
+from stalltree.readers.nvidia.report_worker import _Report
+from stalltree.readers.nvidia.sass import cubins
 
 
 @pytest.fixture
 def in_process(monkeypatch):
     """Calls NVIDIA's reader without a child process, and reuses the disassembly of the compiled kernels."""
-    from stalltree.readers.nvidia.report_worker import _Report
 
     def with_package(stream, path, errors, context):
         worker = _Report(str(path))
-        return report_subjects.subjects_from(lambda name, *rest: getattr(worker, name)(*rest), path, stream, context)
+        with closing(cubins.Cubins(path)) as binaries:
+            return subjects_from(lambda name, *rest: getattr(worker, name)(*rest), binaries, stream, context)
 
     def disassemble(binary, symbols, nvdisasm):
         known = (functions(each) for each in (86, *ARCHITECTURES) if binary == cubin(each))
         return next(known, None) or real(binary, symbols, nvdisasm)
 
-    real = report_subjects.disassemble
+    real = cubins.disassemble
     monkeypatch.setattr("stalltree.readers.nvidia.report._with_package", with_package)
-    monkeypatch.setattr(report_subjects, "disassemble", disassemble)
+    monkeypatch.setattr(cubins, "disassemble", disassemble)
 
 
 @pytest.fixture(scope="module", params=ARCHITECTURES)
@@ -96,9 +99,18 @@ def test_nvdisasm_and_the_reports_own_reader_give_the_same_facts(architecture, w
     samples = {f"{SAMPLES}long_scoreboard": {each.address: 1 for each in code.instructions}}
     path = write("a.ncu-rep", report("divide", architecture, TOTALS, executed(code) | samples))
     from_binary = HERE.read(path).subjects[0]
-    monkeypatch.setattr(report_subjects, "find_nvdisasm", lambda: None)
+    monkeypatch.setattr(cubins, "find_nvdisasm", lambda: None)
     assert any(site.kind == "region" for site in from_binary.sites)
     assert HERE.read(path).subjects[0] == from_binary
+
+
+def test_the_facts_do_not_depend_on_guessing_the_symbols(write, monkeypatch, in_process):
+    path = write("a.ncu-rep", inlined(86))
+    with closing(cubins.Cubins(path)) as binaries:
+        assert "inlined" in set(binaries.guess_symbols())
+    guessed = HERE.read(path)
+    monkeypatch.setattr(cubins.Cubins, "guess_symbols", lambda _: ["transpose", "absent"])
+    assert HERE.read(path) == guessed
 
 
 def test_of_two_binaries_with_one_kernel_name_the_one_that_ran_is_read(write, in_process):
@@ -115,7 +127,7 @@ def test_of_two_binaries_with_one_kernel_name_the_one_that_ran_is_read(write, in
 
 def test_without_nvdisasm_a_guessed_line_says_so(write, monkeypatch):
     path = write("a.ncu-rep", report("tensor", 86, TOTALS, executed(listing("tensor", 86))))
-    monkeypatch.setattr(report_subjects, "find_nvdisasm", lambda: None)
+    monkeypatch.setattr(cubins, "find_nvdisasm", lambda: None)
     assert "pip install nvidia-cuda-nvdisasm" in said(analyze(path), "missing_tool")
     texts = [site.labels["text"] for site in HERE.read(path).subjects[0].sites]
     assert any("of mma.hpp" in text and "called near here" in text for text in texts)

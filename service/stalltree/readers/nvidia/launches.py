@@ -136,9 +136,8 @@ class Launches:
         if failed and measured > 1:
             self._context.note_loss("failed_launch", f"Failed, so that ncu measured nothing: ID {listed(failed)}.")
         if empty := len(self._launches) - measured:
-            self._context.note_loss(
-                "untimed", f"Left out, for want of any value: {plural(empty, 'launch', 'launches')}."
-            )
+            count = plural(empty, "launch", "launches")
+            self._context.note_loss("untimed", f"Left out, for want of any value: {count}.")
 
     def _new_layout(self, counters: Counters) -> _Layout:
         plan = self.catalogue.plan(counters)

@@ -8,7 +8,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from subprocess import PIPE
@@ -60,8 +60,10 @@ def _with_package(stream: InputStream, report: Path, errors: Path, context: Read
         watchdog.start()
         # Imported while the worker loads NVIDIA's library.
         from stalltree.readers.nvidia.report_subjects import subjects_from
+        from stalltree.readers.nvidia.sass.cubins import Cubins
 
-        return subjects_from(ask, report, stream, context)
+        with closing(Cubins(report)) as cubins:
+            return subjects_from(ask, cubins, stream, context)
     finally:
         watchdog.cancel()
         worker.kill()

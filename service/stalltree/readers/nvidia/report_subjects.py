@@ -1,19 +1,15 @@
 """Makes subjects of a binary report, from the answers of `report_worker.py` and from nvdisasm."""
 
-import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import Any
 
 from stalltree.figures import plural
 from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.readers.context import ReadContext
 from stalltree.readers.nvidia.launches import Launches
-from stalltree.readers.nvidia.sass.cubins import cubins_in, fill_from_cubins
+from stalltree.readers.nvidia.sass.cubins import Cubins
 from stalltree.readers.nvidia.sass.listing import Frame, Instruction, Listing
-from stalltree.readers.nvidia.sass.nvdisasm import disassemble, find_nvdisasm
 from stalltree.readers.nvidia.sass.stage import describe
 from stalltree.readers.stream import InputStream
 from stalltree.v1 import Subject
@@ -22,8 +18,9 @@ from stalltree.v1 import Subject
 Ask = Callable[..., Iterator[Any]]
 
 
-def subjects_from(ask: Ask, report: Path, stream: InputStream, context: ReadContext) -> list[Subject]:
-    launches, nvdisasm = Launches(stream, context), find_nvdisasm()
+def subjects_from(ask: Ask, cubins: Cubins, stream: InputStream, context: ReadContext) -> list[Subject]:
+    cubins.start(() if context.select else cubins.guess_symbols())
+    launches = Launches(stream, context)
     launches.numbers.point = "."
     wanted = [name for fact in launches.catalogue.facts.values() for name in fact.counters]
     symbols: dict[str, Any] = {}  # By the launch's id. A launch without per-address data has None.
@@ -40,18 +37,16 @@ def subjects_from(ask: Ask, report: Path, stream: InputStream, context: ReadCont
     subjects = launches.subjects()
     # A subject that has sites already got them from --source.
     symbols = {each.id: symbols[each.id] for each in subjects if symbols[each.id] is not None and not each.sites}
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        # nvdisasm is the slowest step, so it runs while the worker reads the counters at each address.
-        jobs = cubins_in(report, set(symbols.values())).items() if nvdisasm else ()
-        disassembled = [pool.submit(disassemble, cubin, held, str(nvdisasm)) for cubin, held in jobs]
-        answers = zip(symbols, ask("code", list(map(int, symbols)), wanted), strict=True)
-        listings = {id: _listing(code, launches.catalogue) for id, code in answers if code}
-    if not nvdisasm and any(listing.spans_files for listing in listings.values()):
+    cubins.start(symbols.values())
+    answers = zip(symbols, ask("code", list(map(int, symbols)), wanted), strict=True)
+    listings = {id: _listing(code, launches.catalogue) for id, code in answers if code}
+    files = ({frame.path for each in listing.instructions for frame in each.frames} for listing in listings.values())
+    if not cubins.nvdisasm and any(len(paths) > 1 for paths in files):
         message = "Lines in headers were not followed to their callers. That needs: pip install nvidia-cuda-nvdisasm"
         context.note("missing_tool", message)
     for subject in subjects:
         if listing := listings.get(subject.id):
-            fill_from_cubins(listing, symbols[subject.id], [job.result() for job in disassembled])
+            cubins.fill(listing, symbols[subject.id])
             _fill_remaining_texts(ask, int(subject.id), listing)
             describe(subject, listing, launches.catalogue)
     return subjects

@@ -84,9 +84,8 @@ def _with_their_pages(
 def _copy_description(subject: Subject, described: Subject) -> None:
     subject.metrics.update(described.metrics)
     subject.labels.update({**described.labels, **subject.labels})
-    subject.ClearField("sites")
+    del subject.sites[:], subject.code[:]
     subject.sites.extend(described.sites)
-    subject.ClearField("code")
     subject.code.extend(described.code)
 
 

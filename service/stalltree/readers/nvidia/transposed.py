@@ -1,6 +1,7 @@
 """Reads the GUI's CSV that has a row for each counter and a column for each launch."""
 
 import re
+from itertools import zip_longest
 
 from stalltree.readers.context import ReadContext
 from stalltree.readers.nvidia.launches import NAME_COLUMNS, Launches
@@ -36,13 +37,8 @@ def read(stream: InputStream, context: ReadContext) -> list[Subject]:
 
 
 def _add(launches: Launches, about: dict[str, list[str]], counters: dict[tuple[str, str], list[str]]) -> None:
-    for index, id in enumerate(about.get("id", ())):
-        if id.strip():
-            heading = {name: _cell(cells, index) for name, cells in about.items()}
-            name = next((heading[column] for column in NAME_COLUMNS if heading.get(column)), "")
-            cells = [_cell(cells, index) for cells in counters.values()]
-            launches.add(id.strip(), name, tuple(counters), cells, heading)
-
-
-def _cell(cells: list[str], index: int) -> str:
-    return cells[index] if index < len(cells) else ""
+    for column in zip_longest(*about.values(), *counters.values(), fillvalue=""):
+        heading = dict(zip(about, column, strict=False))
+        if id := heading.get("id", "").strip():
+            name = next((heading[title] for title in NAME_COLUMNS if heading.get(title)), "")
+            launches.add(id, name, tuple(counters), column[len(about) :], heading)

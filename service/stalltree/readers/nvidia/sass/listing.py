@@ -53,10 +53,6 @@ class Listing:
         return any(instruction.text not in ("", UNREADABLE) for instruction in self.instructions)
 
     @property
-    def spans_files(self) -> bool:
-        return len({frame.path for instruction in self.instructions for frame in instruction.frames}) > 1
-
-    @property
     def first_frames(self) -> Sequence[Frame]:
         """Returns the frames of the first instruction that has any. The last frame is in the kernel's own file."""
         return next((each.frames for each in self.instructions if each.address >= self.entry and each.frames), ())

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import cache
 
 from stalltree.knowledge.counters.catalogue import Catalogue
 
@@ -31,15 +32,13 @@ class OpcodeTable:
                 for opcode in str(opcodes).split():
                     mnemonic, *modifiers = opcode.split(".")
                     self._entries[mnemonic].append((modifiers, key))
-        self._found: dict[str, str] = {}
+        self.key_of = cache(self._key_of)
 
-    def key_of(self, opcode: str) -> str:
-        if opcode not in self._found:
-            mnemonic, *modifiers = opcode.split(".")
-            fitting = [entry for entry in self._entries.get(mnemonic, ()) if _in_order(entry[0], modifiers)]
-            # A later architecture's entry wins a tie.
-            self._found[opcode] = max(reversed(fitting), key=lambda entry: len(entry[0]))[1] if fitting else ""
-        return self._found[opcode]
+    def _key_of(self, opcode: str) -> str:
+        mnemonic, *modifiers = opcode.split(".")
+        fitting = [entry for entry in self._entries.get(mnemonic, ()) if _in_order(entry[0], modifiers)]
+        # A later architecture's entry wins a tie.
+        return max(reversed(fitting), key=lambda entry: len(entry[0]))[1] if fitting else ""
 
 
 class Opcodes:
