@@ -8,11 +8,13 @@ import subprocess
 import sys
 
 import pytest
+from google.protobuf import json_format
 
 import stalltree
 from helpers import EXAMPLES, SAMPLES, TRANSPOSE, launches
 from shared_backends import shared_backends  # noqa: F401
 
+CASES = EXAMPLES / "sparse-cases.jsonl"
 COMMAND = [sys.executable, "-m", "stalltree"]
 STARTS = {
     "svg": b"<?xml",
@@ -91,6 +93,21 @@ def test_bad_input_gets_one_message_and_leaves_the_output_alone(content, flags, 
     assert message in result.err
     assert {path.name for path in tmp_path.iterdir()} == {"input", "tree.svg"}
     assert (tmp_path / "tree.svg").read_text() == "the last tree"
+
+
+@pytest.mark.parametrize(
+    ("flags", "status"),
+    [("", 0), ("--fail-above 21", 0), ("--fail-above 19", 3), ("--fail-above 19.5%", 3), ("--fail-above 0", 3)],
+)
+def test_the_gates_percentage_becomes_the_exit_status(flags, status, cli, write):
+    before, after = (write(f"{time}.csv", launches({"gpu__time_duration.sum": time})) for time in (10, 12))  # +20%
+    assert cli("diff", before, after, *flags.split()).status == status
+
+
+def test_attention_flags_reach_the_reader_by_their_names(cli):
+    flags = "--head-dim", 64, "--kv-heads", 2, "--dtype", "fp8"
+    request = stalltree.Local().read(CASES, assume={"head_dim": 64, "kv_heads": 2, "dtype": "fp8"})
+    assert json_format.Parse(cli("facts", CASES, *flags).out, type(request)()) == request != stalltree.read(CASES)
 
 
 def test_an_input_is_never_overwritten(cli, write):

@@ -3,6 +3,7 @@
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import grpc
 import pytest
@@ -13,6 +14,8 @@ import stalltree
 from helpers import HERE, TRANSPOSE
 from serving import Server, Stalled, until
 from stalltree.rpc import limits
+from stalltree.rpc.call import CallError
+from stalltree.rpc.call_slots import CallSlots
 from stalltree.rpc.fair_scheduler import FairScheduler
 from stalltree.v1 import DiagnoseRequest, DiagnoseStreamRequest
 from stalltree.v1.service_pb2_grpc import DiagnosisServiceStub
@@ -172,3 +175,49 @@ def test_connections_get_equal_time_slices_however_many_calls_each_has():
     for name, ticket in granted:
         scheduler.release(name, ticket)
     assert "".join(name for name, _ in granted) == "abcdeabcdabcd"
+
+
+def test_four_connections_work_at_once_and_a_waiting_call_can_leave():
+    scheduler = FairScheduler()
+    tickets = {name: scheduler.request(name) for name in "abcdef"}
+    assert [name for name, ticket in tickets.items() if ticket.done()] == list("abcd")
+    for name in "ea":
+        scheduler.release(name, tickets[name])
+    assert (tickets["e"].done(), tickets["f"].done()) == (False, True)
+
+
+class OpenCall:
+    """`a` is a busy call of connection a, and `a5` a call that has idled since second 5."""
+
+    def __init__(self, text):
+        self.connection, self.idle_since, self.is_ended = text[0], float(text[1:] or 0) or None, False
+
+    def end(self, _):
+        self.is_ended = True
+
+
+@pytest.mark.parametrize(
+    ("open_calls", "newcomer", "evicted"),
+    [
+        ("a a", "b", 1),  # a would still hold 1, as b would. The newest call goes.
+        ("a a b", "b", None),  # a would hold 1, and b 2.
+        ("a b", "c", None),
+        ("a a", "a", None),
+        ("a5 a3 a", "a", 1),  # The longest idle.
+        ("a5 b", "b", 0),  # An idle call gives way to a connection that holds as many...
+        ("a5 b b", "b", None),  # ...but not to a connection that holds more.
+        ("a1 b b7 b", "c", 2),  # The number of calls counts before the idle time.
+        ("a1 b b b", "c", 3),
+    ],
+)
+def test_which_call_loses_its_slot(open_calls, newcomer, evicted):
+    calls = [OpenCall(text) for text in open_calls.split()]
+    slots = CallSlots(len(calls))
+    with ExitStack() as stack:
+        for call in calls:
+            stack.enter_context(slots.taken_by(call))
+        with pytest.raises(CallError, match="try again") if evicted is None else ExitStack():
+            stack.enter_context(slots.taken_by(OpenCall(newcomer)))
+        assert len(slots.calls()) == len(calls)
+    assert [call.is_ended for call in calls] == [index == evicted for index in range(len(calls))]
+    assert slots.calls() == []

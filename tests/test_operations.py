@@ -37,7 +37,7 @@ def steady_calls(address, clients=4):
 
     def call():
         with stalltree.Client(address) as client:
-            while not done.wait(0.005):
+            while not done.wait(0.02):
                 answers.append(client.diagnose(REQUEST))
 
     with ThreadPoolExecutor(clients) as pool:

@@ -1,6 +1,8 @@
 """Holds the port, keeps the workers alive, and passes each revision of the rules on to them."""
 
+import gc
 import multiprocessing
+import os
 import signal
 import time
 from contextlib import suppress
@@ -18,6 +20,7 @@ from stalltree.signals import ENDING_SIGNALS, blocked_for_children
 
 _TICK_SECONDS = 0.05
 _WATCH_SECONDS = 0.4
+_WORKER_GC_THRESHOLD = 10_000  # At Python's default of 700, collections take a noticeable part of each call.
 
 
 @dataclass
@@ -39,10 +42,13 @@ def _work(settings: Settings, pipe: Connection) -> None:
     for number in (signal.SIGINT, signal.SIGHUP):  # The supervisor handles these.
         signal.signal(number, signal.SIG_IGN)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, ENDING_SIGNALS)
+    gc.set_threshold(_WORKER_GC_THRESHOLD)
     from stalltree.rpc.worker import work
 
+    gc.freeze()  # The modules stay for good, so no collection needs to search them.
     with writing_log():
         work(settings, pipe)
+    os._exit(0)  # Freeing every object would only delay the stop.
 
 
 class _Supervisor:

@@ -29,15 +29,12 @@ from stalltree.rpc.servicer import SERVICE, Servicer
 from stalltree.rpc.settings import Settings
 
 _POLL_SECONDS = 0.2
-# At the default of 700 new objects, collections take a noticeable part of each call.
-_GC_THRESHOLD = 10_000
 
 
 def work(settings: Settings, supervisor: Connection) -> None:
     stopping = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: stopping.set())
     _allow_all_descriptors()
-    gc.set_threshold(_GC_THRESHOLD)
     outcomes: deque[Outcome] = deque(maxlen=100_000 if settings.metrics else 0)
     files, error = supervisor.recv()
     servicer, guard = Servicer(_engine(files), error), Guard(settings.token, settings.idle_seconds, outcomes.append)
