@@ -66,7 +66,7 @@ def test_lingering_connections_do_not_keep_a_server_from_its_port():
 
 def test_a_client_waits_for_a_server_that_starts_late(free_port, monkeypatch):
     # With these pauses the five attempts would be spent at once, if the wait used them up.
-    hasty = client_module._OPTIONS["grpc.service_config"].replace('"0.2s"', '"0.001s"')
+    hasty = client_module._OPTIONS["grpc.service_config"].replace('"0.2s"', '"0.004s"')
     monkeypatch.setitem(client_module._OPTIONS, "grpc.service_config", hasty)
     with stalltree.Client(address := f"127.0.0.1:{free_port}", timeout=60) as client, ThreadPoolExecutor() as pool:
         answer = pool.submit(client.diagnose, REQUEST)

@@ -9,6 +9,7 @@ import statistics
 import subprocess
 import sys
 import threading
+import time
 import tracemalloc
 import urllib.request
 import weakref
@@ -194,6 +195,11 @@ def test_two_replicas_behind_nginx_with_one_killed(write, tmp_path):
                     for pid in (one.process.pid, *one.workers):
                         os.kill(pid, signal.SIGKILL)
                     more_than(answers, 100)
+                two.stop()
+                started = time.monotonic()
+                with stalltree.Client(front, timeout=1) as client, pytest.raises(stalltree.StalltreeError) as raised:
+                    client.diagnose(REQUEST)
+                assert ("no replica answers" in str(raised.value), time.monotonic() - started >= 1) == (True, True)
             finally:
                 nginx.terminate()
     wanted = HERE.diagnose(REQUEST)

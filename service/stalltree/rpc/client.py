@@ -106,7 +106,7 @@ class Client(Backend, AbstractContextManager["Client"]):
     def diagnose(self, request: DiagnoseRequest) -> DiagnoseResponse:
         """A large request is streamed, and gives the same answer."""
         if len(request.subjects) > _BATCH_SUBJECTS or request.ByteSize() > _BATCH_BYTES:
-            return self._with_revision_notice(self._call(self._stream_with_resend, request))
+            return self._with_revision_notice(self._call(self._stream, request))
         return self._with_revision_notice(self._call(self._stub.Diagnose, request))
 
     def diff(self, before: DiagnoseRequest, after: DiagnoseRequest, *, fail_above: float | None = None) -> DiffResponse:
@@ -142,16 +142,6 @@ class Client(Backend, AbstractContextManager["Client"]):
             answer.notices.add(code="other_rules", message=f"The input was {revisions}. {why}")
         return answer
 
-    def _stream_with_resend(self, request: DiagnoseRequest, timeout: float, **options: Any) -> DiagnoseResponse:
-        """gRPC retries no stream after its first reply, so a stream that breaks off is sent a second time."""
-        deadline = time.monotonic() + timeout
-        try:
-            return self._stream(request, timeout=timeout, **options)
-        except grpc.RpcError as error:
-            if error.code() != grpc.StatusCode.UNAVAILABLE:
-                raise
-        return self._stream(request, timeout=deadline - time.monotonic(), **options)
-
     def _stream(self, request: DiagnoseRequest, **options: Any) -> DiagnoseResponse:
         response = DiagnoseResponse()
         replies = self._stub.DiagnoseStream(_batches(request), **options)
@@ -167,8 +157,15 @@ class Client(Backend, AbstractContextManager["Client"]):
         return response
 
     def _call(self, method: Callable[..., T], request: object) -> T:
+        deadline = time.monotonic() + self._timeout
         try:
-            return method(request, timeout=self._timeout, metadata=self._metadata)
+            try:
+                return method(request, timeout=self._timeout, metadata=self._metadata)
+            except grpc.RpcError as error:
+                if error.code() != grpc.StatusCode.UNAVAILABLE:
+                    raise
+            # gRPC retries no call whose reply has begun, such as a stream that broke off or a proxy's error page.
+            return method(request, timeout=deadline - time.monotonic(), metadata=self._metadata)
         except grpc.RpcError as error:
             # A call that waited in vain for a connection is told only of its deadline.
             if error.code() == grpc.StatusCode.DEADLINE_EXCEEDED and (cause := self.why_unreachable()):
