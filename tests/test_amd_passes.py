@@ -240,3 +240,23 @@ def test_one_kernel_shows_the_width_of_all_waves(waves, found, write):
 def test_advice_follows_the_width_of_a_wave(write):
     diagnosis = with_counters(write, WAITS, TILE._replace(block=48), {"Name": "gfx1100", "Wave_Front_Size": 32})
     assert "fills only 75% of its waves' lanes. Use a multiple of 32." in diagnosis.findings[0].message
+
+
+@pytest.mark.parametrize(("with_cycles", "ns"), [((), 100), ((0,), 100), ((1,), 110), ((1, 2), 110)])
+def test_the_time_is_that_of_the_first_pass_that_counts_cycles(with_cycles, ns, folder):
+    counters = [{name: 1} for name in ("SQ_WAIT_ANY", "SQ_WAIT_INST_ANY", "SQ_ACTIVE_INST_ANY")]
+    for number in with_cycles:
+        counters[number]["GRBM_GUI_ACTIVE"] = 1000
+    rows = [rows_of_pass([Launch("k", 100 + 10 * number)], each, number) for number, each in enumerate(counters)]
+    assert timed(folder(amd.pass_folders(rows))) == [(1, ns)]
+
+
+def test_rotating_counters_come_from_the_launch_nearest_in_duration(write):
+    counted = {100: {"SQ_WAIT_ANY": 1}, 130: {"SQ_WAIT_INST_ANY": 2}, 140: {"SQ_WAIT_ANY": 3}}
+    rows = [
+        row._replace(id=ns, start=row.start + 1000 * ns)
+        for ns, counters in counted.items()
+        for row in rows_of_pass([Launch("k", ns)], counters)
+    ]
+    (subject,) = HERE.read(write("1_counter_collection.csv", long_table(rows))).subjects
+    assert (subject.duration_ns, subject.metrics["wave.issue"], subject.metrics["wave.dependency"]) == (130, 2, 3)

@@ -1,5 +1,7 @@
 """Which of ncu's launches are alike, and what else its logs and pages can hold."""
 
+import re
+
 import pytest
 from pytest import approx
 
@@ -132,3 +134,54 @@ def test_a_few_chosen_metrics_give_the_root_and_the_occupancy(name, value, write
     counters = {f"smsp__issue_active.avg.{name}": value, "sm__warps_active.avg.pct_of_peak_sustained_active": 12.5}
     diagnosis = first(write("a", report((10**6, counters))))
     assert (diagnosis.tree.value, figures(diagnosis)["warps.achieved"]) == (0.75, 8)
+
+
+@pytest.mark.parametrize(("cells", "counts"), [(18, [2]), (17, [1])])
+def test_a_wide_row_needs_nine_tenths_of_its_cells(cells, counts, write):
+    header = ["ID", "Kernel Name", "gpu__time_duration.sum [ns]", *(f"other_{n}" for n in range(17))]
+    request = HERE.read(write("a.csv", as_csv([header, [0, "k", *[5] * (cells - 2)], [1, "k", *[5] * 18]])))
+    assert ([subject.count for subject in request.subjects], bool(said(request, "corrupt"))) == (counts, cells == 17)
+
+
+def test_the_sizes_beside_a_launchs_name(write):
+    header = ["ID", "Kernel Name", "Block Size", "Grid Size", "CC", "gpu__time_duration.sum [ns]"]
+    facts = (
+        HERE.read(write("a.csv", as_csv([header, [0, "k", "(32, 4, 2)", "(7, 5, 3)", "8.6", 9]]))).subjects[0].metrics
+    )
+    assert [facts[f"launch.block{side}"] for side in ("", "_x", "_y")] == [32 * 4 * 2, 32, 4]
+    assert [facts[f"launch.grid{side}"] for side in ("", "_x", "_y")] == [7 * 5 * 3, 7, 5]
+    assert (facts["cc.major"], facts["cc.minor"]) == (8, 6)
+
+
+# The details page's labels: the fact, the label, its unit, and what 50 of that unit are in the fact's unit.
+LABELS = """
+    clock|SM Frequency|Mhz|50e6   dram.clock|DRAM Frequency|Ghz|50e9   dram.clock|Memory Frequency|Ghz|50e9
+    cycles|Elapsed Cycles|cycle|50   sm.cycles|SM Active Cycles|cycle|50   device.sms|# SMs|SM|50
+    launch.waves|Waves Per SM||50   launch.registers|Registers Per Thread|register/thread|50
+    launch.shared_static|Static Shared Memory Per Block|Kbyte/block|50e3
+    launch.shared_dynamic|Dynamic Shared Memory Per Block|byte/block|50
+    launch.shared_driver|Driver Shared Memory Per Block|byte/block|50
+    limit.registers|Block Limit Registers|block|50   limit.shared|Block Limit Shared Mem|block|50
+    limit.warps|Block Limit Warps|block|50   limit.blocks|Block Limit SM|block|50
+    limit.barriers|Block Limit Barriers|block|50   warps.theoretical|Theoretical Active Warps per SM|warp|50
+    warps.achieved|Achieved Active Warps Per SM|warp|50   occupancy.reported|Achieved Occupancy|%|0.5
+    ipc|Executed Ipc Active|inst/cycle|50   ipc.issued|Issued Ipc Active|inst/cycle|50
+    issue.active|One or More Eligible|%|0.5   issue.per_cycle|Issued Warp Per Scheduler||50
+    instructions|Executed Instructions|inst|50   threads.live|Avg. Not Predicated Off Threads Per Warp||50
+    branches.uniform|Branch Efficiency|%|0.5   sm.busy|Compute (SM) Throughput|%|0.5
+    issue.reported|SM: Issue Active|%|0.5   pipe.alu|SM: Pipe Alu Cycles Active|%|0.5
+    pipe.fma|SM: Pipe Fma Cycles Active|%|0.5   pipe.fp64|SM: Pipe Fp64 Cycles Active|%|0.5
+    pipe.xu|SM: Inst Executed Pipe Xu|%|0.5   pipe.lsu|SM: Inst Executed Pipe Lsu|%|0.5
+    pipe.tensor|SM: Pipe Tensor Cycles Active|%|0.5   dram.busy|DRAM Throughput|%|0.5
+    l2.busy|L2 Cache Throughput|%|0.5   l1.busy_active|L1/TEX Cache Throughput|%|0.5
+    l1.data_busy|L1: Data Pipe Lsu Wavefronts|%|0.5   memory.busy|Memory Throughput|%|0.5
+    l1.hit_rate|L1/TEX Hit Rate|%|0.5   l2.hit_rate|L2 Hit Rate|%|0.5   l2.compression|L2 Compression Success Rate|%|0.5
+"""
+
+
+def test_the_labels_of_the_details_page(write):
+    rows = [entry.split("|") for entry in re.split(r"\s{2,}", LABELS.strip())]
+    table = [[id, f"k{id}", "9.0", label, unit, 50] for id, (_, label, unit, _) in enumerate(rows)]
+    subjects = HERE.read(write("a.csv", as_csv([HEADER, *table]))).subjects
+    found = [(fact, subject.metrics.get(fact)) for subject, (fact, *_) in zip(subjects, rows, strict=True)]
+    assert found == [(fact, float(value)) for fact, _, _, value in rows]

@@ -24,9 +24,11 @@ from compiled import (
     sections,
 )
 from stalltree.readers.nvidia.sass.blame import blame
+from stalltree.readers.nvidia.sass.cubins import _function_that_ran
 from stalltree.readers.nvidia.sass.decoded_kernel import DecodedKernel
 from stalltree.readers.nvidia.sass.dependences import indices_in
 from stalltree.readers.nvidia.sass.listing import Frame, Instruction, Listing
+from stalltree.readers.nvidia.sass.nvdisasm import Function
 from stalltree.readers.nvidia.sass.opcodes import Opcodes
 from stalltree.readers.nvidia.sass.stage import describe
 from stalltree.v1 import Subject
@@ -409,3 +411,19 @@ def test_a_wait_for_the_last_register_of_a_multicast_load_goes_to_that_load():
     code.instructions[1].counters[LONG] = 50
     counters, traced, _ = blame(decoded(code, 90))
     assert ([each.get(LONG, 0) for each in counters], traced) == ([50, 0, 0], 1)
+
+
+@pytest.mark.parametrize(("counted", "is_told"), [(1020, True), (1021, False)])
+def test_a_binary_is_taken_for_the_one_that_ran_within_two_percent(counted, is_told):
+    """20 of 1,020 instructions are 1.96%, and 21 of 1,021 are 2.06%."""
+    code = Listing([Instruction(0, "", {"instructions": 1000})], 0, opcode_counts={"FADD.FTZ": counted})
+    candidates = [Function({0: "FMUL R0, R0, R0"}), Function({0: "@P0 FADD R0, R0, R0"})]
+    assert _function_that_ran(code, candidates) is (candidates[1] if is_told else None)
+
+
+@pytest.mark.parametrize(("lines", "site"), [(2, "k.cu:9"), (3, "w.cuh:1")])
+def test_a_function_of_two_lines_in_another_file_is_a_wrapper(lines, site):
+    code = written(*[("NOP", 1)] * lines)
+    for number, instruction in enumerate(code.instructions, 1):
+        instruction.frames = [Frame("w.cuh", number), Frame("k.cu", 9)]
+    assert site in by_line(described(code), "instructions")
