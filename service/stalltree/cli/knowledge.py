@@ -25,8 +25,9 @@ def check(arguments: Namespace) -> None:
 
 
 def test(arguments: Namespace) -> int:
-    library = Library(snapshot(arguments.rules, arguments.hwconfigs))
-    library.check()
+    # A failure names its file by the path, which an editor can open.
+    library = Library(snapshot(arguments.rules, arguments.hwconfigs).named_by_path())
+    library.faults().raise_if_any()
     outcome, page = run_cases(Engine(library)), Page(*terminal())
     for failure in outcome.failures:
         page.line(str(failure))
@@ -70,7 +71,8 @@ def show_rule(arguments: Namespace) -> None:
             fields += [("explained by", ", ".join(rule.explained_by)), ("tried after", ", ".join(rule.tried_after))]
             fields += [("gain" if rule.role == "suggestion" else "value", rule.formula)]
             fields += [("sets", f"{setting.name} to {setting.to}") for setting in rule.settings]
-            entries.append((rule.role, kind, [*fields, ("say", rule.say), ("at", rule.origin)]))
+            fields += [("say", line) for line in rule.say.splitlines()]
+            entries.append((rule.role, kind, [*fields, ("at", rule.origin)]))
         for fact in (fact for fact in kind.facts if fact.name == name):
             fields = [("doc", fact.doc), ("unit", fact.unit), ("value", fact.formula)]
             if fact.HasField("assumption"):
