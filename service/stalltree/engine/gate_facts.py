@@ -8,6 +8,7 @@ from stalltree.knowledge.counters.catalogue import DURATION
 from stalltree.knowledge.language.scope import Scope, number_in
 
 _ENVIRONMENT = ("device", "gate.platform", "gate.devices")
+_OF_LAUNCHES = ("blocks", "count", "steady.launches", "steady_ns")
 _LEFT_OUT = ("gate.left_out", "gate.lead_in")
 
 
@@ -23,9 +24,9 @@ class Launches(NamedTuple):
     """The launches of one kernel at one size, within an op of a trace."""
 
     name: str
+    time_ns: float
     blocks: float | None
     launches: float | None
-    time_ns: float
     steady_launches: float | None
     steady_ns: float | None
 
@@ -103,7 +104,4 @@ def _spread(scope: Scope, deviation: str, median: str, fastest: str) -> Spread |
 def _kernels(scope: Scope) -> Iterator[Launches]:
     for site in scope.sites:
         if site["kind"] == "kernel" and (time := number_in(site, "total_ns")):
-            blocks, launches, steady_launches, steady_ns = (
-                number_in(site, name) for name in ("blocks", "count", "steady.launches", "steady_ns")
-            )
-            yield Launches(str(site["name"]), blocks, launches, time, steady_launches, steady_ns)
+            yield Launches(str(site["name"]), time, *(number_in(site, name) for name in _OF_LAUNCHES))

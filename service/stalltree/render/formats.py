@@ -7,8 +7,6 @@ from stalltree.v1 import DiagnoseResponse, DiffResponse
 
 FORMATS = ("text", "json", "dot", "md", "svg", "png", "html")
 
-_SUBJECTS_IN_MARKDOWN = 3
-
 Answer = DiagnoseResponse | DiffResponse
 
 
@@ -27,7 +25,19 @@ def pieces(answer: Answer, format: str, top: int | None) -> Iterable[bytes]:
         from stalltree.render.images import draw
 
         return [draw(_dot(answer, top), format)]
-    return [_document(answer, format, top).encode()]
+    if format == "html":
+        from stalltree.render.report.page import report
+
+        return [report(answer, top).encode()]
+    if format == "md":
+        from stalltree.render.markdown import markdown
+
+        return [markdown(answer, top).encode()]
+    if format == "text":
+        return [as_text(answer, top).encode()]
+    if format == "dot":
+        return [_dot(answer, top).encode()]
+    raise InputError(f"unknown format '{format}': choose from {', '.join(FORMATS)}")
 
 
 def as_text(answer: Answer, top: int | None, colour: bool = False, width: int = 120) -> str:
@@ -39,24 +49,6 @@ def as_text(answer: Answer, top: int | None, colour: bool = False, width: int = 
     else:
         text.write_diagnoses(page, answer, top)
     return str(page)
-
-
-def _document(answer: Answer, format: str, top: int | None) -> str:
-    if format == "text":
-        return as_text(answer, top)
-    if format == "dot":
-        return _dot(answer, top)
-    if format == "html":
-        from stalltree.render.report.page import report
-
-        return report(answer, top)
-    if format == "md":
-        from stalltree.render.markdown import diagnoses_markdown, diff_markdown
-
-        top = top or _SUBJECTS_IN_MARKDOWN
-        lines = diff_markdown(answer, top) if isinstance(answer, DiffResponse) else diagnoses_markdown(answer, top)
-        return "\n".join(lines).rstrip() + "\n"
-    raise InputError(f"unknown format '{format}': choose from {', '.join(FORMATS)}")
 
 
 def _dot(answer: Answer, top: int | None) -> str:

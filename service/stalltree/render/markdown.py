@@ -8,10 +8,16 @@ from stalltree.render import outline, words
 from stalltree.render.overview import overview
 from stalltree.v1 import DiagnoseResponse, Diagnosis, DiffResponse, Finding, Node, Notice, PlanStep
 
-_ROWS = 10
+_ROWS, _SUBJECTS_IN_FULL = 10, 3
 _NOTICES_SHOWN = 12
 # Markup, and what a forge turns into a link or a mention.
 _SPECIAL = re.compile(r"[\\`*_\[\]<>|&~$#!]|(?<=:)/(?=/)|(?<=www)\.")
+
+
+def markdown(answer: DiagnoseResponse | DiffResponse, top: int | None) -> str:
+    top = top or _SUBJECTS_IN_FULL
+    lines = _diff(answer, top) if isinstance(answer, DiffResponse) else _diagnoses(answer, top)
+    return "\n".join([*lines, _text(words.inputs_line(answer))]).rstrip() + "\n"
 
 
 def _text(text: str) -> str:
@@ -43,7 +49,7 @@ def _cell(text: str, width: int) -> str:
     return _text(shorten(text, width)) if "|" in text else _code(text, width)
 
 
-def diagnoses_markdown(response: DiagnoseResponse, top: int) -> Iterator[str]:
+def _diagnoses(response: DiagnoseResponse, top: int) -> Iterator[str]:
     diagnoses, several = response.diagnoses, response.HasField("summary")
     notices = outline.merged_notices(response.notices, diagnoses)
     if several:
@@ -67,7 +73,6 @@ def diagnoses_markdown(response: DiagnoseResponse, top: int) -> Iterator[str]:
     for diagnosis in outline.in_full(diagnoses, top):
         yield from _diagnosis(diagnosis, "###" if several else "##", "" if several else words.caution(notices))
     yield from _notices(notices)
-    yield from _paragraphs(words.inputs_line(response))
 
 
 def _paragraphs(*texts: str) -> Iterator[str]:
@@ -131,7 +136,7 @@ def _notices(notices: Sequence[Notice]) -> Iterator[str]:
         yield from (f"> {_text(words.notice_text(notice))}", "")
 
 
-def diff_markdown(response: DiffResponse, top: int) -> Iterator[str]:
+def _diff(response: DiffResponse, top: int) -> Iterator[str]:
     yield from (f"## {_text(response.verdict)}", "")
     yield from _paragraphs(words.caution(response.notices))
     if response.gate.slowdowns:
@@ -158,4 +163,3 @@ def diff_markdown(response: DiffResponse, top: int) -> Iterator[str]:
             named = ", ".join(_code(words.unmatched(subject, 60)) for subject in subjects[:_ROWS])
             yield from (f"Only {side} ({len(subjects):,}): {named}", "")
     yield from _notices(response.notices)
-    yield from _paragraphs(words.inputs_line(response))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from stalltree.figures import brief_name, shorten
 from stalltree.render import outline
-from stalltree.v1 import Diagnosis, Node, Summary
+from stalltree.v1 import Diagnosis, Finding, Node, Summary
 
 _DEFAULT_TOP, _MAX_TOP = 3, 50
 _SUBJECTS_LISTED = 6
@@ -19,25 +19,19 @@ def subjects_opened(top: int | None) -> int:
 
 def overview(summary: Summary, diagnoses: Sequence[Diagnosis], top: int | None) -> Node:
     """Returns the pruned tree. The `top` costliest subjects show their largest shares even without a finding."""
-    members = [each.subject.id for each in outline.members(diagnoses)]
-    return _Pruner(summary, members, subjects_opened(top)).pruned()
+    members, root = [each.subject.id for each in outline.members(diagnoses)], summary.tree
+    return _Pruner(root, outline.major(summary.findings), members, top).above_subjects(root, _SUBJECTS_LISTED)
 
 
 class _Pruner:
-    def __init__(self, summary: Summary, members: Sequence[str], top: int) -> None:
-        self._root = summary.tree
+    def __init__(self, root: Node, findings: Sequence[Finding], members: Sequence[str], top: int | None) -> None:
+        self._root = root
         self._members = set(members)
-        self._opened = set(members[:top])
-        findings = outline.major(summary.findings)
+        self._opened = set(members[: subjects_opened(top)])
         self._finding_nodes = {finding.node for finding in findings}
-        self._keep = outline.paths_to(self._root, findings).union(
-            *(outline.path_to(self._root, id) for id in self._opened)
-        )
+        self._keep = outline.paths_to(root, findings).union(*(outline.path_to(root, id) for id in self._opened))
 
-    def pruned(self) -> Node:
-        return self._above_subjects(self._root, _SUBJECTS_LISTED)
-
-    def _above_subjects(self, node: Node, most: int) -> Node:
+    def above_subjects(self, node: Node, most: int) -> Node:
         if node.id in self._members:
             return self._inside_subject(node, is_open=node.id in self._opened)
         shown, untimed = self._bare(node), 0
@@ -49,7 +43,7 @@ class _Pruner:
             if child.subject_id and not child.part and child.id not in self._keep and len(shown.children) >= most:
                 untimed += 1
             else:
-                shown.children.append(self._above_subjects(child, _SHARES_LISTED))
+                shown.children.append(self.above_subjects(child, _SHARES_LISTED))
         if untimed:
             shown.children.add(id=f"{node.id}/untimed", label=f"{untimed:,} more without a time")
         if unlisted:

@@ -3,7 +3,7 @@
 import itertools
 from collections import UserString
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import pydot
 
@@ -27,22 +27,11 @@ _ADVICE = _NOTE | {"fillcolor": '"#fff3d6"', "color": '"#b07d00"'}
 _HEALTHY = _NOTE | {"fillcolor": '"#e2f5ec"', "color": f'"{labels.GREEN}"'}
 
 
-class _Placed(NamedTuple):
-    name: str
-    depth: int
-
-
-class Links(NamedTuple):
-    """The anchors that the boxes of a picture link to, in the HTML report."""
-
-    nodes: Mapping[str, str] = {}  # By a node's id.
-    findings: Mapping[str, str] = {}  # By a finding's rule.
-
-
 class Picture:
     """Nodes get generated names, so that no text from the input is ever an identifier."""
 
-    def __init__(self, heading: str = "", footer: str = "", links: Links | None = None) -> None:
+    def __init__(self, heading: str = "", footer: str = "", links: Mapping[tuple[str, str], str] = {}) -> None:
+        """In the HTML report, `links` has the anchors of the boxes, by ("node", id) and by ("finding", rule)."""
         # An opaque background keeps it readable on a dark page.
         layout = {"bgcolor": "white", "pad": "0.15"}
         layout |= {"rankdir": "LR", "splines": "polyline", "nodesep": "0.12", "ranksep": "0.4"}
@@ -54,7 +43,7 @@ class Picture:
         self._dot.set_graph_defaults(**_GRAPH)
         self._dot.set_node_defaults(**_BOX)
         self._dot.set_edge_defaults(**_EDGE)
-        self._links = links or Links()
+        self._links = links
         self._numbers = itertools.count()
         if footer:
             self.box(footer, style={"shape": "plain", "style": "solid", "tooltip": '" "'})
@@ -67,38 +56,28 @@ class Picture:
         return name
 
     def advice(self, mark: str, finding: Finding, parent: str, *, span: int = 1, marked: bool = False) -> str:
-        stress = _MARKED if marked else {}
-        style = stress | _HEALTHY if finding.healthy else _ADVICE | stress
-        link = self._links.findings.get(finding.rule, "")
-        style |= {"tooltip": labels.tooltip(finding.title)} | _leading_to(link)
-        return self.box(
-            labels.finding_label(mark, finding, linked=bool(link)), parent, style, stress | {"minlen": str(span)}
-        )
+        stress, link = _MARKED if marked else {}, self._links.get(("finding", finding.rule), "")
+        style = (stress | _HEALTHY if finding.healthy else _ADVICE | stress) | _hover_and_link(finding.title, link)
+        label = labels.finding_label(mark, finding, linked=bool(link))
+        return self.box(label, parent, style, stress | {"minlen": str(span)})
 
     def tree(self, root: Node, findings: Sequence[Finding], size: labels.Size) -> None:
         """Draws every node of the tree, and the findings in their order in the last column."""
         marked = outline.path_to_first(root, findings)
-        placed: dict[str, _Placed] = {}
-
-        def draw(node: Node, parent: Node | None, depth: int) -> None:
-            stress = _MARKED if node.id in marked else {}
-            link = self._links.nodes.get(node.id, "")
+        names: dict[str, str] = {}
+        depths: dict[str, int] = {}
+        for depth, node, parent in outline.walk(root):
+            stress, link = _MARKED if node.id in marked else {}, self._links.get(("node", node.id), "")
             label = labels.node_label(node, parent, size, marked=bool(stress), linked=bool(link))
-            style = (
-                stress | {"tooltip": labels.tooltip(node.label if link else node.formula or " ")} | _leading_to(link)
-            )
+            style = stress | _hover_and_link(node.label if link else node.formula or " ", link)
             # A solid line leads to a share of the parent, and a dashed one to a figure about it.
             edge = stress if node.part else stress | {"style": "dashed"}
-            placed[node.id] = _Placed(self.box(label, placed[parent.id].name if parent else "", style, edge), depth)
-            for child in node.children:
-                draw(child, node, depth + 1)
-
-        draw(root, None, 0)
-        parents = [placed.get(finding.node, placed[root.id]) for finding in findings]
-        last = max([box.depth for box in placed.values()] + [parent.depth + 1 for parent in parents])
+            names[node.id], depths[node.id] = self.box(label, names[parent.id] if parent else "", style, edge), depth
+        parents = [finding.node if finding.node in names else root.id for finding in findings]
+        last = max([*depths.values(), *(depths[id] + 1 for id in parents)])
         advice = [
-            self.advice(f"{rank}.", finding, parent.name, span=last - parent.depth, marked=rank == 1)
-            for rank, (finding, parent) in enumerate(zip(findings, parents, strict=True), 1)
+            self.advice(f"{rank}.", finding, names[id], span=last - depths[id], marked=rank == 1)
+            for rank, (finding, id) in enumerate(zip(findings, parents, strict=True), 1)
         ]
         self._keep_in_order(advice)
 
@@ -113,5 +92,5 @@ class Picture:
             self._dot.add_subgraph(column)
 
 
-def _leading_to(anchor: str) -> dict[str, str]:
-    return {"href": f'"#{anchor}"'} if anchor else {}
+def _hover_and_link(tooltip: str, anchor: str) -> dict[str, str]:
+    return {"tooltip": labels.tooltip(tooltip)} | ({"href": f'"#{anchor}"'} if anchor else {})

@@ -12,7 +12,7 @@ from stalltree.v1 import DiffRequest, Notice
 def other_conditions(runs: RunPair) -> Iterator[str]:
     """Yields warnings that do not stop a gate: other clocks, missing counters, and time that is not compared."""
     pairs, tolerances, reported = runs.pairs_or_costliest, runs.tolerances, set()
-    least_ns = tolerances.clock_share * max(pair.before.diagnosis.time_ns for pair in pairs)
+    least_ns = tolerances["diff.clock_share"] * max(pair.before.diagnosis.time_ns for pair in pairs)
     for old, new in pairs:
         for label in {**old.blind_spots, **new.blind_spots}:
             yield f"Not compared: {label}."
@@ -22,7 +22,7 @@ def other_conditions(runs: RunPair) -> Iterator[str]:
         new_conditions = {condition.fact: condition for condition in new.diagnosis.must_match}
         for was in old.diagnosis.must_match if old.diagnosis.time_ns >= least_ns else ():
             now = new_conditions.get(was.fact, was)
-            differs = was.text != now.text or abs(was.value - now.value) > tolerances.noise * abs(was.value)
+            differs = was.text != now.text or abs(was.value - now.value) > tolerances["diff.noise"] * abs(was.value)
             if differs and was.fact not in reported:
                 reported.add(was.fact)
                 yield _changed(was.label, was.text or was.value, now.text or now.value, was.unit)

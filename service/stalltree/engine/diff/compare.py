@@ -17,7 +17,7 @@ def compare(request: DiffRequest, old: Hierarchy, new: Hierarchy) -> DiffRespons
     in_both = {analysis for pair in runs.pairs for analysis in pair}
     comparisons = [comparison_of(pair, runs) for pair in runs.pairs]
     response = DiffResponse(
-        comparisons=sorted(comparisons, key=lambda each: -_interest(each, runs.tolerances.noise)),
+        comparisons=sorted(comparisons, key=lambda each: -_interest(each, runs.tolerances["diff.noise"])),
         only_before=[before.reference(analysis) for analysis in old.by_cost if analysis not in in_both],
         only_after=[after.reference(analysis) for analysis in new.by_cost if analysis not in in_both],
     )

@@ -18,7 +18,7 @@ class Growth:
 
     def __init__(self, response: DiffResponse, runs: RunPair) -> None:
         self._response, self._runs, self._tolerances, after = response, runs, runs.tolerances, runs.after
-        self._least_ns = runs.tolerances.least_share * max(map(after.time_of, after.hierarchy.by_cost))
+        self._least_ns = runs.tolerances["gate.least_share"] * max(map(after.time_of, after.hierarchy.by_cost))
         self.slowdowns: list[str] = []
         self.inconclusive: list[str] = []
         self.within_spread: list[str] = []
@@ -28,7 +28,7 @@ class Growth:
         # A time per step does not depend on the length of the profile.
         unstepped = [pair for pair in timed if not after.is_in_period(pair.after)]
         fewer = [pair for pair in unstepped if pair.after.count < pair.before.count and not self._is_rebatched(pair)]
-        if len(fewer) > len(unstepped) * runs.tolerances.majority:
+        if len(fewer) > len(unstepped) * runs.tolerances["gate.majority"]:
             # The second profile may only be shorter, which must not hide slower launches.
             self.slowdowns += self._slower_launches(fewer)
         # Lost records and a longer profile change totals and gaps, but not how long each launch takes.
@@ -78,7 +78,7 @@ class Growth:
         tolerances, (before, after) = self._tolerances, self._runs.both
         added_ns = change.now.time_ns - change.was.time_ns
         is_small = added_ns <= (tolerances.allowed - 1) * after.total_ns
-        is_tiny = added_ns < tolerances.least_share * after.total_ns
+        is_tiny = added_ns < tolerances["gate.least_share"] * after.total_ns
         # A fix that speeds up the run can cost one op a little, as more loader workers slow the copies.
         has_run_gained = after.has_run_subject and after.total_ns * tolerances.allowed < before.total_ns
         if not change.exceeds_gate() or (has_run_gained and is_small):
@@ -126,7 +126,7 @@ class Growth:
         old, new = pair
         was, now = ((each.size or each.gate.computed or 0) * each.count for each in pair)
         is_recut = (old.size, old.gate.computed) != (new.size, new.gate.computed) and old.count != new.count
-        return is_recut and was > 0 and math.isclose(was, now, rel_tol=self._tolerances.same_work)
+        return is_recut and was > 0 and math.isclose(was, now, rel_tol=self._tolerances["gate.same_work"])
 
 
 def _mean_launch(analysis: Analysis) -> Timing:

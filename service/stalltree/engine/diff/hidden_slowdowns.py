@@ -48,7 +48,7 @@ def _slower_ranks(pair: Pair, runs: RunPair) -> Iterator[str]:
     if old.gate.in_lockstep and new.gate.in_lockstep:
         return
     old_times = {rank.name: _rank_time(rank, old, runs.before) for rank in old.gate.ranks}
-    noise_ns = runs.tolerances.usual_deviations * timing_of(old, runs.before).deviation_ns
+    noise_ns = runs.tolerances["gate.usual_deviations"] * timing_of(old, runs.before).deviation_ns
     for rank in new.gate.ranks:
         was, now = old_times.get(rank.name), _rank_time(rank, new, runs.after)
         is_exempt = old.name == new.name == rank.name or rank.name in runs.excluded
@@ -69,7 +69,7 @@ def _grown_left_out(pair: Pair, runs: RunPair) -> Iterator[str]:
     left_out_ns, grown_ns = sum(max(0.0, float(each.value)) for each in was.values()), sum(growths.values())
     steps = period.times if (period := pair.before.period(runs.before.per)) else 1
     whole_before, whole_after = left_out_ns + steps * old_ns, left_out_ns + steps * new_ns + grown_ns
-    noise_ns = runs.tolerances.left_out_noise * (old_ns if steps > 1 else min(old_ns, left_out_ns))
+    noise_ns = runs.tolerances["gate.left_out_noise"] * (old_ns if steps > 1 else min(old_ns, left_out_ns))
     if grown_ns > noise_ns and whole_after > whole_before * runs.tolerances.allowed:
         label = max(growths, key=growths.__getitem__)
         yield f"Time that is not compared has grown by {figure(grown_ns, 'ns')}: {label}."

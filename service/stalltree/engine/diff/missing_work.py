@@ -19,7 +19,7 @@ class MissingWork:
         self._per = before.per if before.is_per_step else ""
         kernels = (each for each in before.hierarchy.members if not each.is_run and not each.gate.is_overhead)
         times = (sum(work.time_ns for work in work_of(each, before)) for each in kernels)
-        self._least_ns = runs.tolerances.least_share * max(times, default=0.0)
+        self._least_ns = runs.tolerances["gate.least_share"] * max(times, default=0.0)
 
     def doubts(self) -> Iterator[str]:
         changes = self._changes
@@ -31,7 +31,7 @@ class MissingWork:
             names = listed([each.name for each in _costliest_first(changes.less_work)], _NAMED)
             yield f"The second run gives less work to {names}. {_IF_MEANT}"
         # Tuning shrinks one kernel's grid, whereas a smaller batch shrinks most grids.
-        if _time(changes.smaller_grids) > _time(changes.shared) * self._tolerances.majority:
+        if _time(changes.smaller_grids) > _time(changes.shared) * self._tolerances["gate.majority"]:
             yield (
                 f"{_grids(changes.smaller_grids)} Most of the time is in kernels whose grids shrank, "
                 f"as with a smaller batch. {_IF_MEANT}"
@@ -42,7 +42,7 @@ class MissingWork:
         differing = [
             each
             for each in self._changes.other_grids
-            if not math.isclose(each.before, each.after, rel_tol=self._tolerances.same_work)
+            if not math.isclose(each.before, each.after, rel_tol=self._tolerances["gate.same_work"])
         ]
         return _grids(differing) if self._matters(differing) else ""
 
@@ -54,32 +54,32 @@ class MissingWork:
     def is_longer_profile(self) -> bool:
         """Tells whether most kernels of a loop have more launches, as in a longer profile."""
         shared = self._changes.shared
-        is_a_loop = sum(each.launches for each in shared) >= self._tolerances.loop_launches
+        is_a_loop = sum(each.launches for each in shared) >= self._tolerances["gate.loop_launches"]
         return is_a_loop and self._are_most([each for each in shared if each.launch_factor > self._tolerances.allowed])
 
     def is_all_replaced(self) -> bool:
         """Tells whether the kernels of the second run can be the first run's kernels, all fused or renamed."""
         was, now, tolerances = self._changes.before, self._changes.after, self._tolerances
         if (old_flops := self._flops(was)) and (new_flops := self._flops(now)):
-            return 1 - tolerances.same_work <= new_flops / old_flops < 1 / tolerances.replacing_all
+            return 1 - tolerances["gate.same_work"] <= new_flops / old_flops < 1 / tolerances["gate.replacing_all"]
         old_grids, new_grids = (Counter((each.grid, each.launches) for each in own) for own in (was, now))
         old_count, new_count = (sum(each.launches or 1 for each in own) for own in (was, now))
         is_fused = len(now) < len(was) and new_count < old_count
-        return (is_fused or old_grids == new_grids) and _time(now) > tolerances.replacing_all * _time(was)
+        return (is_fused or old_grids == new_grids) and _time(now) > tolerances["gate.replacing_all"] * _time(was)
 
     def _flops(self, works: Sequence[Work]) -> float:
         """Returns a run's FLOPs, or 0 if the kernels whose FLOPs are known leave out much of its time."""
         known = [each for each in works if each.computed]
-        is_covered = _time(known) >= (1 - self._tolerances.same_work) * _time(works)
+        is_covered = _time(known) >= (1 - self._tolerances["gate.same_work"]) * _time(works)
         return sum((each.computed or 0) * (each.launches or 1) for each in known) if is_covered else 0.0
 
     def _is_unreplaced(self, gone: Sequence[Shortfall]) -> bool:
         changes, tolerances, gone_ns = self._changes, self._tolerances, _time(gone)
         if self._matters(gone) and self._is_shorter_profile():
             return True
-        if changes.new_ns >= tolerances.replacing * gone_ns:
+        if changes.new_ns >= tolerances["gate.replacing"] * gone_ns:
             return False
-        is_absorbed = changes.longer_ns >= tolerances.absorbing * gone_ns
+        is_absorbed = changes.longer_ns >= tolerances["gate.absorbing"] * gone_ns
         return (self._matters(gone) and not is_absorbed) or self._would_fail_with(gone_ns)
 
     def _would_fail_with(self, gone_ns: float) -> bool:
@@ -98,7 +98,7 @@ class MissingWork:
         return self._are_most([each for each in self._changes.shared if each.launch_factor < 1])
 
     def _are_most(self, kernels: Sequence[SharedKernel]) -> bool:
-        shared, majority = self._changes.shared, self._tolerances.majority
+        shared, majority = self._changes.shared, self._tolerances["gate.majority"]
         return len(kernels) > len(shared) * majority and _time(kernels) > _time(shared) * majority
 
     def _gone(self, shortfall: Shortfall) -> str:

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Collection, Iterable, Sequence
+from copy import deepcopy
 from typing import NamedTuple
 
 from stalltree.engine.analysis import STEP, Analysis
 from stalltree.engine.diff.pairing import Pair, paired
-from stalltree.engine.diff.tolerances import Tolerances, tolerances_of
+from stalltree.engine.diff.tolerances import Tolerances
 from stalltree.engine.summary.hierarchy import Hierarchy
 from stalltree.figures import MEASURED, weakest
 from stalltree.v1 import DiffRequest, SubjectRef
@@ -44,8 +45,7 @@ class TimedRun:
         return math.fsum(map(self.time_of, analyses))
 
     def reference(self, analysis: Analysis) -> SubjectRef:
-        reference = SubjectRef()
-        reference.CopyFrom(analysis.diagnosis.subject)
+        reference = deepcopy(analysis.diagnosis.subject)
         if analysis.is_timed:
             reference.time_ns, reference.time_basis = self.time_of(analysis), analysis.diagnosis.time_basis
         return reference
@@ -69,7 +69,7 @@ class RunPair(NamedTuple):
 
 
 def run_pair(request: DiffRequest, old: Hierarchy, new: Hierarchy) -> RunPair:
-    tolerances = tolerances_of(old.by_cost[0], request.fail_above if request.HasField("fail_above") else None)
+    tolerances = Tolerances(old.by_cost[0], request.fail_above if request.HasField("fail_above") else None)
     per = _shared_period([*_outermost_timed(old, old.tops), *_outermost_timed(new, new.tops)], tolerances)
     before, after = TimedRun(old, per), TimedRun(new, per)
     if not before.total_ns or not after.total_ns:
@@ -88,6 +88,6 @@ def _outermost_timed(hierarchy: Hierarchy, analyses: Sequence[Analysis]) -> list
 
 def _shared_period(analyses: Sequence[Analysis], tolerances: Tolerances) -> str:
     for period in analyses[0].periods if analyses else ():
-        if all(any(period.is_like(own, tolerances.alike) for own in each.periods) for each in analyses):
+        if all(any(period.is_like(own, tolerances["diff.alike"]) for own in each.periods) for each in analyses):
             return period.noun
     return ""

@@ -62,24 +62,24 @@ class TimingChange(NamedTuple):
         return self.now.time_ns > self.was.time_ns * self.tolerances.allowed
 
     def is_barely_over(self) -> bool:
-        return self.now.time_ns <= self.was.time_ns * (self.tolerances.allowed + self.tolerances.stray_share)
+        return self.now.time_ns <= self.was.time_ns * (self.tolerances.allowed + self.tolerances["gate.stray_share"])
 
     def is_significant(self) -> bool:
         """Tells by Student's t-test whether the time grew. A run with one sample borrows the other run's spread."""
         was, now, tolerances = self
-        samples = [min(each.samples, tolerances.most_samples) for each in (was, now)]
+        samples = [min(each.samples, tolerances["gate.most_samples"]) for each in (was, now)]
         if (freedom := sum(samples) - 2) < 1:
             return now.time_ns > was.time_ns
         deviations = [
-            own.deviation_ns if own.samples > 1 else tolerances.lone_sample * other.deviation_ns
+            own.deviation_ns if own.samples > 1 else tolerances["gate.lone_sample"] * other.deviation_ns
             for own, other in ((was, now), (now, was))
         ]
         error = math.hypot(*(each / math.sqrt(count) for each, count in zip(deviations, samples, strict=True)))
-        return now.time_ns - was.time_ns > _t_quantile(tolerances.sigmas, freedom) * error
+        return now.time_ns - was.time_ns > _t_quantile(tolerances["gate.sigmas"], freedom) * error
 
     def is_near(self) -> bool:
         """Tells whether the growth lies within the spread of the first run."""
-        return self.now.time_ns - self.was.time_ns <= self.tolerances.usual_deviations * self.was.deviation_ns
+        return self.now.time_ns - self.was.time_ns <= self.tolerances["gate.usual_deviations"] * self.was.deviation_ns
 
     def is_typical(self) -> bool:
         """Tells whether the median and the fastest sample both pass the gate, so that only outliers lift the mean."""

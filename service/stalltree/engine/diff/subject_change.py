@@ -17,8 +17,8 @@ from stalltree.v1 import BranchChange, Comparison, Finding, Timeline
 
 def comparison_of(pair: Pair, runs: RunPair) -> Comparison:
     before, after = runs.both
-    was, now = _open_findings(before.hierarchy, pair.before), _open_findings(after.hierarchy, pair.after)
-    old, new = _with_parts(before.hierarchy, pair.before), _with_parts(after.hierarchy, pair.after)
+    was, old = _open_findings(before.hierarchy, pair.before)
+    now, new = _open_findings(after.hierarchy, pair.after)
     undecided_before, undecided_after = _undecided_rules(old, new), _undecided_rules(new, old)
     result = Comparison(
         before=before.reference(pair.before),
@@ -64,7 +64,7 @@ def _both_lanes(pair: Pair) -> Timeline | None:
 
 
 def _compare_times(pair: Pair, result: Comparison, tolerances: Tolerances) -> None:
-    alike = ((a, b) for a in pair.before.periods for b in pair.after.periods if a.is_like(b, tolerances.alike))
+    alike = ((a, b) for a in pair.before.periods for b in pair.after.periods if a.is_like(b, tolerances["diff.alike"]))
     shared = next(((a, b) for a, b in alike if a.time_ns and b.time_ns), None)
     old, new = shared or (_one_repeat(pair.before), _one_repeat(pair.after))
     if shared:
@@ -73,7 +73,7 @@ def _compare_times(pair: Pair, result: Comparison, tolerances: Tolerances) -> No
     result.before_ns, result.after_ns, result.per = old.time_ns, new.time_ns, old.noun
     result.time_basis = weakest(each.diagnosis.time_basis for each in pair)
     result.speedup, result.unchanged = old.time_ns / new.time_ns, tolerances.is_unchanged(old.time_ns, new.time_ns)
-    result.branches.extend(_branch_changes(old, new, result.time_basis, tolerances.least_branch))
+    result.branches.extend(_branch_changes(old, new, result.time_basis, tolerances["diff.least_branch"]))
 
 
 def _verdict(result: Comparison, tolerances: Tolerances) -> str:
@@ -90,18 +90,11 @@ def _verdict(result: Comparison, tolerances: Tolerances) -> str:
     return verdict
 
 
-def _open_findings(run: Hierarchy, analysis: Analysis) -> dict[str, Finding]:
-    """Returns the findings worth acting on, by rule. A subject that holds all others gets the summary's findings."""
-    findings = rolled_up(run) if _is_whole(run, analysis) else analysis.diagnosis.findings
-    return {finding.rule: finding for finding in findings if not finding.minor and not finding.healthy}
-
-
-def _is_whole(run: Hierarchy, analysis: Analysis) -> bool:
-    return run.tops == [analysis] and bool(run.parts(analysis))
-
-
-def _with_parts(run: Hierarchy, analysis: Analysis) -> Sequence[Analysis]:
-    return run.by_cost if _is_whole(run, analysis) else [analysis]
+def _open_findings(run: Hierarchy, analysis: Analysis) -> tuple[dict[str, Finding], Sequence[Analysis]]:
+    """Returns the findings worth acting on, by rule, and the subjects that the findings come from."""
+    holds_all = run.tops == [analysis] and run.parts(analysis)
+    findings, subjects = (rolled_up(run), run.by_cost) if holds_all else (analysis.diagnosis.findings, [analysis])
+    return {finding.rule: finding for finding in findings if not finding.minor and not finding.healthy}, subjects
 
 
 def _undecided_rules(own: Sequence[Analysis], other: Sequence[Analysis]) -> set[str]:

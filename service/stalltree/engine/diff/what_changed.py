@@ -1,7 +1,6 @@
 """Names the subjects, branches and findings behind a change of the total time."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from stalltree.engine.analysis import lacks_facts
 from stalltree.engine.diff.change_text import name_of, time_span, total_change
@@ -10,21 +9,19 @@ from stalltree.figures import time_text
 from stalltree.v1 import Comparison, DiffResponse
 
 _CHANGES_NAMED = 3
-
-
-class _Change(NamedTuple):
-    added_ns: float
-    text: str
+_Change = tuple[float, str]  # The added nanoseconds, and a phrase.
 
 
 def largest_changes(response: DiffResponse, runs: RunPair) -> str:
     """Returns the largest changes as one sentence, or "" if no single change stands out from the noise."""
-    changes = sorted(_changes(response, runs), key=lambda change: -abs(change.added_ns))[:_CHANGES_NAMED]
+    changes = sorted(_changes(response, runs), key=lambda change: -abs(change[0]))[:_CHANGES_NAMED]
     if not changes:
         return ""
     was, now, tolerances = runs.before.total_ns, runs.after.total_ns, runs.tolerances
-    least_ns = tolerances.notable_share * max(abs(changes[0].added_ns), abs(now - was), tolerances.noise * was)
-    notable = [change.text for change in changes if abs(change.added_ns) >= least_ns]
+    least_ns = tolerances["diff.notable_share"] * max(
+        abs(changes[0][0]), abs(now - was), tolerances["diff.noise"] * was
+    )
+    notable = [text for added_ns, text in changes if abs(added_ns) >= least_ns]
     return f"What changed: {'; '.join(notable)}." if notable else ""
 
 
@@ -54,13 +51,13 @@ def _changes(response: DiffResponse, runs: RunPair) -> Iterator[_Change]:
         elif len(runs.after.hierarchy.by_cost) == 1:
             yield from _main_branch(comparison, comparison.after.count)
         elif comparison.after.id in new_members:
-            yield _Change(now - was, total_change(comparison, response.per))
+            yield now - was, total_change(comparison, response.per)
     for each in response.only_after:
         if each.id in new_members and each.time_ns:
-            yield _Change(each.time_ns, f"{name_of(each)} is new, with {time_text(each.time_ns, each.time_basis)}")
+            yield each.time_ns, f"{name_of(each)} is new, with {time_text(each.time_ns, each.time_basis)}"
     for each in response.only_before:
         if each.id in old_members and each.time_ns:
-            yield _Change(-each.time_ns, f"{name_of(each)} is gone, with {time_text(each.time_ns, each.time_basis)}")
+            yield -each.time_ns, f"{name_of(each)} is gone, with {time_text(each.time_ns, each.time_basis)}"
 
 
 def _main_branch(whole: Comparison, repeats: int = 1) -> Iterator[_Change]:
@@ -69,4 +66,4 @@ def _main_branch(whole: Comparison, repeats: int = 1) -> Iterator[_Change]:
     along = [branch for branch in whole.branches if (branch.after_ns - branch.before_ns) * added_ns > 0]
     for branch in [] if whole.unchanged else along[:1]:
         times = time_span(branch.before_ns, branch.after_ns, branch.basis, per)
-        yield _Change((branch.after_ns - branch.before_ns) * repeats, f"{branch.label}, {times}")
+        yield (branch.after_ns - branch.before_ns) * repeats, f"{branch.label}, {times}"

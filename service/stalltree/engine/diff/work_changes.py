@@ -121,7 +121,7 @@ def _by_kernel(run: TimedRun, excluded: Collection[str]) -> dict[str, list[Work]
 def _compare(was: list[Work], now: list[Work], changes: WorkChanges, runs: RunPair) -> None:
     """Notes how the launches of one kernel changed."""
     old_ns, new_ns, tolerances, per_step = _time(was), _time(now), runs.tolerances, runs.before.is_per_step
-    both, kept_share = [*was, *now], 1 - tolerances.same_work
+    both, kept_share = [*was, *now], 1 - tolerances["gate.same_work"]
     old_count, new_count = _total(was, "launches"), _total(now, "launches")
     # Fewer and longer launches may be a slower kernel in a shorter profile, so they have absorbed nothing.
     if new_ns > old_ns and not tolerances.is_unchanged(old_ns, new_ns) and new_count >= old_count:

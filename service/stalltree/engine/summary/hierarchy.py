@@ -27,6 +27,10 @@ class Hierarchy:
         for analysis in self.by_cost:
             self._parts[self.parent(analysis)].append(analysis)
             self._check_depth(analysis)
+        self.tops = self._parts[None]  # The subjects that are part of no other, costliest first.
+        # The kernels or ops that the whole consists of, or the runs if there are only runs.
+        outermost = (a for a in self.by_cost if (parent := self.parent(a)) is None or parent.is_run)
+        self.members = [analysis for analysis in outermost if not analysis.is_run] or self.tops
         self.is_timed = any(analysis.gain_time_ns for analysis in analyses)
         self.total_weight = sum(map(self._size, self.tops))
         # For each parent whose parts take longer than the parent: the parts' time over the parent's time.
@@ -37,17 +41,6 @@ class Hierarchy:
         }
         # The nanoseconds that each subject's gains are shares of. If no subject has a time, all weigh the same.
         self.weights = {analysis: self._weight(analysis) for analysis in analyses}
-
-    @property
-    def tops(self) -> list[Analysis]:
-        """Returns the subjects that are part of no other, costliest first."""
-        return self._parts[None]
-
-    @property
-    def members(self) -> list[Analysis]:
-        """Returns the kernels or ops that the whole consists of. If there are only runs, returns the runs."""
-        outermost = (a for a in self.by_cost if (parent := self.parent(a)) is None or parent.is_run)
-        return [analysis for analysis in outermost if not analysis.is_run] or self.tops
 
     @property
     def minor_stake(self) -> float:

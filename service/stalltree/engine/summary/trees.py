@@ -94,11 +94,7 @@ class SummaryTree:
         diagnosis, root = analysis.diagnosis, Node()
         root.CopyFrom(diagnosis.tree)
         time = root.value * diagnosis.subject.count if root.unit == "ns" else diagnosis.time_ns
-        places = (
-            {node.id: (node, time) for node, time in _timed_nodes(root, time)}
-            if self._hierarchy.parts(analysis)
-            else {}
-        )
+        places = {node.id: (node, node_ns) for node, node_ns in _timed_nodes(root, time)}
         _prefix_ids(root, f"{analysis.id}/")
         self._place_parts(analysis, root, places)
         return root

@@ -9,15 +9,10 @@ from stalltree.figures import figure, scale_of
 _MOST_TICKS = 6
 
 
-class Tick(NamedTuple):
-    position: float
-    text: str
-
-
 class Axis(NamedTuple):
     low: float
     high: float
-    ticks: list[Tick]
+    ticks: list[tuple[float, str]]  # Each is a position and its text.
     unit: str
 
     def position(self, value: float) -> float:
@@ -32,7 +27,7 @@ def linear(low: float, high: float, unit: str = "", size: float = 1.0) -> Axis:
     step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= least)
     values = [count * step for count in range(math.floor(high / size / step + 1e-9) + 1)]
     for value in (low / size, *(value for value in values if value > low / size + step / 2)):
-        axis.ticks.append(Tick(axis.position(value * size), f"{value:,.4g}"))
+        axis.ticks.append((axis.position(value * size), f"{value:,.4g}"))
     return axis
 
 
@@ -54,7 +49,7 @@ class LogAxis:
         self._low, self._high = math.floor(min(powers) - 0.2), math.ceil(max(powers) + 0.2)
         self.low, self.high = 10.0**self._low, 10.0**self._high
         marked = range(self._low, self._high + 1, math.ceil((self._high - self._low) / _MOST_TICKS))
-        self.ticks = [Tick(self.position(10.0**power), figure(10.0**power, unit)) for power in marked]
+        self.ticks = [(self.position(10.0**power), figure(10.0**power, unit)) for power in marked]
 
     def position(self, value: float) -> float:
         return round(100 * (math.log10(value) - self._low) / (self._high - self._low), 2)

@@ -3,12 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 
 from markupsafe import Markup
 
 from stalltree.render import labels, outline
 from stalltree.render.images import draw
-from stalltree.render.picture import Links, Picture
+from stalltree.render.picture import Picture
 from stalltree.render.report.finding_sections import FindingSection, LineSection
 from stalltree.v1 import Node
 
@@ -38,11 +39,11 @@ class TreeView:
         self.links = {node.id: subjects.get(node.subject_id, "") or self._anchor_of(node) for node in self.nodes}
 
     def svg(self) -> Markup:
-        root = Node()
-        root.CopyFrom(self.root)
+        root = deepcopy(self.root)
         for _, node, _ in outline.walk(root):
             node.ClearField("cells")  # A map has a plot of its own.
-        picture = Picture(links=Links(self.links, {cause.finding.rule: cause.anchor for cause in self._causes}))
+        links = {("node", id): anchor for id, anchor in self.links.items()}
+        picture = Picture(links=links | {("finding", cause.finding.rule): cause.anchor for cause in self._causes})
         picture.tree(root, [cause.finding for cause in self._causes], self._size)
         return Markup(_NOISE.sub("", draw(picture.text(), "svg").decode()))
 
