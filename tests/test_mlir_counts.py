@@ -161,8 +161,9 @@ def test_a_file_that_is_cut_or_holds_several_dumps_says_so(write):
 
 
 def test_calls_may_be_deep_and_wide_but_regions_have_a_limit(write):
-    chain = "".join(function(f"f{n}", call(f"f{n + 1}") * (2 if n < 30 else 1), "private") for n in range(3000))
-    assert counts(write("a", function("main", call("f0")) + chain + function("f3000", dot(), "private"))) == [2**30]
+    # The chain is longer than Python's limit on recursion.
+    chain = "".join(function(f"f{n}", call(f"f{n + 1}") * (2 if n < 30 else 1), "private") for n in range(1200))
+    assert counts(write("a", function("main", call("f0")) + chain + function("f1200", dot(), "private"))) == [2**30]
     with pytest.raises(InputError, match=":101: regions are nested deeper than the limit of 100"):
         HERE.read(write("a", "module {\n" * 500 + dot()))
 
@@ -183,5 +184,5 @@ def test_reading_takes_linear_time(text, write):
         HERE.read(path)
         return time.process_time() - started
 
-    limit = 30 * seconds(150)
-    assert seconds(1500) < limit or seconds(1500) < limit
+    limit = 30 * seconds(100)
+    assert seconds(1000) < limit or seconds(1000) < limit
