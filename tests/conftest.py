@@ -1,11 +1,15 @@
+from functools import cache
 from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+import stalltree
 from serving import Server
 from simulated import kineto
 from stalltree.cli.main import run
+from stalltree.knowledge.library import Library
+from stalltree.knowledge.snapshot import snapshot
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -19,8 +23,24 @@ class Result(NamedTuple):
     err: str
 
 
+_library = cache(Library)
+_locals = {}
+
+
+def _local(rules, hwconfigs):
+    key = snapshot(rules, hwconfigs) if rules or hwconfigs else None
+    if key not in _locals:
+        _locals[key] = stalltree.Local(rules=rules, hwconfigs=hwconfigs)
+    return _locals[key]
+
+
 @pytest.fixture
-def cli(capfd):
+def cli(capfd, monkeypatch):
+    """Runs a command in process. Commands with the same rule and hardware files share the packs that are built."""
+    monkeypatch.setattr("stalltree.cli.connection.Local", _local)
+    monkeypatch.setattr("stalltree.cli.ncu_command.Library", _library)
+    monkeypatch.setattr("stalltree.rpc.client.Library", _library)
+
     def call(*arguments):
         status = run([str(argument) for argument in arguments])
         return Result(status, *capfd.readouterr())
@@ -50,6 +70,12 @@ def folder(write):
         return [write(f"{name}/{9 - n}.json", kineto(program)) for n, program in enumerate(programs)][-1].parent
 
     return save
+
+
+@pytest.fixture
+def workers(monkeypatch):
+    """Has even a small job's files read by a pool of processes, as a large job's are."""
+    monkeypatch.setattr("stalltree.readers.program.jobs._QUICK_BYTES", 0)
 
 
 @pytest.fixture(scope="session")

@@ -1,18 +1,10 @@
 """Builds pairs of runs for the gate, and names its verdict."""
 
-import pytest
-
 from helpers import HERE
 from simulated import US, Program
 from stalltree.v1 import DiagnoseRequest, Subject
 
 PASSES, CANNOT_JUDGE, SLOWER = "passes", "cannot judge", "finds a slowdown"
-
-
-@pytest.fixture(autouse=True)
-def ranks_in_process(monkeypatch):
-    """In a module that imports this, a job's files are read without the pool of processes, which is slow to start."""
-    monkeypatch.setattr("stalltree.readers.program.process_pool.in_processes", lambda read, files: [*map(read, files)])
 
 
 def gated(before, after, percent=5, here=HERE):

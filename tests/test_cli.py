@@ -12,7 +12,6 @@ from google.protobuf import json_format
 
 import stalltree
 from helpers import EXAMPLES, SAMPLES, TRANSPOSE, launches
-from shared_backends import shared_backends  # noqa: F401
 
 CASES = EXAMPLES / "sparse-cases.jsonl"
 COMMAND = [sys.executable, "-m", "stalltree"]

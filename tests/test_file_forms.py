@@ -9,7 +9,6 @@ import pytest
 import trace_writers as writers
 from helpers import HERE, TRANSPOSE, as_csv, zstd
 from simulated import GEMM, MS, training
-from trace_reading import ranks_in_this_process  # noqa: F401
 
 PROGRAM = training(loader=5 * MS, copy=MS, kernels=2)
 

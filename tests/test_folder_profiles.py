@@ -10,7 +10,6 @@ from helpers import EXAMPLES, HERE, TRANSPOSE, launches, said
 from simulated import GEMM, MS, US, Program, job, kineto, training
 from simulated import TRANSPOSE as TRANSPOSE_KERNEL
 from stalltree import InputError
-from trace_reading import ranks_in_this_process  # noqa: F401
 
 TRACE = (EXAMPLES / "training.json").read_text()
 CASE = '{"heads": 8, "rows": 1, "total": 64, "count": 16}'

@@ -308,7 +308,7 @@ def test_a_step_that_no_finding_explains_brings_its_own_advice(toy, format):
         ("toy.later", "Memory is at 90%."),
     ]
     page = stalltree.export(DiagnoseResponse(diagnoses=[diagnosis]), format).decode()
-    assert "By the model, after the steps before it: Memory is at 90%." in page
+    assert "Predicted after the steps above: Memory is at 90%." in page
 
 
 @pytest.mark.parametrize("format", ["text", "md", "html"])

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from gate_runs import PASSES, gated, loop, ranks_in_process  # noqa: F401
+from gate_runs import PASSES, gated, loop
 from simulated import kineto
 from test_gate_work import ncu, rocprof, tenstorrent
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gate_runs import CANNOT_JUDGE, PASSES, SLOWER, gated, loop, ranks_in_process  # noqa: F401
+from gate_runs import CANNOT_JUDGE, PASSES, SLOWER, gated, loop
 from helpers import EXAMPLES, HERE
 from simulated import MS, Program
 from stalltree.v1 import DiagnoseRequest, Subject

@@ -10,7 +10,6 @@ import trace_writers as writers
 from helpers import EXAMPLES, HERE, SAMPLES, TRANSPOSE, launches
 from simulated import GEMM, MS, job, kineto, training
 from stalltree.render.json_text import json_pieces
-from trace_reading import ranks_in_this_process  # noqa: F401
 
 SMALL_REPORT = "ID,Kernel Name,gpu__time_duration.sum\n,,ns\n0,k,5000\n"
 

@@ -10,7 +10,6 @@ import pytest
 
 from helpers import EXAMPLES, ROOT
 from serving import Server
-from shared_backends import shared_backends  # noqa: F401
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), EXAMPLES / "README.md"]
 ADDRESS = "127.0.0.1:50051"

@@ -11,7 +11,6 @@ import pytest
 
 import trace_writers as writers
 from helpers import EXAMPLES, TRANSPOSE
-from shared_backends import shared_backends  # noqa: F401
 from simulated import kineto, training
 
 ANALYZE = [sys.executable, "-m", "stalltree", "analyze", TRANSPOSE]

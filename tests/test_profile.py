@@ -9,7 +9,6 @@ import sys
 import pytest
 
 from helpers import TRANSPOSE
-from shared_backends import shared_backends  # noqa: F401
 
 STAND_IN = f"""#!{sys.executable}
 import json, pathlib, sys

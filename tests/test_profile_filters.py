@@ -6,7 +6,6 @@ import shlex
 import pytest
 
 from helpers import TRANSPOSE, as_csv, rows_of
-from shared_backends import shared_backends  # noqa: F401
 from stalltree.knowledge.library import Library
 from stalltree.knowledge.snapshot import snapshot
 

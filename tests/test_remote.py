@@ -5,7 +5,6 @@ import pytest
 import stalltree
 from helpers import EXAMPLES, FIXTURES, SAMPLES, TRANSPOSE, launches, said
 from serving import Server, until
-from shared_backends import shared_backends  # noqa: F401
 from simulated import MS, training
 from test_nvidia_code import transpose
 from trace_writers import WRITERS

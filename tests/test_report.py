@@ -10,7 +10,6 @@ import pytest
 
 from browsing import CHROMIUM, FLAGS, WIDTHS, Walk, broken_links, cut_off, heading, here, out_of_reach, plots
 from compiled import line, transpose
-from gate_runs import ranks_in_process  # noqa: F401
 from helpers import CORPUS, EXAMPLES, FIXTURES, HERE, SAMPLES, TRANSPOSE, needs_corpus
 from simulated import GEMM, US, Program
 from stalltree import export

@@ -7,7 +7,6 @@ import trustme
 import stalltree
 from helpers import TRANSPOSE
 from serving import Server
-from shared_backends import shared_backends  # noqa: F401
 
 
 @pytest.fixture(scope="module")

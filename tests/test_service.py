@@ -11,7 +11,6 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoRe
 import stalltree
 from helpers import EXAMPLES, HERE, ROOT, TRANSPOSE, rows_of
 from serving import until
-from shared_backends import shared_backends  # noqa: F401
 from stalltree.rpc import limits
 from stalltree.rpc.client import _batches
 from stalltree.v1 import DiagnoseRequest, DiagnoseStreamRequest, Hardware, Site, Subject

@@ -53,7 +53,7 @@ def test_only_what_is_known_and_new_is_set(write, cli):
     assert settings(findings, "team.rule") == [("large", "256", "2560000"), ("part", "", "0.25"), ("change", "", "*2")]
     for format in ("text", "md", "html"):
         said = cli("analyze", TRANSPOSE, "--rules", folder, "--format", format).out
-        assert "Set: large from 256 to 2560000; part to 0.25; change to 2 times its value." in said
+        assert "Set: large from 256 to 2560000; part to 0.25; multiply change by 2." in said
 
 
 def test_a_case_checks_the_settings(write, cli):

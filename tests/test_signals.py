@@ -90,8 +90,10 @@ def test_while_ncu_profiles_a_program(started, tmp_path):
 
 
 @pytest.mark.parametrize("processes", [1, 3])
-def test_ctrl_c_while_readers_start(processes, started):
-    with started(*COMMAND, "analyze", EXAMPLES / "ranks") as process:
+def test_ctrl_c_while_readers_start(processes, started, write):
+    # Padded, since a small job is read without a pool of processes.
+    ranks = [write(path.name, path.read_text() + " " * 300_000) for path in (EXAMPLES / "ranks").iterdir()]
+    with started(*COMMAND, "analyze", *ranks) as process:
         until(lambda: len(process.children()) >= processes)
         assert ended_by(signal.SIGINT, process, whole_group=True) == (130, "")
 

@@ -9,7 +9,6 @@ from pytest import approx
 from helpers import CORPUS, EXAMPLES, HERE, analyze, needs_corpus, nodes, said
 from simulated import GEMM, LOADER, MS, Program, example_job, job, training
 from stalltree import export
-from trace_reading import ranks_in_this_process  # noqa: F401
 
 REAL = sorted(
     path for pattern in ("*.json.gz", "*.sqlite.gz", "*.pb.gz") for path in CORPUS.glob(f"timelines/{pattern}")

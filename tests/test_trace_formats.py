@@ -19,7 +19,6 @@ from helpers import CORPUS, HERE, analyze, as_csv, needs_corpus, rows_of, rules,
 from simulated import GEMM, MS, US, Program, kineto, kineto_events, training
 from stalltree import InputError
 from test_any_input import assert_answers_or_refuses, edited, edits
-from trace_reading import ranks_in_this_process  # noqa: F401
 from trace_writers import WRITERS
 
 PROGRAM = training(loader=30 * MS, copy=MS, item=True, kernels=3)

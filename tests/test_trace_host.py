@@ -8,7 +8,6 @@ from pytest import approx
 import trace_writers as writers
 from helpers import analyze, facts, major, said
 from simulated import GEMM, MS, NCCL, US, Program
-from trace_reading import ranks_in_this_process  # noqa: F401
 
 
 def waiting(name, copy=500 * US, marker="ProfilerStep#{}"):

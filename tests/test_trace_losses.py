@@ -8,7 +8,6 @@ from pytest import approx
 import trace_writers as writers
 from helpers import HERE, analyze, facts, major, nodes, said
 from simulated import GEMM, MS, US, Event, Program, job, kineto, kineto_events, training
-from trace_reading import ranks_in_this_process  # noqa: F401
 
 
 def synced(program, number):

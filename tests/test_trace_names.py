@@ -7,7 +7,6 @@ import pytest
 import trace_writers as writers
 from helpers import HERE, analyze, as_csv, facts
 from simulated import GEMM, MS, NCCL, US, Program, job, kineto, kineto_events, training
-from trace_reading import ranks_in_this_process  # noqa: F401
 
 SPLIT = ("time.compute", "time.communication", "time.copies", "time.idle")
 

@@ -7,7 +7,6 @@ import pytest
 import trace_writers as writers
 from helpers import HERE, analyze, as_csv
 from simulated import GEMM, LOADER, MS, NCCL, US, Event, Program, job, kineto, kineto_events
-from trace_reading import ranks_in_this_process  # noqa: F401
 
 KERNEL = 5 * MS - 5 * US
 WORK = "start end globalPid deviceId streamId correlationId"

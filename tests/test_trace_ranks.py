@@ -11,7 +11,7 @@ from helpers import CORPUS, HERE, analyze, causes, needs_corpus, nodes, said
 from simulated import GEMM, LOADER, MS, NCCL, Program, job, kineto, kineto_events, training
 from stalltree import InputError, StalltreeError
 from stalltree.readers.program import parallel
-from trace_reading import ranks_in_this_process, with_thresholds, workers  # noqa: F401
+from trace_reading import with_thresholds
 
 
 def computing(time):
@@ -166,9 +166,9 @@ def test_a_bad_rank_is_named(folder, write):
 
 
 def test_a_script_without_a_main_guard_can_read_ranks(folder, write):
-    script = write(
-        "a.py", f"import stalltree\nprint(stalltree.read({str(folder(job(loading, loading)))!r}).subjects[0].id)"
-    )
+    path = folder(job(loading, loading))
+    write("job/9.json", (path / "9.json").read_text() + " " * 1_000_000)  # Large enough for a pool of processes.
+    script = write("a.py", f"import stalltree\nprint(stalltree.read({str(path)!r}).subjects[0].id)")
     assert subprocess.check_output([sys.executable, script], text=True) == "run\n"
 
 

@@ -4,7 +4,6 @@ import re
 
 import pytest
 
-from gate_runs import ranks_in_process  # noqa: F401
 from helpers import CORPUS, EXAMPLES, FIXTURES, HERE, SAMPLES, TRANSPOSE, analyze, first, launches, needs_corpus, said
 from simulated import GEMM, MS, US, Program
 from stalltree import export

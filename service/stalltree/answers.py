@@ -50,7 +50,7 @@ class ResponseBuilder:
         response.notices.extend([*notices, *hierarchy.notices()])
         response.diagnoses.sort(key=cost_order)
         if len(diagnoses) > 1:
-            response.summary.CopyFrom(summarize(hierarchy, self._batch.unfolded(self._top)))
+            response.summary.CopyFrom(summarize(hierarchy, self._batch.expanded(self._top)))
             response.summary.inputs.extend(response.inputs)
             if not self._options.omit_dot:
                 from stalltree.render.dot import summary_dot

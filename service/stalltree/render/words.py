@@ -113,7 +113,7 @@ def before_the_plan(findings: Iterable[Finding]) -> str:
 
 def later_advice(step: PlanStep, lead: str = "") -> Advice:
     """Returns the advice of a step whose rule fires only after the earlier steps, and so has no finding."""
-    return advice_of(step, f"{lead}By the model, after the steps before it: ")
+    return advice_of(step, f"{lead}Predicted after the steps above: ")
 
 
 def later_steps(plan: Sequence[PlanStep]) -> list[Advice]:
@@ -157,7 +157,7 @@ def assumed(finding: Finding) -> str:
 
 
 def settings_text(finding: Finding) -> str:
-    """Returns words such as "Set: grid_size from 32 to 96; BLOCK_M to 2 times its value."."""
+    """Returns words such as "Set: grid_size from 32 to 96; multiply BLOCK_M by 2."."""
     return f"Set: {'; '.join(map(_setting, finding.settings))}." if finding.settings else ""
 
 
@@ -165,7 +165,7 @@ def _setting(setting: Setting) -> str:
     if setting.now:
         return f"{setting.name} from {setting.now} to {setting.to}"
     name, amount = setting.name, setting.to[1:]
-    changes = {"*": f"{name} to {amount} times its value", "+": f"{name} to {amount} more"}
+    changes = {"*": f"multiply {name} by {amount}", "+": f"add {amount} to {name}"}
     return changes.get(setting.to[:1], f"{name} to {setting.to}")
 
 

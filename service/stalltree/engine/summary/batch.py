@@ -23,12 +23,12 @@ class Batch:
         self._with_trees.append(analysis)
         return analysis
 
-    def unfolded(self, top: int) -> set[Analysis]:
+    def expanded(self, top: int) -> set[Analysis]:
         return worth_expanding(self._with_trees, top)
 
     def forget_cheap_trees(self, top: int) -> None:
         """Frees the trees that a summary will not draw. A stream has sent them already."""
-        kept = self.unfolded(top)
+        kept = self.expanded(top)
         for analysis in self._with_trees:
             if analysis not in kept:
                 analysis.forget_tree()

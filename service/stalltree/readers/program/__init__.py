@@ -21,6 +21,7 @@ END = Option("end", "--end is for a trace with named ranges")
 SCHEDULER = Option("scheduler", "--scheduler is for traces")
 
 _FORMATS = f"{__name__}.formats"
+NSYS_REPORT = f"{_FORMATS}.nsys_report:load"
 DATABASE = f"{_FORMATS}.sqlite:load"
 ROCPROF_KERNELS = f"{_FORMATS}.rocprof_csv:load"
 # A table of calls, copies or ranges, which is read with the table of kernels beside it.
@@ -50,7 +51,7 @@ FORMATS = [
         "a trace of PyTorch, Nsight Systems, JAX or rocprofv3",
         [
             FirstBytes(SQLITE_START, DATABASE, proofs=(b"rocpd_", b"StringIds")),
-            FirstBytes(b"NVIDIA Tegra Profiler Report", f"{_FORMATS}.nsys_report:load"),
+            FirstBytes(b"NVIDIA Tegra Profiler Report", NSYS_REPORT),
             BytePattern(rb"\n.{1,16}\x12.(/host:|/device:|#Chip|Task Environment)", f"{_FORMATS}.xplane:load"),
             FirstWords(('"rocprofiler-sdk-tool"',), f"{_FORMATS}.rocprof_json:load"),
             FirstWords(('"traceevents"',), f"{_FORMATS}.chrome:load"),

@@ -11,7 +11,16 @@ from stalltree.readers import RUN_KIND
 from stalltree.readers.context import ReadContext
 from stalltree.readers.files_read import FileRead, file_id, record
 from stalltree.readers.join import joined
-from stalltree.readers.program import DATABASE, END, ROCPROF_KERNELS, SCHEDULER, SIDE_TABLE, START, TRACE_FILES
+from stalltree.readers.program import (
+    DATABASE,
+    END,
+    NSYS_REPORT,
+    ROCPROF_KERNELS,
+    SCHEDULER,
+    SIDE_TABLE,
+    START,
+    TRACE_FILES,
+)
 from stalltree.readers.program.lost_ranks import lost_ranks
 from stalltree.readers.program.measured_device import MeasuredDevice
 from stalltree.readers.program.measured_file import FileTask, MeasuredFile, measure_file
@@ -23,6 +32,7 @@ from stalltree.readers.signatures import Source
 from stalltree.readers.stream import opened
 from stalltree.v1 import Subject
 
+_QUICK_BYTES = 1_000_000  # Even compressed, this much is read in about the time that a pool takes to start.
 _WITH_DISPATCHES = (ROCPROF_KERNELS, DATABASE)
 _HOW_TO_RECORD = (
     "Record the device too: activities=[ProfilerActivity.CPU, ProfilerActivity.CUDA] in PyTorch, "
@@ -66,6 +76,12 @@ def _has_counters(source: Source) -> bool:
             return has_counters(database)
 
 
+def _are_quick_to_read(sources: Sequence[Source]) -> bool:
+    """Tells whether reading the files takes less time than starting processes. `nsys` is slow on any report."""
+    size = sum(source.path.stat().st_size for source in sources)
+    return size < _QUICK_BYTES and all(source.reader != NSYS_REPORT for source in sources)
+
+
 def _vocabulary(context: ReadContext) -> Vocabulary:
     catalogue = context.catalogue(RUN_KIND)
     return Vocabulary(catalogue.tables, catalogue.thresholds)
@@ -78,7 +94,7 @@ def _measure(sources: Sequence[Source], context: ReadContext) -> list[MeasuredFi
     sides = [source for source in sources if source.reader == SIDE_TABLE and source.path.parent in homes]
     sources, vocabulary = [source for source in sources if source not in sides], _vocabulary(context)
     tasks = [FileTask(source, vocabulary, context.take(START) or "", context.take(END) or "") for source in sources]
-    files = mapped(measure_file, tasks, context.take(SCHEDULER))
+    files = mapped(measure_file, tasks, context.take(SCHEDULER), are_quick=_are_quick_to_read(sources))
     files_read = [each for file in files for each in file.files_read]
     record(files_read)
     used = {file_id(each.path) for each in files_read}

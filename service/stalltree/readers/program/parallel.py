@@ -12,13 +12,14 @@ Result = TypeVar("Result")
 _CONNECT_SECONDS = 10
 
 
-def mapped(function: Callable[[Item], Result], items: Sequence[Item], scheduler: str | None) -> list[Result]:
+def mapped(
+    function: Callable[[Item], Result], items: Sequence[Item], scheduler: str | None, *, are_quick: bool
+) -> list[Result]:
     """Returns the results in the order of the items, and raises the error of the first that fails."""
     if scheduler:
         return _on_cluster(function, items, scheduler)
-    if len(items) == 1:
-        return [function(items[0])]
-    # Imported here, since one file needs no processes.
+    if are_quick or len(items) == 1:
+        return list(map(function, items))
     from stalltree.readers.program.process_pool import in_processes
 
     return in_processes(function, items)
