@@ -8,7 +8,7 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from importlib import metadata
+from importlib.util import find_spec
 from pathlib import Path
 
 from elftools.common.exceptions import ELFError
@@ -17,7 +17,6 @@ from elftools.elf.sections import SymbolTableSection
 
 from stalltree.readers.nvidia.sass.listing import Frame
 
-_PACKAGE = "nvidia-cuda-nvdisasm"
 _TIME_LIMIT_SECONDS = 120
 _OPTIONS = ("--print-code", "--print-line-info-inline", "--no-dataflow")
 _LISTED = re.compile(
@@ -46,11 +45,10 @@ class Function:
 
 
 def find_nvdisasm() -> str | None:
-    try:
-        files = metadata.files(_PACKAGE) or []
-    except metadata.PackageNotFoundError:
-        return shutil.which("nvdisasm")
-    return next((str(file.locate()) for file in files if file.stem == "nvdisasm"), None)
+    """Prefers the program from the package nvidia-cuda-nvdisasm, which installs it as nvidia/*/bin/nvdisasm."""
+    folders = (spec.submodule_search_locations or ()) if (spec := find_spec("nvidia")) else ()
+    installed = (str(path) for folder in folders for path in Path(folder).glob("*/bin/nvdisasm*"))
+    return next(installed, None) or shutil.which("nvdisasm")
 
 
 def disassemble(cubin: bytes, symbols: Collection[str], nvdisasm: str) -> dict[str, Function]:
