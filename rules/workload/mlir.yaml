@@ -119,7 +119,7 @@ tables:
         sdy.sharding_group builtin.* torch_c.* torch.derefine torch.prim.* torch.global_slot* torch.copy.*
         torch.overwrite.* torch.tensor* torch.bind_symbolic_shape torch.shape.* torch.dtype.* torch.aten._assert*
         torch.aten.sym_* torch.aten.size torch.aten.dim torch.aten.numel torch.aten.item torch.aten.len
-        torch.aten.__getitem__ torch.aten.__is* torch.aten.t torch.aten.transpose torch.aten.permute torch.aten.expand
+        torch.aten.__getitem* torch.aten.__is* torch.aten.t torch.aten.transpose torch.aten.permute torch.aten.expand
         torch.aten.expand_as torch.aten.broadcast_to torch.aten.slice torch.aten.select torch.aten.narrow
         torch.aten.split torch.aten.split_with_sizes torch.aten.chunk torch.aten.unbind torch.aten.as_strided
         torch.aten.alias torch.aten.detach torch.aten.view* torch.aten._unsafe_view torch.aten.new_empty*

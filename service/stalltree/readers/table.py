@@ -111,7 +111,7 @@ class Table:
 
     def __iter__(self) -> Iterator[list[str]]:
         stream, names = self._stream, self.columns.names
-        last_column, last = LastColumn(), len(names) - 1
+        last_column, last, first_name = LastColumn(), len(names) - 1, key(names[0])
         for line in stream:
             row = split(stream, line, self.delimiter)
             if len(row) <= len(names) and line.count('"') % 2:
@@ -119,7 +119,7 @@ class Table:
                 row = split(stream, line, self.delimiter)
             if not any(row) or not line.strip():
                 continue
-            if key(row[0]) == key(names[0]) and self._is_header(line):
+            if key(row[0]) == first_name and self._is_header(line):
                 self.headers += 1
                 continue
             if stream.is_unended and self._is_cut(line, row, last_column):

@@ -202,7 +202,8 @@ class Compiler:
         if self._in_loop or len(node.generators) > 1 or (dotted(loop.target), dotted(loop.iter)) != _LOOP:
             raise ExpressionError("write one loop, as `for site in sites`", node.col_offset)
         self._in_loop = True
-        item, keep = self.compile(node.elt), _combine([self.compile(test) for test in loop.ifs], False)
+        item, tests = self.compile(node.elt), [self.compile(test) for test in loop.ifs]
+        keep = tests[0] if len(tests) == 1 else _combine(tests, decisive=False)
         self._in_loop = False
 
         def evaluate(scope: Scope) -> Value:

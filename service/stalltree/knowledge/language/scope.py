@@ -24,7 +24,7 @@ class Scope(NamedTuple):
 
     def at(self, site: Values) -> "Scope":
         """Returns this scope as seen from one of its sites."""
-        return Scope(self.values, self.sites, self.fired, site)
+        return tuple.__new__(Scope, (self.values, self.sites, self.fired, site))  # Twice as fast as Scope().
 
     def number(self, name: str) -> float | None:
         value = self.values.get(name)
