@@ -203,7 +203,7 @@ def test_containers_and_calls_run_once_and_branches_at_most_once(write):
 
 # One op for each pattern of the role `cheap`.
 CHEAP = {
-    "torch.aten.": """_assert_async sym_size size dim numel item len __isnot__ t transpose permute expand
+    "torch.aten.": """_assert_async sym_size size dim numel item len __getitem__ __isnot__ t transpose permute expand
         expand_as broadcast_to slice select narrow split split_with_sizes chunk unbind as_strided alias detach view
         _unsafe_view new_empty reshape squeeze unsqueeze flatten unflatten empty empty_like""",
     "torch.": """operator_terminator derefine prim.TupleConstruct global_slot.get copy.to_vtensor overwrite.tensor

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 
-from stalltree.engine.analysis import cost_order
+from stalltree.engine.cost_order import cost_order
 from stalltree.engine.engine import Engine
 from stalltree.engine.summary.batch import Batch
 from stalltree.engine.summary.hierarchy import Hierarchy

@@ -1,15 +1,17 @@
 """A subject's diagnosis, with the further values that a summary or a diff needs."""
 
 import math
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-from stalltree.figures import MEASURED
+from stalltree.engine.evaluation import Evaluation
+from stalltree.engine.evidence import figures_of
+from stalltree.engine.gate_facts import GateFacts
+from stalltree.engine.messages import known_words
+from stalltree.figures import MEASURED, weakest
+from stalltree.knowledge.counters.catalogue import CRITICAL
+from stalltree.knowledge.language.expression import parse
 from stalltree.v1 import Diagnosis
-
-if TYPE_CHECKING:  # A client sorts by `cost_order`, and must not load the evaluator for that.
-    from stalltree.engine.gate_facts import GateFacts
 
 STEP = "step"  # The `per` under which a kind compares its steps.
 
@@ -29,20 +31,26 @@ class Period(NamedTuple):
         return self.noun == other.noun and all(a and b and math.isclose(a, b, rel_tol=tolerance) for a, b in pairs)
 
 
-@dataclass(eq=False, slots=True)
 class Analysis:
-    diagnosis: Diagnosis
-    gain_time_ns: float  # The time of all repeats that a gain is a share of, or 0 if unknown.
-    under: str  # The branch of the parent's tree that holds this subject's time.
-    file: str  # The input that the subject came from, where there were several inputs.
-    rules_removing_work: frozenset[str]
-    thresholds: Mapping[str, float | str]
-    gate: "GateFacts"
-    summary: str  # The summary's sentence on this subject, used if the subject holds all others.
-    rest: str  # A diff's label for the time outside the root of the tree.
-    periods: tuple[Period, ...]
-    size: float | None  # The work of one launch, such as its threads.
-    blind_spots: Mapping[str, float]  # By label: the amount of each thing that a diff cannot compare.
+    def __init__(
+        self, diagnosis: Diagnosis, evaluation: Evaluation, file: str, removing_work: frozenset[str], gate: GateFacts
+    ) -> None:
+        kind, scope = evaluation.pack.kind, evaluation.scope
+        self.diagnosis, self.rules_removing_work, self.gate = diagnosis, removing_work, gate
+        self.file = file  # The input that the subject came from, where there were several inputs.
+        self.thresholds = evaluation.pack.constants
+        # The time of all repeats that a gain is a share of, or 0 if unknown.
+        time, critical = evaluation.number(kind.limits.time) or diagnosis.time_ns, scope.number(CRITICAL)
+        self.gain_time_ns = max(0.0, time) * (1.0 if critical is None else critical)
+        # The branch of the parent's tree that holds this subject's time.
+        under = kind.under.evaluate(scope) if kind.under else None
+        self.under = under if isinstance(under, str) else ""
+        self.summary = known_words(evaluation, kind.summary)  # Used if the subject holds all others.
+        self.rest = kind.rest  # A diff's label for the time outside the root of the tree.
+        self.periods = tuple(_periods(evaluation))
+        self.size = evaluation.number(kind.size)  # The work of one launch, such as its threads.
+        # By label: the amount of each thing that a diff cannot compare.
+        self.blind_spots = {each.label: each.value for each in figures_of(evaluation, kind.blind_spots) if each.value}
 
     @property
     def id(self) -> str:
@@ -88,9 +96,15 @@ class Analysis:
         self.diagnosis = Diagnosis(**{name: getattr(self.diagnosis, name) for name in kept})
 
 
-def cost_order(diagnosis: Diagnosis) -> tuple[bool, float]:
-    """Returns a sort key that puts runs first, and then the costliest subjects."""
-    return not diagnosis.run, -diagnosis.time_ns
+def _periods(evaluation: Evaluation) -> Iterator[Period]:
+    for compare in evaluation.pack.kind.compare:
+        count, time = evaluation.number(compare.periods), evaluation.number(compare.time)
+        if count and time is not None and 0 <= time / count < math.inf:
+            values = {name: value for name in compare.parts if (value := evaluation.scope.number(name))}
+            parts = {(name, evaluation.pack.labels.get(name, name)): value / count for name, value in values.items()}
+            basis = weakest([MEASURED, *(evaluation.basis(parse(name)) for name in values)])
+            alike = tuple(map(evaluation.scope.number, compare.alike))
+            yield Period(compare.per, count, time / count, parts, basis, alike)
 
 
 def lacks_facts(analyses: Iterable[Analysis]) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from stalltree.engine.evaluation import Evaluation
 from stalltree.engine.messages import words_on_site
 from stalltree.figures import shorten
-from stalltree.knowledge.packs.model import Branch
+from stalltree.knowledge.packs.rules import Branch
 from stalltree.v1 import Code, Diagnosis, Finding, Lane, Node, Subject
 
 # Shares are rounded, so those of a slice can add up to a little over 1.

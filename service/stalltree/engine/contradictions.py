@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from stalltree.engine.gains import Gain
-from stalltree.knowledge.packs.model import Pack
+from stalltree.knowledge.packs.pack import Pack
 
 
 def overruled_rules(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from stalltree.knowledge.language.compiler import Evaluate
 from stalltree.knowledge.language.operations import Value
 from stalltree.knowledge.language.scope import Scope
-from stalltree.knowledge.packs.model import Pack
+from stalltree.knowledge.packs.pack import Pack
 
 
 class State(NamedTuple):
@@ -37,10 +37,7 @@ class Derivations:
     def __init__(self, pack: Pack) -> None:
         self._pack = pack
         self._tables = {table for derived in pack.derived.values() for table in derived.value.tables}
-        in_use = pack.with_inputs(pack.names_in_use)
-        self.everything = Derivation(
-            {name: each.value.evaluate for name, each in pack.derived.items() if name in in_use}
-        )
+        self.everything = Derivation({name: each.value.evaluate for name, each in pack.derived.items()})
 
     def stale_after(self, changed: Collection[str]) -> Derivation:
         """Returns the steps that depend on these names. A change of `table.key` is a change of `table[...]` too."""

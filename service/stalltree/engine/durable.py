@@ -25,7 +25,7 @@ from stalltree.errors import StalltreeError
 from stalltree.knowledge.language.clauses import Clause, Join, Test
 from stalltree.knowledge.language.compiler import Evaluate
 from stalltree.knowledge.language.scope import Scope
-from stalltree.knowledge.packs.model import Rule
+from stalltree.knowledge.packs.rules import Rule
 
 _GROUP_CLAUSES = 48
 _GROUP_OPERANDS = 240

@@ -1,25 +1,19 @@
 """Turns facts into a diagnosis, with one revision of the knowledge."""
 
-import math
-from collections.abc import Iterable, Iterator
-
-from stalltree.engine.analysis import Analysis, Period
+from stalltree.engine.analysis import Analysis
 from stalltree.engine.attachments import add_attachments
 from stalltree.engine.evaluation import Evaluation
 from stalltree.engine.evidence import figures_of
 from stalltree.engine.findings import findings_of, headline, nothing_found
 from stalltree.engine.gate_facts import GateFacts, gate_facts
 from stalltree.engine.matcher import Matcher
-from stalltree.engine.messages import in_words, message, sentences_to_say
+from stalltree.engine.messages import known_words, message
 from stalltree.engine.missing_facts import missing_facts
 from stalltree.engine.plan import plan_of
 from stalltree.engine.rule_runner import RuleRunner
 from stalltree.engine.tree import Tree
-from stalltree.figures import MEASURED, weakest
-from stalltree.knowledge.counters.catalogue import CRITICAL, DURATION
-from stalltree.knowledge.language.expression import parse
+from stalltree.knowledge.counters.catalogue import DURATION
 from stalltree.knowledge.library import Library
-from stalltree.knowledge.packs.model import Sentence
 from stalltree.v1 import Diagnosis, Hardware, Notice, Roofline, Subject, SubjectRef
 
 
@@ -38,24 +32,10 @@ class Engine:
     def analyze(self, subject: Subject, hardware: Hardware, *, for_diff: bool = False) -> Analysis:
         runner = self.runner(subject.kind)
         evaluation = runner.evaluate(subject, hardware)
-        diagnosis, plan, kind = _diagnosis(subject, evaluation), plan_of(runner, evaluation), evaluation.pack.kind
+        diagnosis, plan = _diagnosis(subject, evaluation), plan_of(runner, evaluation)
         diagnosis.plan.extend(plan.steps)
-        under = kind.under.evaluate(evaluation.scope) if kind.under else None
-        time, critical = evaluation.number(kind.limits.time) or diagnosis.time_ns, evaluation.scope.number(CRITICAL)
-        return Analysis(
-            diagnosis,
-            gain_time_ns=max(0.0, time) * (1.0 if critical is None else critical),
-            under=under if isinstance(under, str) else "",
-            file=subject.labels.get("file", ""),
-            rules_removing_work=plan.removing_work,
-            thresholds=evaluation.pack.constants,
-            gate=gate_facts(evaluation) if for_diff else GateFacts(),
-            summary=_known_words(evaluation, kind.summary),
-            rest=kind.rest,
-            periods=tuple(_periods(evaluation)),
-            size=evaluation.number(kind.size),
-            blind_spots={each.label: each.value for each in figures_of(evaluation, kind.blind_spots) if each.value},
-        )
+        gate = gate_facts(evaluation) if for_diff else GateFacts()
+        return Analysis(diagnosis, evaluation, subject.labels.get("file", ""), plan.removing_work, gate)
 
 
 def _diagnosis(subject: Subject, evaluation: Evaluation) -> Diagnosis:
@@ -67,7 +47,7 @@ def _diagnosis(subject: Subject, evaluation: Evaluation) -> Diagnosis:
         findings=findings_of(evaluation, tree),
         notices=evaluation.notices,
         run=kind.is_run,
-        time_is=_known_words(evaluation, kind.time_is) or None,
+        time_is=known_words(evaluation, kind.time_is) or None,
         roofline=_roofline(evaluation),
         must_match=figures_of(evaluation, kind.must_match),
     )
@@ -89,24 +69,8 @@ def _diagnosis(subject: Subject, evaluation: Evaluation) -> Diagnosis:
     nothing = nothing_found(
         lacks_facts=_has_notice(diagnosis, "missing_facts"), is_doubtful=_has_notice(diagnosis, "implausible")
     )
-    diagnosis.verdict = f"{headline(diagnosis.findings) or nothing} {_known_words(evaluation, kind.verdict)}".strip()
+    diagnosis.verdict = f"{headline(diagnosis.findings) or nothing} {known_words(evaluation, kind.verdict)}".strip()
     return diagnosis
-
-
-def _known_words(evaluation: Evaluation, sentences: Iterable[Sentence]) -> str:
-    applying = sentences_to_say(evaluation, sentences)
-    return in_words(evaluation, (each for each in applying if each.template.is_known(evaluation.scope)))
-
-
-def _periods(evaluation: Evaluation) -> Iterator[Period]:
-    for compare in evaluation.pack.kind.compare:
-        count, time = evaluation.number(compare.periods), evaluation.number(compare.time)
-        if count and time is not None and 0 <= time / count < math.inf:
-            values = {name: value for name in compare.parts if (value := evaluation.scope.number(name))}
-            parts = {(name, evaluation.pack.labels.get(name, name)): value / count for name, value in values.items()}
-            basis = weakest([MEASURED, *(evaluation.basis(parse(name)) for name in values)])
-            alike = tuple(map(evaluation.scope.number, compare.alike))
-            yield Period(compare.per, count, time / count, parts, basis, alike)
 
 
 def _has_notice(diagnosis: Diagnosis, code: str) -> bool:

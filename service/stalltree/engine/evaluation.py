@@ -1,7 +1,6 @@
 """One subject after matching: its values, its chip, the rules that fired and what their fixes gain."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from stalltree.engine.derivation import State
@@ -10,7 +9,7 @@ from stalltree.engine.provenance import Provenance
 from stalltree.knowledge.chips.chip import Chip
 from stalltree.knowledge.language.expression import Expression
 from stalltree.knowledge.language.scope import Scope
-from stalltree.knowledge.packs.model import Pack
+from stalltree.knowledge.packs.pack import Pack
 from stalltree.v1 import Notice
 
 
@@ -23,8 +22,7 @@ class Match(NamedTuple):
     overruled: Mapping[str, str]
 
 
-@dataclass(frozen=True)
-class Evaluation:
+class Evaluation(NamedTuple):
     pack: Pack
     model: GainModel
     provenance: Provenance

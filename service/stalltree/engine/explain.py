@@ -11,7 +11,8 @@ from stalltree.errors import InputError, names_that_fit
 from stalltree.figures import MODELLED, figure, listed
 from stalltree.ids import UniqueIds
 from stalltree.knowledge.language.expression import Expression
-from stalltree.knowledge.packs.model import Branch, Fix, Rule, Suggestion
+from stalltree.knowledge.packs.model import Fix
+from stalltree.knowledge.packs.rules import Branch, Rule, Suggestion
 from stalltree.v1 import ExplainRequest, ExplainResponse, Explanation, Step
 
 # Protobuf parsers refuse messages nested much deeper.

@@ -8,7 +8,7 @@ from stalltree.figures import figure, listed
 from stalltree.knowledge.counters.catalogue import DURATION, Fact
 from stalltree.knowledge.language.operations import Value
 from stalltree.knowledge.language.scope import Scope
-from stalltree.knowledge.packs.model import Pack
+from stalltree.knowledge.packs.pack import Pack
 from stalltree.v1 import Notice, Subject
 
 # Counters from different passes can put a share a little over its bound.

@@ -11,7 +11,8 @@ from stalltree.engine.settings import settings_of
 from stalltree.engine.sites import largest_sites, regions_holding
 from stalltree.engine.tree import Tree
 from stalltree.figures import MODELLED, gain, weakest
-from stalltree.knowledge.packs.model import Assumption, Suggestion
+from stalltree.knowledge.packs.model import Assumption
+from stalltree.knowledge.packs.rules import Suggestion
 from stalltree.v1 import Finding
 
 

@@ -8,7 +8,9 @@ from stalltree.engine.gains import ACHIEVED, OVERLAP, Gain, NoEstimate
 from stalltree.engine.time_formula import loads_of
 from stalltree.figures import figure, listed
 from stalltree.knowledge.language.expression import parse
-from stalltree.knowledge.packs.model import Condition, Fix, Pack, Suggestion
+from stalltree.knowledge.packs.model import Condition, Fix
+from stalltree.knowledge.packs.pack import Pack
+from stalltree.knowledge.packs.rules import Suggestion
 
 _ROUNDING = 1e-9
 

@@ -9,7 +9,8 @@ from stalltree.engine.time_formula import Loads, Terms, loads_of, share_of, term
 from stalltree.figures import listed
 from stalltree.knowledge.language.operations import Value
 from stalltree.knowledge.language.scope import Scope, number_in
-from stalltree.knowledge.packs.model import Assumption, Fix, Pack
+from stalltree.knowledge.packs.model import Assumption, Fix
+from stalltree.knowledge.packs.pack import Pack
 
 # Every gain rests on these two assumptions, which the common rules declare.
 ACHIEVED, OVERLAP = "fix.achieved", "fix.overlap"

@@ -6,7 +6,9 @@ from stalltree.engine.engine import Engine
 from stalltree.engine.findings import described
 from stalltree.engine.messages import joined
 from stalltree.knowledge.chips.chip import Chip, Chips, Entry
-from stalltree.knowledge.packs.model import Fix, Pack, Rule, Sentence
+from stalltree.knowledge.packs.model import Fix, Sentence
+from stalltree.knowledge.packs.pack import Pack
+from stalltree.knowledge.packs.rules import Rule
 from stalltree.v1 import FactInfo, HardwareFigure, HardwareInfo, KindInfo, ListKnowledgeResponse, RuleInfo, UnitInfo
 
 

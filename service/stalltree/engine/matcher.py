@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 
 from stalltree.engine.conditions import holds
 from stalltree.knowledge.language.scope import Scope
-from stalltree.knowledge.packs.model import Rule
+from stalltree.knowledge.packs.rules import Rule
 
 
 class PlainMatcher:

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from stalltree.engine.conditions import holds
 from stalltree.engine.evaluation import Evaluation
 from stalltree.knowledge.language.scope import Scope, Values
-from stalltree.knowledge.packs.model import Sentence, Suggestion
+from stalltree.knowledge.packs.model import Sentence
+from stalltree.knowledge.packs.rules import Suggestion
 from stalltree.v1 import Finding, PlanStep
 
 
@@ -52,3 +53,9 @@ def joined(seen: str, action: str, edit: str) -> str:
 
 def _complete(sentences: Iterable[Sentence], scope: Scope) -> list[Sentence]:
     return [each for each in sentences if holds(each.when, scope) and each.template.is_known(scope)]
+
+
+def known_words(evaluation: Evaluation, sentences: Iterable[Sentence]) -> str:
+    """Returns the sentences that apply, without any that has an unknown figure."""
+    applying = sentences_to_say(evaluation, sentences)
+    return in_words(evaluation, (each for each in applying if each.template.is_known(evaluation.scope)))

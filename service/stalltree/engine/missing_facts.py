@@ -7,7 +7,7 @@ from stalltree.engine.conditions import holds
 from stalltree.engine.evaluation import Evaluation
 from stalltree.figures import listed
 from stalltree.knowledge.language.expression import Expression
-from stalltree.knowledge.packs.model import Branch, Rule, Suggestion
+from stalltree.knowledge.packs.rules import Branch, Rule, Suggestion
 from stalltree.v1 import Notice
 
 

@@ -1,6 +1,5 @@
 """Orders a subject's fixes: takes the best, matches the rules again on the state that it leaves, and repeats."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 from stalltree.engine.evaluation import Evaluation, Match
@@ -20,7 +19,7 @@ class Plan(NamedTuple):
 
 def plan_of(runner: RuleRunner, evaluation: Evaluation) -> Plan:
     model, match = runner.model, evaluation.match
-    rules = {rule.id: rule for rule in evaluation.pack.suggestions if rule.fix}
+    rules = {rule.id: rule for rule in evaluation.pack.suggestions}
     removing_work = {id for id, gain in match.gains.items() if gain.outcome.terms.removes_work}
     steps: list[PlanStep] = []
     so_far = PlanStep(speedup=1, speedup_low=1, speedup_high=1)
@@ -38,7 +37,7 @@ def plan_of(runner: RuleRunner, evaluation: Evaluation) -> Plan:
             then_busy=model.busy_after(gain),
         )
         if id not in evaluation.fired:
-            write_advice(replace(evaluation, match=match), rules[id], so_far)
+            write_advice(evaluation._replace(match=match), rules[id], so_far)
         steps.append(so_far)
         if gain.outcome.terms.removes_work:
             removing_work.add(id)

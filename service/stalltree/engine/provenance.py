@@ -7,7 +7,7 @@ from stalltree.figures import ASSUMED, MEASURED, listed, weakest
 from stalltree.knowledge.counters.catalogue import DURATION
 from stalltree.knowledge.language.expression import Choice, Expression, choice_of
 from stalltree.knowledge.language.scope import Scope
-from stalltree.knowledge.packs.model import Pack
+from stalltree.knowledge.packs.pack import Pack
 
 
 class _Origin(NamedTuple):

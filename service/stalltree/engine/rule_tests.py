@@ -13,7 +13,8 @@ from stalltree.engine.messages import message
 from stalltree.knowledge.faults import Fault
 from stalltree.knowledge.language.operations import Value
 from stalltree.knowledge.packs.document import Record
-from stalltree.knowledge.packs.model import MessageRule, Pack, Suggestion
+from stalltree.knowledge.packs.pack import Pack
+from stalltree.knowledge.packs.rules import MessageRule, Suggestion
 from stalltree.knowledge.packs.schema_types import number
 from stalltree.v1 import Finding, Hardware, Site, Subject
 

@@ -6,7 +6,7 @@ from stalltree.engine.sites import largest_sites
 from stalltree.knowledge.language.expression import Expression
 from stalltree.knowledge.language.operations import truth
 from stalltree.knowledge.language.scope import Scope
-from stalltree.knowledge.packs.model import Branch
+from stalltree.knowledge.packs.rules import Branch
 from stalltree.v1 import MapLegend, Node
 
 _LARGEST_MAP_SIDE = 64

@@ -11,10 +11,10 @@ from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.knowledge.faults import Faults, Position
 from stalltree.knowledge.language.scope import Scope
 from stalltree.knowledge.packs import checks, document
-from stalltree.knowledge.packs.builder import build_catalogue, build_pack
 from stalltree.knowledge.packs.document import Record
+from stalltree.knowledge.packs.facts import build_catalogue
 from stalltree.knowledge.packs.layers import Layers
-from stalltree.knowledge.packs.model import Pack
+from stalltree.knowledge.packs.pack import Pack
 from stalltree.knowledge.packs.schema import RULE_FILE
 from stalltree.knowledge.snapshot import KnowledgeFile, Snapshot
 from stalltree.v1 import Hardware
@@ -46,7 +46,9 @@ class Library:
     def pack(self, kind: str) -> Pack:
         if kind not in self._packs:
             faults = Faults()
-            pack = build_pack(*self._declarations(kind), self._chips_for(kind), faults)
+            pack = Pack(*self._declarations(kind), self._chips_for(kind), faults)
+            if self._own_files:
+                pack.check()
             faults.raise_if_any()
             self._packs[kind] = pack
         return self._packs[kind]
@@ -75,7 +77,9 @@ class Library:
         documents = _documents(self._files_for(*kinds), faults)
         layers = [Layers(kind, documents, faults) for kind in kinds]
         declared = {each.kind: (each, build_catalogue(each, faults)) for each in layers}
-        packs = {kind: build_pack(*declared[kind], chips, faults) for kind in kinds}
+        packs = {kind: Pack(*declared[kind], chips, faults) for kind in kinds}
+        for pack in packs.values():
+            pack.check()
         checks.check_adjustments(layers, packs.values(), faults)
         if not only_kinds:
             checks.check_subjects(documents, kinds, faults)

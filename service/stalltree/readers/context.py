@@ -1,9 +1,9 @@
 """Holds what a reader is told besides its file, and the notices that the reader adds."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from copy import copy
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from stalltree.figures import valid_text
 from stalltree.knowledge.chips.chip import Chip
@@ -19,23 +19,32 @@ class Origin(NamedTuple):
     path: Path  # The profile's first file, or its folder.
 
 
-@dataclass
 class ReadContext:
-    # Returns the catalogue of a kind.
-    catalogue: Callable[[str], Catalogue]
-    # Returns the chip for a kind, its facts and the hardware asked for, with a sentence on what was assumed.
-    choose_chip: Callable[[str, Values, Hardware], tuple[Chip | None, str]]
-    hardware: Hardware = field(default_factory=Hardware)
-    select: str = ""
-    exclude: Sequence[str] = ()
-    # The ids and names of the subjects and ranks that --exclude has left out. Some may match no subject.
-    excluded: set[str] = field(default_factory=set)
-    # By keyword: the values of the options that only some formats have a use for.
-    options: Mapping[str, Any] = field(default_factory=dict)
-    taken: set[str] = field(default_factory=set)
-    notices: list[Notice] = field(default_factory=list)
-    names: InputNames = field(default_factory=InputNames)
-    origins: list[Origin] = field(default_factory=list)  # One for each profile, in the order of their numbers.
+    def __init__(
+        self,
+        catalogue: Callable[[str], Catalogue],
+        choose_chip: Callable[[str, Values, Hardware], tuple[Chip | None, str]],
+        hardware: Hardware,
+        select: str,
+        exclude: Sequence[str],
+        options: Mapping[str, Any],
+    ) -> None:
+        """Both functions take a kind. `choose_chip` also returns a sentence on what was assumed."""
+        self.catalogue, self.choose_chip, self.hardware = catalogue, choose_chip, hardware
+        self.select, self.exclude = select, exclude
+        # The ids and names of the subjects and ranks that --exclude has left out. Some may match no subject.
+        self.excluded: set[str] = set()
+        self.options = options  # By keyword: the values of the options that only some formats have a use for.
+        self.taken: set[str] = set()
+        self.notices: list[Notice] = []
+        self.names = InputNames()
+        self.origins: list[Origin] = []  # One for each profile, in the order of their numbers.
+
+    def for_part(self, select: str, notices: list[Notice]) -> Self:
+        """Returns a context for one part of the input, which shares all but its selection and its notices."""
+        part = copy(self)
+        part.select, part.notices = select, notices
+        return part
 
     def add_profile(self, place: int, path: Path) -> int:
         """Registers a further profile in the folder that the user gave at this position, and returns its number."""

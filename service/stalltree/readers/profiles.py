@@ -4,7 +4,6 @@ import pkgutil
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -103,7 +102,7 @@ class ProfileReader:
     def _read_one_of_several(self, number: int, profile: Profile) -> None:
         """Reads with the part of --select that is for this profile, and has each notice name the file."""
         file, colon, id = self._context.select.partition(":")
-        own = replace(self._context, select=id if colon and file == str(number) else "", notices=[])
+        own = self._context.for_part(select=id if colon and file == str(number) else "", notices=[])
         self._read(number, profile, own)
         for notice in own.notices:
             if (name := own.names.of(profile.path)) not in notice.message:

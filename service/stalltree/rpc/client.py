@@ -9,7 +9,7 @@ from typing import Any, Protocol, TypeVar
 import grpc
 
 from stalltree.backend import Backend
-from stalltree.engine.analysis import cost_order
+from stalltree.engine.cost_order import cost_order
 from stalltree.errors import InputError, StalltreeError
 from stalltree.knowledge.library import Library
 from stalltree.rpc.packs import snapshot_with

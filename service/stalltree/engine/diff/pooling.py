@@ -7,8 +7,7 @@ to another group, and would look like one vanished kernel and one new kernel.
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from copy import deepcopy
-from dataclasses import replace
+from copy import copy, deepcopy
 
 from stalltree.engine.analysis import Analysis
 from stalltree.engine.gate_facts import Spread
@@ -49,9 +48,8 @@ def _joined(analyses: Sequence[Analysis], groups: _Groups, keys: set[Hashable]) 
         diagnosis.subject.count = min(sum(_counts(group)), _MOST_LAUNCHES)
         for analysis in group:
             diagnosis.notices.extend(each for each in analysis.diagnosis.notices if each not in diagnosis.notices)
-        wholes[costliest] = replace(
-            costliest, diagnosis=diagnosis, gate=costliest.gate._replace(between_launches=_spread(group))
-        )
+        whole = wholes[costliest] = copy(costliest)
+        whole.diagnosis, whole.gate = diagnosis, costliest.gate._replace(between_launches=_spread(group))
         parts.update(group)
     return [wholes.get(analysis, analysis) for analysis in analyses if analysis in wholes or analysis not in parts]
 

@@ -4,7 +4,8 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from stalltree.engine.analysis import Analysis, cost_order
+from stalltree.engine.analysis import Analysis
+from stalltree.engine.cost_order import cost_order
 from stalltree.errors import InputError
 from stalltree.figures import listed, noun_of, shorten
 from stalltree.v1 import Notice

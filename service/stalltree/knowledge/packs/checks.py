@@ -7,7 +7,7 @@ from stalltree.knowledge.chips.chip import Chips
 from stalltree.knowledge.faults import Faults
 from stalltree.knowledge.packs.document import Record
 from stalltree.knowledge.packs.layers import Layers
-from stalltree.knowledge.packs.model import Pack
+from stalltree.knowledge.packs.pack import Pack
 
 
 def check_subjects(documents: Iterable[Record], kinds: Collection[str], faults: Faults) -> None:
@@ -30,7 +30,7 @@ def check_adjustments(layers: Collection[Layers], packs: Iterable[Pack], faults:
 
 def check_chips(chips: Chips, packs: Collection[Pack], faults: Faults) -> None:
     """Reports misspelt keys in a user's hardware files, and unknown facts in any chip's `detect` or `guess`."""
-    read = {name for pack in packs for name in pack.names_in_use if name.startswith("hw.")}
+    read = {name for pack in packs for name in pack.hardware_read}
     accepted = {name.removeprefix("hw.") for name in read} - chips.spelling.sections | chips.aliases.keys()
     for chip in chips.of_users:
         chips.check_spelling(chip, accepted, faults)

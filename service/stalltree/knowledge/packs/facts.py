@@ -1,11 +1,14 @@
-"""Builds the facts, labels, tables and derived values of a pack."""
+"""Builds a kind's catalogue of facts, labels and tables, and its derived values."""
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 
-from stalltree.knowledge.counters.catalogue import Fact
+from stalltree.knowledge.counters.catalogue import Catalogue, Fact
 from stalltree.knowledge.faults import Faults
+from stalltree.knowledge.language.compiler import ExpressionError
 from stalltree.knowledge.language.expression import parse
+from stalltree.knowledge.packs.constants import build_thresholds
 from stalltree.knowledge.packs.document import Record
 from stalltree.knowledge.packs.layers import Layers
 from stalltree.knowledge.packs.model import Derived
@@ -13,7 +16,18 @@ from stalltree.knowledge.packs.names import Names
 from stalltree.knowledge.packs.schema_types import number
 
 
-def build_facts(layers: Layers, faults: Faults) -> dict[str, Fact]:
+def build_catalogue(layers: Layers, faults: Faults) -> Catalogue:
+    """Builds the part of a pack that readers need. `Pack.check` reports the faults in its expressions."""
+    tallies = {}
+    for name, fields in layers.section("facts").items():
+        if "tally" in fields:
+            with suppress(ExpressionError):
+                tallies[name] = parse(str(fields["tally"]))
+    thresholds = {name: threshold.value for name, threshold in build_thresholds(layers).items()}
+    return Catalogue(_facts(layers, faults), _tables(layers), tallies, thresholds)
+
+
+def _facts(layers: Layers, faults: Faults) -> dict[str, Fact]:
     sets = {name: fields.get("spellings", []) for name, fields in layers.section("counter_sets").items()}
     facts = {name: _metric(name, fields, sets, faults) for name, fields in layers.section("facts").items()}
     for name, fields in layers.section("labels").items():
@@ -22,7 +36,7 @@ def build_facts(layers: Layers, faults: Faults) -> dict[str, Fact]:
     return facts
 
 
-def build_tables(layers: Layers) -> dict[str, dict[str, float | str]]:
+def _tables(layers: Layers) -> dict[str, dict[str, float | str]]:
     return {
         name: {key.lower(): _table_value(text) for key, text in fields.get("values", {}).items()}
         for name, fields in layers.section("tables").items()

@@ -3,11 +3,10 @@
 import re
 
 from stalltree.errors import did_you_mean
-from stalltree.knowledge.faults import Faults
 from stalltree.knowledge.language.expression import Expression
 from stalltree.knowledge.packs.document import Record, Text
 from stalltree.knowledge.packs.layers import Layers
-from stalltree.knowledge.packs.model import Fix, Pack
+from stalltree.knowledge.packs.model import Fix
 from stalltree.knowledge.packs.names import Names
 
 _NOW = re.compile(r"(?<![\w.\"'])now(?![\w.\"'])")
@@ -28,10 +27,10 @@ class FixBuilder:
         if "after" in fields and "speedup" in fields:
             self._names.faults.add(fields["speedup"].at, "give `after` or `speedup`, not both", rule)
         if "speedup" in fields:
-            return Fix({}, self._names.expression(fields["speedup"], rule))
+            return Fix({}, self._names.expression(fields["speedup"], rule), sites=())
         if "after" not in fields:
             return None
-        return Fix(self._after(rule, fields), sites=tuple(map(str, fields.get("sites", ()))))
+        return Fix(self._after(rule, fields), speedup=None, sites=tuple(map(str, fields.get("sites", ()))))
 
     def _after(self, rule: str, fields: Record) -> dict[str, Expression]:
         after = {}
@@ -44,16 +43,3 @@ class FixBuilder:
             for name in self._groups[key] if key in self._groups else self._names.values([key], rule):
                 after[name] = self._names.expression(Text.of(_NOW.sub(name, text), text.at), rule)
         return after
-
-
-def check_fixes(pack: Pack, faults: Faults) -> None:
-    limits = pack.kind.limits
-    can_gain = pack.with_inputs(limits.names)
-    for rule in pack.suggestions:
-        if rule.fix is None or rule.fix.speedup:
-            continue
-        if not limits.units and not limits.waits:
-            faults.add(rule.at, "`after` needs the kind to declare `units`, or `waits` under `gains`", rule.id)
-        elif can_gain.isdisjoint(rule.fix.after):
-            remedy = f"Lower one of these, or a value that it is derived from: {', '.join(limits.loads_and_waits)}"
-            faults.add(rule.at, f"`after` changes no unit or wait, so there is no gain. {remedy}", rule.id)

@@ -1,6 +1,5 @@
 """Builds the declaration of a subject kind."""
 
-from stalltree.knowledge.chips.chip import Chips
 from stalltree.knowledge.counters.catalogue import DURATION
 from stalltree.knowledge.language.expression import Expression, parse
 from stalltree.knowledge.packs.document import Record
@@ -8,17 +7,15 @@ from stalltree.knowledge.packs.model import Compare, Kind, Limits, Regions, Unit
 from stalltree.knowledge.packs.names import Names
 
 
-def build_kind(name: str, fields: Record, names: Names, chips: Chips) -> Kind:
-    families = {chip.family for chip in chips.values()}
+def build_kind(name: str, fields: Record, names: Names) -> Kind:
+    families = {chip.family for chip in names.chips.values()}
     time = names.optional(fields, "time", name) or parse("total_ns")
     regions = fields.get("regions", Record())
-    # The gate reads these by name, so that they outlive a pack that replaces the kind.
-    names.in_use.update(value for value in names.units if value.startswith("gate."))
     return Kind(
         name=name,
         doc=fields.text("doc"),
         hardware=names.among(fields.get("hardware", ()), families, "hardware family", name),
-        default_hardware=names.one_among(fields.get("default_hardware"), chips, "hardware", name),
+        default_hardware=names.one_among(fields.get("default_hardware"), names.chips, "hardware", name),
         is_run=fields.get("run", False),
         under=names.optional(fields, "under", name),
         time=time,

@@ -1,17 +1,9 @@
-"""A checked rule pack: all that is known about one subject kind. schema.py describes most fields.
+"""The parts of a pack that are plain data. schema.py describes most fields."""
 
-Threads share a pack, so nothing changes it once it is built. Its dataclasses are not `frozen`, as generating those
-methods slows every start-up.
-"""
+from collections.abc import Mapping
+from typing import NamedTuple
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple
-
-from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.knowledge.faults import Position
-from stalltree.knowledge.language.clauses import Clause
 from stalltree.knowledge.language.expression import Expression
 from stalltree.knowledge.language.template import Template
 
@@ -63,18 +55,13 @@ class Assumption(NamedTuple):
     source: str
 
 
-@dataclass(eq=False, repr=False)
 class Fix:
     """What following a suggestion changes. A fix has either `after`, or a speedup that it states outright."""
 
-    after: Mapping[str, Expression]
-    speedup: Expression | None = None
-    # The fix applies only in the regions that hold one of these facts.
-    sites: tuple[str, ...] = ()
-
-    @property
-    def expressions(self) -> list[Expression]:
-        return [self.speedup] if self.speedup else list(self.after.values())
+    def __init__(self, after: Mapping[str, Expression], speedup: Expression | None, sites: tuple[str, ...]) -> None:
+        self.after, self.speedup = after, speedup
+        self.sites = sites  # The fix applies only in the regions that hold one of these facts.
+        self.expressions = [speedup] if speedup else list(after.values())
 
 
 class Derived(NamedTuple):
@@ -85,71 +72,6 @@ class Derived(NamedTuple):
     unit: str
     basis: str
     value: Expression
-
-
-@dataclass(kw_only=True, eq=False, repr=False)
-class Rule:
-    """Anything with conditions. `clauses` is `when` in the form that the matcher takes."""
-
-    id: str
-    at: Position
-    when: tuple[Condition, ...]
-    clauses: list[Clause]
-    under: tuple[str, ...] = ()
-    sites: tuple[str, ...] = ()
-
-
-@dataclass(kw_only=True, eq=False, repr=False)
-class Branch(Rule):
-    """A node of the tree."""
-
-    label: Template
-    value: Expression | None
-    unit: str  # Empty for a share of the parent.
-    show: tuple[str, ...]
-    each: Expression | None
-    top: int
-    keep: bool
-    map: Mapping[str, Expression]
-    legend: Mapping[str, str]
-
-
-@dataclass(kw_only=True, eq=False, repr=False)
-class MessageRule(Rule):
-    """A rule with a message and cases: a suggestion or a notice."""
-
-    say: tuple[Sentence, ...]
-    tests: list[Any]
-
-
-@dataclass(kw_only=True, eq=False, repr=False)
-class NoticeRule(MessageRule):
-    """A remark on the input."""
-
-    code: str
-    unless: frozenset[str]
-
-
-@dataclass(kw_only=True, eq=False, repr=False)
-class Suggestion(MessageRule):
-    """Advice. Where it is written in parts, `say` holds what was seen, and `do` is not empty."""
-
-    do: tuple[Sentence, ...]
-    edit: tuple[Sentence, ...]
-    cause: str
-    title: str
-    fix: Fix | None
-    settings: tuple[SettingChange, ...]
-    explained_by: frozenset[str]
-    tried_after: frozenset[str]
-    raises: frozenset[str]
-    lowers: frozenset[str]
-    alone: bool
-    caveat: bool
-    stake: Expression | None
-
-    def contradicts(self, other: "Suggestion") -> bool:
-        return bool(self.raises & other.lowers or self.lowers & other.raises)
 
 
 class Unit(NamedTuple):
@@ -221,58 +143,3 @@ class Kind(NamedTuple):
     limits: Limits
     sites: tuple[str, ...]
     regions: Regions
-
-
-@dataclass(eq=False, repr=False)
-class Pack:
-    """Derived values, branches and rules are each in an order that puts dependencies first."""
-
-    kind: Kind
-    catalogue: Catalogue
-    # By fact: its value where the input lacks it.
-    estimates: Mapping[str, Expression]
-    causes: Mapping[str, Cause]
-    thresholds: Mapping[str, Threshold]
-    assumptions: Mapping[str, Assumption]
-    derived: Mapping[str, Derived]
-    branches: tuple[Branch, ...]
-    suggestions: tuple[Suggestion, ...]
-    notices: tuple[NoticeRule, ...]
-    rules: Mapping[str, Rule]
-    # The values that the kind and the rules name. Only these and their inputs are derived.
-    names_in_use: frozenset[str]
-
-    @cached_property
-    def constants(self) -> dict[str, float | str]:
-        tables = self.catalogue.tables
-        constants = {f"{name}.{key}": value for name, table in tables.items() for key, value in table.items()}
-        constants |= {name: threshold.value for name, threshold in self.thresholds.items()}
-        return constants | {name: assumption.likely for name, assumption in self.assumptions.items()}
-
-    @cached_property
-    def units(self) -> dict[str, str]:
-        groups = (self.catalogue.facts, self.thresholds, self.assumptions, self.derived)
-        return {name: entry.unit for group in groups for name, entry in group.items()}
-
-    @cached_property
-    def labels(self) -> dict[str, str]:
-        return {name: entry.label for group in (self.catalogue.facts, self.derived) for name, entry in group.items()}
-
-    @cached_property
-    def derived_inputs(self) -> dict[str, frozenset[str]]:
-        """Returns every name that each derived value depends on, directly or not."""
-        inputs: dict[str, frozenset[str]] = {}
-        for name, derived in self.derived.items():
-            inputs[name] = _with_inputs(
-                [*derived.value.names, *derived.value.site_names, *derived.value.tables], inputs
-            )
-        return inputs
-
-    def with_inputs(self, names: Iterable[str]) -> frozenset[str]:
-        """Returns these names, and every name that they are derived from."""
-        return _with_inputs(names, self.derived_inputs)
-
-
-def _with_inputs(names: Iterable[str], derived_inputs: Mapping[str, frozenset[str]]) -> frozenset[str]:
-    own = frozenset(names)
-    return own.union(*(derived_inputs.get(name, ()) for name in own))

@@ -2,17 +2,20 @@
 
 import ast
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable
 from itertools import pairwise
 
 from stalltree.errors import names_that_fit
+from stalltree.knowledge.chips.chip import TITLE, Chips
+from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.knowledge.faults import Faults, Position
 from stalltree.knowledge.language.compiler import ExpressionError, dotted
 from stalltree.knowledge.language.expression import Expression, parse
 from stalltree.knowledge.language.template import Template, parse_code, parse_template
-from stalltree.knowledge.packs.constants import LARGEST_FRACTION
+from stalltree.knowledge.packs.constants import LARGEST_FRACTION, build_thresholds
 from stalltree.knowledge.packs.document import Record, Text
-from stalltree.knowledge.packs.model import Condition, Sentence, Threshold
+from stalltree.knowledge.packs.layers import Layers
+from stalltree.knowledge.packs.model import Cause, Condition, Sentence
 
 # Finding close names is slow, so a file with very many faults gets hints only for the first.
 _MAX_HINTS = 50
@@ -22,39 +25,30 @@ _PROSE_PLACEHOLDER = re.compile(r"(?<!\$)\{([\w.]+)(?::[^{}\s]+)?\}")
 class Names:
     """The names that a pack's rules may use. Every method reports an unknown name as a fault of the given rule."""
 
-    def __init__(
-        self,
-        faults: Faults,
-        units: Mapping[str, str],
-        thresholds: Mapping[str, Threshold],
-        facts: Collection[str],
-        site_facts: Collection[str],
-        tables: Collection[str],
-        rules: Collection[str],
-    ) -> None:
-        self.faults, self.thresholds = faults, thresholds
-        self.units = units  # Of every name that an expression can read.
-        self.facts, self.site_facts, self.tables, self.rules = facts, site_facts, tables, rules
-        # The values that rules and the kind have named so far, and every hardware key and section that is read.
-        self.in_use: set[str] = set()
-
-    def expression(self, text: Text, rule: str, *, site: bool = False) -> Expression:
-        expression = self._parsed(text, rule, site)
-        self.in_use.update(expression.names)
-        return expression
+    def __init__(self, layers: Layers, catalogue: Catalogue, chips: Chips, faults: Faults) -> None:
+        section, self.chips, self.faults = layers.section, chips, faults
+        self.thresholds = build_thresholds(layers)
+        self.causes = {name: Cause(f.text("title"), f.get("healthy", False)) for name, f in section("causes").items()}
+        hardware = {TITLE, *(f"hw.{key}" for chip in chips.values() for key in chip.own)}
+        # The unit of every name that an expression can read.
+        self.units = dict.fromkeys(hardware, "")
+        self.units |= {f"{name}.{key}": "" for name, table in catalogue.tables.items() for key in table}
+        for declared in ("derive", "thresholds", "assumptions"):
+            self.units |= {name: fields.text("unit") for name, fields in section(declared).items()}
+        self.units |= {name: fact.unit for name, fact in catalogue.facts.items()}
+        self.facts, self.site_facts = catalogue.facts.keys(), {*catalogue.facts, "kind"}
+        self.tables = {*catalogue.tables, *(key.rpartition(".")[0] for key in hardware)}
+        self.branches = {*section("branches"), *layers.disabled}
+        self.rules = {*self.branches, *section("suggestions"), *section("notices")}
+        self.hardware_read: set[str] = set()  # The hardware keys and sections that rules have named so far.
 
     def optional(self, fields: Record, key: str, rule: str, *, site: bool = False) -> Expression | None:
         return self.expression(fields[key], rule, site=site) if key in fields else None
 
     def derivation(self, text: Text, name: str) -> Expression:
-        expression = self._parsed(text, name, site=False)
+        expression = self.expression(text, name)
         if expression.rules:
             self.faults.add(text.at, "fired() cannot be used in a derived value", name)
-        return expression
-
-    def estimate(self, text: Text, name: str) -> Expression:
-        expression = self.derivation(text, name)
-        self.in_use.update(expression.names)
         return expression
 
     def conditions(self, fields: Record, rule: str, *, site: bool = False) -> tuple[Condition, ...]:
@@ -85,14 +79,11 @@ class Names:
             return parse_template("")
         for placeholder in template.placeholders:
             self._check(placeholder, text.at, rule, site)
-            self.in_use.update(placeholder.names)
         return template
 
     def values(self, names: Iterable[Text], rule: str) -> tuple[str, ...]:
-        """Returns the names that an expression could read, and marks them as in use. The others are faults."""
-        known = self.among(names, self.units, "fact", rule)
-        self.in_use.update(known)
-        return known
+        """Returns the names that an expression could read. The others are faults."""
+        return self.among(names, self.units, "fact", rule)
 
     def among(self, names: Iterable[Text], known: Collection[str], noun: str, rule: str) -> tuple[str, ...]:
         """Returns the names that are known. The others are faults."""
@@ -102,7 +93,7 @@ class Names:
         """Returns the name, or an empty string if it is absent or at fault."""
         return str(name) if name is not None and self._known(name, name.at, known, noun, rule) else ""
 
-    def _parsed(self, text: Text, rule: str, site: bool) -> Expression:
+    def expression(self, text: Text, rule: str, *, site: bool = False) -> Expression:
         """Returns the expression. After a fault, it returns one that is always unknown."""
         try:
             expression = parse(str(text))
@@ -120,6 +111,8 @@ class Names:
         if name not in known:
             hint = _hint(name, known) if len(self.faults) < _MAX_HINTS else ""
             self.faults.add(at, f"unknown {'hardware key' if name.startswith('hw.') else noun} '{name}'{hint}", rule)
+        elif name.startswith("hw."):
+            self.hardware_read.add(name)
         return name in known
 
     def _check(self, expression: Expression, at: Position, rule: str, site: bool) -> None:
@@ -133,7 +126,7 @@ class Names:
                 if name not in known:
                     self._known(name, _shifted(at, column), known, noun, rule)
                 if name[:3] == "hw.":
-                    self.in_use.add(name)
+                    self.hardware_read.add(name)
         if expression.needs_site and not site:
             self.faults.add(at, "site.* needs `for site in sites`, or a branch with `each`", rule)
 

@@ -6,7 +6,8 @@ from typing import TypeVar
 
 from stalltree.knowledge.faults import Faults
 from stalltree.knowledge.packs.layers import Layers
-from stalltree.knowledge.packs.model import Branch, Derived, Rule
+from stalltree.knowledge.packs.model import Derived
+from stalltree.knowledge.packs.rules import Branch, Rule
 
 # Protobuf parsers refuse messages nested much deeper.
 MAX_TREE_DEPTH = 24

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from stalltree.errors import InputError
@@ -140,7 +140,9 @@ def _subjects(profile: _Profile, context: ReadContext) -> list[Subject]:
             with opened(path) as stream:
                 _take_from_side(launches, _dispatches_in(stream, profile, context))
     devices = profile.devices or devices_in_tables(profile.neighbours, profile.name, context.catalogue(KIND))
-    return subjects_of(launches, devices, replace(context, select=profile.select), by_time=not profile.is_trace)
+    return subjects_of(
+        launches, devices, context.for_part(profile.select, context.notices), by_time=not profile.is_trace
+    )
 
 
 def _take_from_side(launches: Sequence[Dispatch], side: Sequence[Dispatch]) -> None:

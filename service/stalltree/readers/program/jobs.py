@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from stalltree.errors import InputError
@@ -206,7 +205,8 @@ def _with_dispatches(subjects: list[Subject], source: Source, context: ReadConte
     """Adds the kernels of rocprofv3's table or database, which also gives their registers and their sizes."""
     from stalltree.readers.amd import counters
 
-    quiet = replace(context, notices=[])  # The kernels that the counter reader leaves out are in the trace's ops.
+    # Its notices are dropped: the kernels that the counter reader leaves out are in the trace's ops.
+    quiet = context.for_part(context.select, notices=[])
     try:
         with opened(source.path, shown=source.name) as stream:
             return joined([subjects, counters.read_for_trace(stream, quiet)], quiet, has_counters=False)

@@ -1,7 +1,6 @@
 """Holds the rows of an ops CSV, with only the columns that Stalltree reads."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import cache
 from operator import itemgetter
 
@@ -16,23 +15,19 @@ _HOST_TYPES = (HOST_OP, "tt_dnn_cpu")
 NumberedLines = Iterable[tuple[int, list[str]]]
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Row:
     """Holds a signpost, a host op, or one device's part of a device op."""
 
-    place: int  # Among the rows, from 0.
-    line: int
-    name: str
-    cells: tuple[str, ...]
-    settings: tuple[str, ...]  # The attributes, fidelity, cores and tensors, which are equal for repeats of an op.
-    type: str = ""
-    on_host: bool = False
-    on_device: bool = False
-    device: float | None = None
-    call_count: float | None = None
-    duration: float = 0.0  # 0 if the row has no usable time.
-    gap: float = 0.0
-    is_corrupt: bool = False
+    def __init__(self, place: int, line: int, name: str, cells: tuple[str, ...], settings: tuple[str, ...]) -> None:
+        self.place = place  # Among the rows, from 0.
+        self.line, self.name, self.cells = line, name, cells
+        self.settings = settings  # The attributes, fidelity, cores and tensors, which are equal for repeats of an op.
+        self.type = ""
+        self.on_host = self.on_device = self.is_corrupt = False
+        self.device: float | None = None
+        self.call_count: float | None = None
+        self.duration = 0.0  # 0 if the row has no usable time.
+        self.gap = 0.0
 
 
 class OpsTable:

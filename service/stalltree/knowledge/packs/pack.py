@@ -1,0 +1,98 @@
+"""A rule pack: all that is known about one subject kind. Threads share it, so nothing changes it once it is built."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+from stalltree.knowledge.chips.chip import Chips
+from stalltree.knowledge.counters.catalogue import Catalogue
+from stalltree.knowledge.faults import Faults
+from stalltree.knowledge.packs.constants import build_assumptions, check_thresholds
+from stalltree.knowledge.packs.facts import build_derived
+from stalltree.knowledge.packs.fixes import FixBuilder
+from stalltree.knowledge.packs.kinds import build_kind
+from stalltree.knowledge.packs.layers import Layers
+from stalltree.knowledge.packs.names import Names
+from stalltree.knowledge.packs.ordering import level_by_level, needs_first
+from stalltree.knowledge.packs.rules import Branch, NoticeRule, Rule, Suggestion
+
+
+class Pack:
+    """`derived`, `branches` and `rules` are each in an order that puts dependencies first."""
+
+    def __init__(self, layers: Layers, catalogue: Catalogue, chips: Chips, faults: Faults) -> None:
+        section, names = layers.section, Names(layers, catalogue, chips, faults)
+        self._names, self._facts = names, section("facts")
+        self.catalogue, self.causes, self.thresholds = catalogue, names.causes, names.thresholds
+        self.hardware_read = names.hardware_read  # Complete only after `check`.
+        # By fact: its value where the input lacks it.
+        self.estimates = {n: names.derivation(f["estimate"], n) for n, f in self._facts.items() if "estimate" in f}
+        self.kind = build_kind(layers.kind, section("kind")[layers.kind], names)
+        self.assumptions = build_assumptions(layers, faults)
+        derived = build_derived(layers, names)
+        self.derived = needs_first(derived, {name: each.value.names for name, each in derived.items()}, faults)
+
+        branches = {id: Branch(id, fields, names) for id, fields in section("branches").items()}
+        self.branches = level_by_level(branches, layers, faults)
+        fixes = FixBuilder(layers, names)
+        self.suggestions = tuple(Suggestion(id, fields, names, fixes) for id, fields in section("suggestions").items())
+        self.notices = tuple(NoticeRule(id, fields, names) for id, fields in section("notices").items())
+        rules: dict[str, Rule] = {rule.id: rule for rule in (*branches.values(), *self.suggestions, *self.notices)}
+        chained = {id: [other for test in rule.when for other in test.expression.rules] for id, rule in rules.items()}
+        self.rules = needs_first(rules, chained, faults)
+
+    @cached_property
+    def constants(self) -> dict[str, float | str]:
+        tables = self.catalogue.tables
+        constants = {f"{name}.{key}": value for name, table in tables.items() for key, value in table.items()}
+        constants |= {name: threshold.value for name, threshold in self.thresholds.items()}
+        return constants | {name: assumption.likely for name, assumption in self.assumptions.items()}
+
+    @cached_property
+    def units(self) -> dict[str, str]:
+        groups = (self.catalogue.facts, self.thresholds, self.assumptions, self.derived)
+        return {name: entry.unit for group in groups for name, entry in group.items()}
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        return {name: entry.label for group in (self.catalogue.facts, self.derived) for name, entry in group.items()}
+
+    @cached_property
+    def derived_inputs(self) -> dict[str, frozenset[str]]:
+        """Returns every name that each derived value depends on, directly or not."""
+        inputs: dict[str, frozenset[str]] = {}
+        for name, derived in self.derived.items():
+            inputs[name] = _with_inputs(
+                [*derived.value.names, *derived.value.site_names, *derived.value.tables], inputs
+            )
+        return inputs
+
+    def with_inputs(self, names: Iterable[str]) -> frozenset[str]:
+        """Returns these names, and every name that they are derived from."""
+        return _with_inputs(names, self.derived_inputs)
+
+    def check(self) -> None:
+        """Adds the faults in the parts that building leaves for later. CI has done so for the built-in rules."""
+        for name, fields in self._facts.items():
+            if "tally" in fields:
+                self._names.derivation(fields["tally"], name)
+        for rule in (*self.suggestions, *self.notices):
+            rule.check()
+        self._check_fixes(self._names.faults)
+        check_thresholds(self.thresholds.values(), self._names.faults)
+
+    def _check_fixes(self, faults: Faults) -> None:
+        limits = self.kind.limits
+        can_gain = self.with_inputs(limits.names)
+        for rule in self.suggestions:
+            if rule.fix is None or rule.fix.speedup:
+                continue
+            if not limits.units and not limits.waits:
+                faults.add(rule.at, "`after` needs the kind to declare `units`, or `waits` under `gains`", rule.id)
+            elif can_gain.isdisjoint(rule.fix.after):
+                remedy = f"Lower one of these, or a value that it is derived from: {', '.join(limits.loads_and_waits)}"
+                faults.add(rule.at, f"`after` changes no unit or wait, so there is no gain. {remedy}", rule.id)
+
+
+def _with_inputs(names: Iterable[str], derived_inputs: Mapping[str, frozenset[str]]) -> frozenset[str]:
+    own = frozenset(names)
+    return own.union(*(derived_inputs.get(name, ()) for name in own))
