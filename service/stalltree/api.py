@@ -49,7 +49,7 @@ class Local(Backend):
 
     def _library_for_reading(self) -> Library:
         rules, hardware = self._library.snapshot.rules, self._library.snapshot.hardware
-        record(FileRead(Path(file.path or BUILTIN / file.name)) for file in (*rules, *hardware))
+        record(FileRead(Path(file.path) if file.path else BUILTIN / file.name) for file in (*rules, *hardware))
         return self._library
 
 

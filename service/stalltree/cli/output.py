@@ -11,6 +11,7 @@ from pathlib import Path
 from stalltree.cli.destinations import abandon, is_stream, show, write_files, write_standard_output
 from stalltree.errors import InputError
 from stalltree.figures import printable
+from stalltree.readers.files_read import FileId, file_id
 from stalltree.render.formats import Answer, as_text, pieces
 from stalltree.v1 import DiagnoseResponse
 
@@ -41,7 +42,7 @@ class Output:
         name = "" if arguments.output == "-" else arguments.output or ""
         self._path, self._top = Path(name) if name else None, getattr(arguments, "top", None)
         self._is_folder = bool(name) and (name.endswith(("/", os.sep)) or Path(name).is_dir())
-        self._inputs: list[Path] = []
+        self._inputs: set[FileId | None] = set()
         self._is_stem = False  # DrGPU's `-o NAME`, which writes NAME.svg and NAME.dot.
         self.format: str = format or arguments.format or self._implied_format(arguments.formats)
         if self._path and not self._is_folder and not self._path.parent.is_dir():
@@ -52,12 +53,12 @@ class Output:
 
     def protect(self, inputs: Iterable[str | Path | None]) -> None:
         """Adds files that no output may replace or extend, under any of their names."""
-        self._inputs += [Path(path) for path in inputs if path]
+        self._inputs.update(file_id(path) for path in inputs if path)
         if not self._is_folder and not self._is_stem:
             self._refuse_if_input(self._path or _STANDARD_OUTPUT)
 
     def _refuse_if_input(self, path: Path) -> Path:
-        if os.path.isfile(path) and any(os.path.exists(other) and path.samefile(other) for other in self._inputs):  # noqa: PTH110, PTH113  (these never raise)
+        if os.path.isfile(path) and file_id(path) in self._inputs:  # noqa: PTH113  (unlike Path's, it never raises)
             raise InputError(f"{path}: is an input, and would be overwritten")
         return path
 

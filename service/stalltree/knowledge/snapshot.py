@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterable, Iterator
+from glob import glob
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
@@ -55,33 +56,33 @@ def snapshot(rules: Iterable[Folder] = (), hwconfigs: Iterable[Folder] = ()) -> 
     """Reads the built-in files, then those of each folder in turn."""
     links = Links()
     return Snapshot(
-        tuple(_layers("rules", rules, (".yaml", ".yml"), links)),
-        tuple(_layers("hwconfigs", hwconfigs, (".ini",), links)),
+        (*_built_in("rules/*/*.yaml"), *_layers(rules, (".yaml", ".yml"), links)),
+        (*_built_in("hwconfigs/*.ini"), *_layers(hwconfigs, (".ini",), links)),
     )
 
 
-def _layers(
-    builtin: str, folders: Iterable[Folder], suffixes: tuple[str, ...], links: Links
-) -> Iterator[KnowledgeFile]:
-    for layer, folder in enumerate([BUILTIN / builtin, *map(Path, folders)]):
-        label = f"pack{layer}" if layer else builtin
+def _built_in(pattern: str) -> Iterator[KnowledgeFile]:
+    for name in sorted(glob(pattern, root_dir=BUILTIN)):  # noqa: PTH207  (pathlib would double the time)
+        with open(f"{BUILTIN}/{name}", encoding="utf-8") as file:  # noqa: PTH123
+            yield KnowledgeFile(name.replace(os.sep, "/"), file.read())
+
+
+def _layers(folders: Iterable[Folder], suffixes: tuple[str, ...], links: Links) -> Iterator[KnowledgeFile]:
+    for layer, folder in enumerate(map(Path, folders), 1):
         try:
             files = files_in(folder, suffixes, links)
         except FolderError as error:
-            raise SnapshotError(folder / error.place, _name(label, error.place), str(error)) from error
+            raise SnapshotError(folder / error.place, _name(layer, error.place), str(error)) from error
         for place, real in files:
-            name = _name(label, place)
-            if not layer:
-                yield KnowledgeFile(name, real.read_text(encoding="utf-8"))
-                continue
+            name = _name(layer, place)
             try:
                 yield KnowledgeFile(name, read_text(real), layer, str(folder / place))
             except InputError as error:
                 raise SnapshotError(folder / place, name, str(error).removeprefix(f"{real}: ")) from error
 
 
-def _name(label: str, place: PurePath) -> str:
-    return valid_text("/".join((label, *place.parts)))
+def _name(layer: int, place: PurePath) -> str:
+    return valid_text("/".join((f"pack{layer}", *place.parts)))
 
 
 def read_text(path: Path) -> str:

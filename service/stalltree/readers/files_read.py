@@ -1,5 +1,6 @@
 """Records the files that are opened, so that an answer can name them and no output overwrites an input."""
 
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -38,10 +39,10 @@ def record(files: Iterable[FileRead]) -> None:
         recorded.extend(files)
 
 
-def file_id(path: Path) -> FileId | None:
+def file_id(path: str | Path) -> FileId | None:
     """Returns the device and inode, which all the paths of one file share, or None if there is no such file."""
     try:
-        status = path.stat()
+        status = os.stat(path)  # noqa: PTH116  (making a Path takes longer than this)
     except OSError:
         return None
     return status.st_dev, status.st_ino
