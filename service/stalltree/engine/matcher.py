@@ -18,7 +18,7 @@ class PlainMatcher:
 
     def match(self, scope: Scope, withheld: Collection[str] = ()) -> set[str]:
         fired: set[str] = set()
-        scope = scope._replace(fired=fired)
+        scope = scope.with_fired(fired)
         for rule in self._rules:
             if rule.id not in withheld and holds(rule.when, scope):
                 fired.add(rule.id)

@@ -50,19 +50,19 @@ class RuleRunner:
 
     def match(self, state: State, applied: Collection[str] = ()) -> Match:
         """Matches the rules on a state. `applied` are the plan's earlier steps, which are not estimated again."""
-        scope = state.scope._replace(fired=self._matcher.match(state.scope))
+        scope = state.scope.with_fired(self._matcher.match(state.scope))
         gains = self._gains(scope, applied)
         worthwhile = self._worthwhile_causes(gains, scope)
         explained = {rule.id for rule in self.pack.suggestions if rule.explained_by & worthwhile}
         if self._chained_on.intersection(explained, scope.fired):
-            scope = scope._replace(fired=self._matcher.match(scope, withheld=explained))
+            scope = scope.with_fired(self._matcher.match(scope, withheld=explained))
             gains = self._gains(scope, applied)
         else:
-            scope = scope._replace(fired={id for id in scope.fired if id not in explained})
+            scope = scope.with_fired({id for id in scope.fired if id not in explained})
         deferred = {rule.id for rule in self.pack.suggestions if rule.tried_after & worthwhile}
         gains = {id: gain for id, gain in gains.items() if id not in deferred}
         overruled = overruled_rules(self.pack, scope.fired, gains, applied)
-        scope = scope._replace(fired={id for id in scope.fired if id not in overruled})
+        scope = scope.with_fired({id for id in scope.fired if id not in overruled})
         gains = {id: gain for id, gain in gains.items() if id in scope.fired}
         return Match(state._replace(scope=scope), gains, worthwhile, overruled)
 

@@ -78,7 +78,11 @@ def _table(rows: Iterable[str], width: int = WIDE.points + 2) -> str:
 
 
 def _bar(share: float, colour: str, points: int = WIDE.points) -> str:
-    filled = round(points * min(1.0, max(0.0, share)))
+    return _filled_bar(round(points * min(1.0, max(0.0, share))), colour, points)
+
+
+@lru_cache(maxsize=1024)
+def _filled_bar(filled: int, colour: str, points: int) -> str:
     cells = "".join(
         f'<TD WIDTH="{width}" HEIGHT="5" FIXEDSIZE="TRUE" BGCOLOR="{fill}"></TD>'
         for width, fill in ((filled, colour), (points - filled, TRACK))

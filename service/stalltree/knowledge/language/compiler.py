@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from stalltree.errors import InputError, names_that_fit
-from stalltree.knowledge.language.operations import ARITHMETIC, CHOOSERS, COMPARISONS, FUNCTIONS, Value, truth
+from stalltree.knowledge.language.operations import ARITHMETIC, CHOOSERS, COMPARISONS, FUNCTIONS, Value
 from stalltree.knowledge.language.scope import Scope
 
 MAX_DEPTH = 60
@@ -209,10 +209,10 @@ class Compiler:
         def evaluate(scope: Scope) -> Value:
             if not scope.sites:
                 return None
-            values = []
+            values, at_site = [], scope.at({})
             for site in scope.sites:
-                at_site = scope.at(site)
-                if truth(keep(at_site)):
+                at_site.site = site
+                if type(kept := keep(at_site)) is float and kept:
                     values.append(item(at_site))
             return function(values)
 
