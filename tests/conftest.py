@@ -1,3 +1,5 @@
+import gc
+import os
 from functools import cache
 from typing import NamedTuple
 
@@ -15,6 +17,13 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """As in the command, the objects that loading made are not searched for garbage again and again."""
+    gc.freeze()
+    gc.set_threshold(100_000)
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Each server and command would compile the source again.
 
 
 class Result(NamedTuple):

@@ -72,16 +72,17 @@ class Library:
         for file in (file for file in self._own_files if not file.text.strip()):
             faults.add(Position(file.name), _EMPTY_FILE)
         chips = load_chips(self.snapshot.hardware, faults)
-        only_kinds = None if require_tests else self._only_kinds_affected()
-        kinds = only_kinds or self.kinds
+        edited = None if require_tests else self._kinds_edited()
+        is_all = edited is None or any(file.layer for file in self.snapshot.hardware)
+        kinds = self.kinds if is_all else edited or []
         documents = _documents(self._files_for(*kinds), faults)
         layers = [Layers(kind, documents, faults) for kind in kinds]
         declared = {each.kind: (each, build_catalogue(each, faults)) for each in layers}
         packs = {kind: Pack(*declared[kind], chips, faults) for kind in kinds}
-        for pack in packs.values():
-            pack.check()
+        for kind in kinds if edited is None else edited:
+            packs[kind].check()
         checks.check_adjustments(layers, packs.values(), faults)
-        if not only_kinds:
+        if is_all:
             checks.check_subjects(documents, kinds, faults)
             checks.check_chips(chips, packs.values(), faults)
         if require_tests:
@@ -90,10 +91,10 @@ class Library:
             self.chips, self._declared, self._packs = chips, declared, packs
         return faults
 
-    def _only_kinds_affected(self) -> list[str] | None:
-        """Returns the kinds that the user's files name, or None if the files can affect other kinds too."""
+    def _kinds_edited(self) -> list[str] | None:
+        """Returns the kinds that the user's rule files name, or None if a file is about all kinds or an unknown one."""
         documents = _documents((file for file in self.snapshot.rules if file.layer), Faults())
-        if any(file.layer for file in self.snapshot.hardware) or not all("subject" in record for record in documents):
+        if not all(record.get("subject") for record in documents):
             return None
         named = sorted({str(kind) for record in documents for kind in record["subject"]})
         return named if set(named) <= set(_kinds_in(_documents(self._files_for(*named), Faults()))) else None
