@@ -13,8 +13,8 @@ from stalltree.engine.findings import finding_of
 from stalltree.engine.rule_tests import case_subject
 from stalltree.knowledge.library import Library
 from stalltree.knowledge.snapshot import snapshot
+from stalltree.readers.nvidia.sass.describe import describe
 from stalltree.readers.nvidia.sass.listing import Frame, Instruction, Listing
-from stalltree.readers.nvidia.sass.stage import describe
 from stalltree.v1 import Hardware
 
 TRITON_WORDS = r"Triton|\btl\.|num_warps|num_stages|BLOCK_"

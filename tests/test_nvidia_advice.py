@@ -14,8 +14,8 @@ from stalltree.engine.rule_tests import case_subject
 from stalltree.knowledge.library import Library
 from stalltree.knowledge.snapshot import snapshot
 from stalltree.readers.kernel_origins import origin_of
+from stalltree.readers.nvidia.sass.describe import describe
 from stalltree.readers.nvidia.sass.listing import Frame, Instruction, Listing
-from stalltree.readers.nvidia.sass.stage import describe
 from stalltree.v1 import DiagnoseRequest, Hardware, Subject
 
 LIBRARY = Library(snapshot())

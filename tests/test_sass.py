@@ -27,10 +27,10 @@ from stalltree.readers.nvidia.sass.blame import blame
 from stalltree.readers.nvidia.sass.cubins import _function_that_ran
 from stalltree.readers.nvidia.sass.decoded_kernel import DecodedKernel
 from stalltree.readers.nvidia.sass.dependences import indices_in
+from stalltree.readers.nvidia.sass.describe import describe
 from stalltree.readers.nvidia.sass.listing import Frame, Instruction, Listing
 from stalltree.readers.nvidia.sass.nvdisasm import Function
 from stalltree.readers.nvidia.sass.opcodes import Opcodes
-from stalltree.readers.nvidia.sass.stage import describe
 from stalltree.v1 import Subject
 
 LONG, SHORT, BARRIER, MIO = "stall.long_scoreboard", "stall.short_scoreboard", "stall.barrier", "stall.mio_throttle"

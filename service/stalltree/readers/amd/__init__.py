@@ -15,7 +15,7 @@ _WORKLOAD_FILES = (
     rf"^(perfmon|(out/)?{PASS_FOLDER})/|^(SQ_\w+|(results_)?pmc_\w+|timestamps|roofline|sysinfo)\.(csv|db)"
     r"|^([^/]*agent_info\.csv|[^/]*_(kernel|domain)_stats\.csv|log\.txt$|profiling_config\.yaml|empirRoof_)"
 )
-_READER = f"{__name__}.counters:read"
+_READER = f"{__name__}.profile_files:read"
 
 FORMATS = [
     Format(
@@ -32,6 +32,6 @@ FORMATS = [
         ],
         rank=40,
         joins_a_trace=True,
-        together=f"{__name__}.counters:read_together",
+        together=f"{__name__}.profile_files:read_together",
     )
 ]

@@ -9,8 +9,8 @@ from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.readers.context import ReadContext
 from stalltree.readers.nvidia.launches import Launches
 from stalltree.readers.nvidia.sass.cubins import Cubins
+from stalltree.readers.nvidia.sass.describe import describe
 from stalltree.readers.nvidia.sass.listing import Frame, Instruction, Listing
-from stalltree.readers.nvidia.sass.stage import describe
 from stalltree.readers.stream import InputStream
 from stalltree.v1 import Subject
 

@@ -8,8 +8,8 @@ from stalltree.readers.context import ReadContext
 from stalltree.readers.kernel_origins import ORIGIN, origin_of
 from stalltree.readers.numbers import Numbers
 from stalltree.readers.nvidia import KIND
+from stalltree.readers.nvidia.sass.describe import describe
 from stalltree.readers.nvidia.sass.listing import EXECUTED, Frame, Instruction, Listing
-from stalltree.readers.nvidia.sass.stage import describe
 from stalltree.readers.nvidia.source_rows import Row, rows_by_launch
 from stalltree.readers.nvidia.top_lines import Line, sites_of, summed
 from stalltree.readers.stream import InputStream

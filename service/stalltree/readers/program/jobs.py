@@ -47,9 +47,9 @@ def read(sources: Sequence[Source], context: ReadContext) -> dict[int, list[Subj
     for source, rank in lost_ranks([source for source in sources if source.fault], readable, files):
         _note_lost(source, rank, context)
     if counted:
-        from stalltree.readers.amd import counters
+        from stalltree.readers.amd import profile_files
 
-        profiles |= counters.read_together(_apart_from_traces(counted, files, context), context)
+        profiles |= profile_files.read_together(_apart_from_traces(counted, files, context), context)
     return profiles
 
 
@@ -203,12 +203,12 @@ def _not_excluded(devices: list[MeasuredDevice], context: ReadContext) -> list[M
 
 def _with_dispatches(subjects: list[Subject], source: Source, context: ReadContext) -> list[Subject]:
     """Adds the kernels of rocprofv3's table or database, which also gives their registers and their sizes."""
-    from stalltree.readers.amd import counters
+    from stalltree.readers.amd import profile_files
 
     # Its notices are dropped: the kernels that the counter reader leaves out are in the trace's ops.
     quiet = context.for_part(context.select, notices=[])
     try:
         with opened(source.path, shown=source.name) as stream:
-            return joined([subjects, counters.read_for_trace(stream, quiet)], quiet, has_counters=False)
+            return joined([subjects, profile_files.read_for_trace(stream, quiet)], quiet, has_counters=False)
     except InputError:
         return subjects  # An early rocprofv3 records no registers or sizes, and damage is already noted.
