@@ -7,6 +7,7 @@ turn into something that the author did not mean.
 from typing import Any, NoReturn, Self
 
 import yaml
+from yaml import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent
 
 from stalltree.knowledge.faults import Fault, Faults, Position, RulesError
 from stalltree.knowledge.snapshot import KnowledgeFile
@@ -27,10 +28,12 @@ class Text(str):
 
 
 class Items(list[Any]):
+    __slots__ = ("at",)
     at: Position
 
 
 class Record(dict[str, Any]):
+    __slots__ = ("at",)
     at: Position
 
     @classmethod
@@ -83,7 +86,7 @@ class _Parser:
         mark = event.start_mark
         at = tuple.__new__(Position, (self._name, mark.line + 1, mark.column + 1))  # Thrice as fast as Position().
         kind, before = type(event), self._count
-        if kind is yaml.AliasEvent:
+        if kind is AliasEvent:
             return self._alias(event.anchor, at)
         if event.tag:
             _refuse(at, f"YAML tags are not allowed: {event.tag}")
@@ -91,13 +94,13 @@ class _Parser:
             _refuse(at, f"nested deeper than the limit of {MAX_DEPTH} levels")
         self._count += 1
         value: YamlValue
-        if kind is yaml.ScalarEvent:
+        if kind is ScalarEvent:
             value = Text(event.value)
-        elif kind is yaml.MappingStartEvent:
+        elif kind is MappingStartEvent:
             value = self._record(depth + 1)
         else:
             value = Items()
-            while type(item := self._next()) is not yaml.SequenceEndEvent:
+            while type(item := self._next()) is not SequenceEndEvent:
                 value.append(self._value(item, depth + 1))
         value.at = at
         if event.anchor:
@@ -105,8 +108,9 @@ class _Parser:
         return value
 
     def _record(self, depth: int) -> Record:
-        record, inherited = Record(), Record()
-        while type(event := self._next()) is not yaml.MappingEndEvent:
+        record = Record()
+        inherited: dict[str, YamlValue] = {}
+        while type(event := self._next()) is not MappingEndEvent:
             key, value = self._value(event, depth), self._value(self._next(), depth)
             if not isinstance(key, Text):
                 self._faults.add(key.at, "a key must be text (quote text that starts with '{')")

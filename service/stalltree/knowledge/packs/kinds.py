@@ -9,13 +9,13 @@ from stalltree.knowledge.packs.names import Names
 
 def build_kind(name: str, fields: Record, names: Names) -> Kind:
     families = {chip.family for chip in names.chips.values()}
+    names.among(fields.get("hardware", ()), families, "hardware family", name)
+    names.one_among(fields.get("default_hardware"), names.chips, "hardware", name)
     time = names.optional(fields, "time", name) or parse("total_ns")
     regions = fields.get("regions", Record())
     return Kind(
         name=name,
         doc=fields.text("doc"),
-        hardware=names.among(fields.get("hardware", ()), families, "hardware family", name),
-        default_hardware=names.one_among(fields.get("default_hardware"), names.chips, "hardware", name),
         is_run=fields.get("run", False),
         under=names.optional(fields, "under", name),
         time=time,

@@ -124,8 +124,6 @@ class Compare(NamedTuple):
 class Kind(NamedTuple):
     name: str
     doc: str
-    hardware: tuple[str, ...]
-    default_hardware: str
     is_run: bool
     under: Expression | None
     time: Expression
