@@ -92,9 +92,8 @@ class CallGraph:
         found = []
         for first, last in _REFERENCE.findall(op.source):
             holder, name = (first.strip('"'), last.strip('"')) if last else (module, first.strip('"'))
-            if function := self._named.get((holder, self._part(op.line), name)) or self._named.get(
-                (holder, None, name)
-            ):
+            in_same_part = self._named.get((holder, self._part(op.line), name))
+            if function := in_same_part or self._named.get((holder, None, name)):
                 found.append(function)
         return found
 

@@ -45,7 +45,7 @@ def einsum(op: Op, operands: list[Value]) -> list[Contraction]:
     if not isinstance(equation, str):
         raise UnreadableError("its equation is not a constant")
     if len(operands) > 1 and isinstance(operands[1], Op):
-        inputs = signature_of(operands[1]).inputs
+        inputs, _ = signature_of(operands[1])
     text, arrow, result = "".join(equation.split()).partition("->")
     terms = text.split(",")
     if len(terms) > 2:
@@ -78,7 +78,7 @@ def _paired(op: Op, role: str) -> list[tuple[int, int]]:
     if short := re.search(rf"\b{role}ing_dims\s*=\s*\[([\d,\s]*+)\]\s*x\s*\[([\d,\s]*+)\]", op.text):
         left, right = ([int(number[:9]) for number in items(",".join(side.split()))] for side in short.groups())
     else:
-        left, right = (op.integers(f"{side}_{role}ing_dimensions|{role}_dims_{side}") or [] for side in ("lhs", "rhs"))
+        left, right = (op.integers(f"{side}_{role}ing_dimensions|{role}_dims_{side}") for side in ("lhs", "rhs"))
     return list(zip(left, right, strict=False))
 
 

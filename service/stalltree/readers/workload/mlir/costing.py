@@ -1,6 +1,5 @@
 """Costs the matmul and attention ops, with the counts and timings in their comments, and lists the other ops."""
 
-import re
 from collections import defaultdict, deque
 from collections.abc import Iterable
 from functools import cache
@@ -13,14 +12,7 @@ from stalltree.readers.workload.mlir.executions import Execution, RunCount
 from stalltree.readers.workload.mlir.matmuls import matmuls_of
 from stalltree.readers.workload.mlir.op_types import tensors_in
 from stalltree.readers.workload.mlir.ops import Op, UnreadableError
-from stalltree.readers.workload.mlir.roles import (
-    MATMUL_ROLES,
-    MULTIPLYING_ROLES,
-    PASSING_ROLES,
-    SYMBOL,
-    Roles,
-    title_of,
-)
+from stalltree.readers.workload.mlir.roles import COSTED_ROLES, MULTIPLYING_ROLES, PASSING_ROLES, Roles, title_of
 from stalltree.readers.workload.mlir.uncosted_ops import UncostedOp
 from stalltree.readers.workload.shapes import Operand, bytes_of, product
 from stalltree.v1 import Subject
@@ -49,7 +41,7 @@ class Costing:
         in_comments = {execution.op for execution in commented_out}
         for op, executions in sorted(by_op.items(), key=lambda entry: entry[0].line):
             role, is_in_comment = executions[0].role, op in in_comments
-            if role in ("attention", *MATMUL_ROLES):
+            if role in COSTED_ROLES:
                 try:
                     if not self._measure(executions):
                         self._record_single_pass(executions, is_in_comment)
@@ -102,8 +94,7 @@ class Costing:
         calls = None if role in ("unknown", "call") else self._hint_for(op).calls
         total = calls or _total(executions)
         if total and not is_in_comment:
-            callee = re.search(SYMBOL, op.source) if role == "call" else None
-            title = f"{op.name} {callee[0]}" if callee else title_of(op)
+            title = title_of(op, role)
             is_assumed = not calls and any(execution.runs.assumption for execution in executions)
             self.uncosted[op] = UncostedOp(
                 title, reason, op.line, total, is_assumed, role != "unknown", self._largest(tensors)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from stalltree.readers.workload.mlir.call_graph import CallGraph, Function
 from stalltree.readers.workload.mlir.constants import Value, Values, evaluate, operand_values
 from stalltree.readers.workload.mlir.ops import Op, Region
-from stalltree.readers.workload.mlir.roles import MATMUL_ROLES, PASSING_ROLES, Roles
+from stalltree.readers.workload.mlir.roles import COSTED_ROLES, PASSING_ROLES, Roles
 from stalltree.readers.workload.mlir.trip_counts import counted_trips, torch_trips, while_loop
 
-_REPORTED_ROLES = (*MATMUL_ROLES, "attention", "costly", "unknown")
+_REPORTED_ROLES = (*COSTED_ROLES, "costly", "unknown")
 _LARGEST_COUNT = 2**64
 # A function is walked once for each set of constant arguments, up to this many, so reading stays linear.
 _MOST_CONTEXTS = 16
@@ -41,6 +41,12 @@ class RunCount(NamedTuple):
 
     def plus(self, other: "RunCount") -> "RunCount":
         return RunCount(self.total + other.total, other.side_by_side, _earliest(self.assumption, other.assumption))
+
+    def assuming(self, line: int, reason: str, may_be_more: bool = True) -> "RunCount":
+        return RunCount(assumption=CountAssumption(line, reason, may_be_more)).within(self)
+
+
+ONCE = RunCount()
 
 
 class Execution(NamedTuple):
@@ -79,16 +85,14 @@ class _Walk:
         entered = RunCount(0) if calls else uncalled
         for _, _, runs in calls:
             entered = entered.plus(runs)
-        assumption = CountAssumption(first.line, f"@{first.name} is recursive, and is counted to a depth of one")
-        return [(function, _ANY_CALL, RunCount(assumption=assumption).within(entered)) for function in group]
+        entered = entered.assuming(first.line, f"@{first.name} is recursive, and is counted to a depth of one")
+        return [(function, _ANY_CALL, entered) for function in group]
 
     def _region(self, region: Region, values: Values, runs: RunCount) -> Iterator[Execution]:
         for place, op in enumerate(region.ops):
             if place == region.first_block_size:
-                assumption = CountAssumption(
-                    op.line, f"jumps lead to the blocks from line {op.line} on, which are counted once"
-                )
-                runs = RunCount(assumption=assumption).within(runs)
+                reason = f"jumps lead to the blocks from line {op.line} on, which are counted once"
+                runs = runs.assuming(op.line, reason)
             role = self._roles.of(op)
             callees = self._graph.referred_to.get(op, [])
             for callee in callees:
@@ -97,7 +101,7 @@ class _Walk:
                 yield Execution(op, role, operand_values(op, values), runs)
             elif role in PASSING_ROLES and not self._roles.is_cheap(op):
                 yield Execution(op, role, [], runs)
-            if op.regions and role not in ("function", "inert", "attention", *MATMUL_ROLES):
+            if op.regions and role not in ("function", "inert", *COSTED_ROLES):
                 yield from self._regions_of(op, role, values, runs)
             evaluate(op, role, values)
 
@@ -120,7 +124,7 @@ class _Walk:
         constants = tuple((name, value) for name, value in given if isinstance(value, int))
         if role != "call":
             reason = f"the {op.name} on line {op.line} names @{callee.name}, and is taken to call it once"
-            constants, runs = (), RunCount(assumption=CountAssumption(op.line, reason)).within(runs)
+            constants, runs = (), runs.assuming(op.line, reason)
         calls, context = self._calls[callee], (constants, runs.side_by_side)
         if context not in calls and len(calls) >= _MOST_CONTEXTS:
             context = _ANY_CALL
@@ -130,14 +134,10 @@ class _Walk:
         """Returns how often each region runs when the op runs once, and the constants that the last region is given."""
         where, regions = f"the {op.name} on line {op.line}", len(op.regions)
         if role == "container":
-            return [RunCount()] * regions, {}
+            return [ONCE] * regions, {}
         if role == "branch":
-            return [
-                RunCount(assumption=CountAssumption(op.line, f"each branch of {where} is counted as if taken", False))
-            ] * regions, {}
-        unknown = [
-            RunCount(assumption=CountAssumption(op.line, f"the trips of {where} are not known, and are counted as one"))
-        ] * regions
+            return [ONCE.assuming(op.line, f"each branch of {where} is counted as if taken", False)] * regions, {}
+        unknown = [ONCE.assuming(op.line, f"the trips of {where} are not known, and are counted as one")] * regions
         if role == "while_loop":
             trips, invariants = while_loop(op, values, self._roles)
             return unknown if trips is None else [RunCount(trips + 1), RunCount(trips)], invariants

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 from stalltree.readers.workload.mlir.comments import STRING
 from stalltree.readers.workload.mlir.ops import Op, UnreadableError
@@ -19,21 +18,14 @@ _DEPTH_CHANGE = dict.fromkeys("<([{", 1) | dict.fromkeys(">)]}", -1)
 # In these dialects an op is given its results as its last operands.
 _WRITES_INTO_OPERANDS = ("linalg.", "iree_linalg_ext.", "tm_tensor.")
 
-
-Types = tuple[Operand | None, ...]
-
-
-class Signature(NamedTuple):
-    """Holds the types that an op reads and writes. Any type but a tensor of known rank is None."""
-
-    inputs: Types
-    outputs: Types
+Types = tuple[Operand | None, ...]  # Any type but a tensor of known rank is None.
 
 
-def signature_of(op: Op) -> Signature:
+def signature_of(op: Op) -> tuple[Types, Types]:
+    """Returns the types that an op reads, and the types that it writes."""
     ins, outs = enclosed(op.text, r"\bins\s*\("), enclosed(op.text, r"\bouts\s*\(")
     if outs is not None:
-        return Signature(_tensors((ins or "").partition(":")[2]), _tensors(outs.partition(":")[2]))
+        return _tensors((ins or "").partition(":")[2]), _tensors(outs.partition(":")[2])
     outline = _outline(op.text)
     colon = outline.find(":")
     arrow = outline.find("->", colon)
@@ -41,10 +33,10 @@ def signature_of(op: Op) -> Signature:
         raise UnreadableError("its types are not all there")
     inputs, outputs = _tensors(op.text[colon + 1 : arrow]), _tensors(op.text[arrow + 2 :])
     if op.key.startswith(_WRITES_INTO_OPERANDS):
-        segments = op.integers("operandSegmentSizes|operand_segment_sizes") or []
+        segments = op.integers("operandSegmentSizes|operand_segment_sizes")
         written = max(1, segments[1] if len(segments) == 2 else len(outputs))
-        return Signature(inputs[:-written], inputs[-written:])
-    return Signature(inputs, outputs)
+        return inputs[:-written], inputs[-written:]
+    return inputs, outputs
 
 
 def tensors_in(op: Op) -> list[Operand | None]:

@@ -1,10 +1,11 @@
 """Holds an MLIR op as text, with its regions, and finds the parts that all dialects write alike."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_right, insort
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import itemgetter
 
 VALUE = r"%[\w.$-]++(?:#\d++)?"
 
@@ -25,16 +26,14 @@ class Aliases:
         self._definitions: dict[str, list[tuple[int, str]]] = defaultdict(list)
 
     def define(self, name: str, text: str, line: int) -> None:
-        meaning = self.expanded(text.strip().removeprefix("type "), line)
-        if meaning:
-            definitions = self._definitions[name]
-            place = bisect_right(definitions, line, key=lambda definition: definition[0])
-            definitions.insert(place, (line, meaning if len(meaning) <= _LONGEST_ALIAS else name))
+        if meaning := self.expanded(text.strip().removeprefix("type "), line):
+            definition = line, meaning if len(meaning) <= _LONGEST_ALIAS else name
+            insort(self._definitions[name], definition, key=itemgetter(0))
 
     def expanded(self, text: str, line: int) -> str:
         def meaning(alias: re.Match[str]) -> str:
             definitions = self._definitions.get(alias[0], [])
-            place = bisect_right(definitions, line, key=lambda definition: definition[0])
+            place = bisect_right(definitions, line, key=itemgetter(0))
             return definitions[place - 1][1] if place else alias[0]
 
         return _ALIAS.sub(meaning, text, count=_MOST_ALIASES_IN_A_TEXT) if self._definitions else text
@@ -84,12 +83,12 @@ class Op:
         """Returns the values that its own text declares for its regions, as in `%x: f32` or `%i = %start`."""
         return re.findall(rf"({VALUE})(?::|\s*+=)", self.source)
 
-    def integers(self, attribute: str) -> list[int] | None:
+    def integers(self, attribute: str) -> list[int]:
         """Returns an attribute that is a list of integers, in any of the ways to write one."""
         found = re.search(
             rf"\b(?:{attribute})\s*=\s*(?:array<\s*i\d+\s*:?|dense<\s*\[?|\[)([-\d,\s]*+)[\]>]", self.text
         )
-        return [int(number) for number in re.findall(r"-?\d{1,20}", found[1])] if found else None
+        return [int(number) for number in re.findall(r"-?\d{1,20}", found[1])] if found else []
 
     def is_set(self, attribute: str) -> bool:
         """Tells whether an attribute is true or 1."""

@@ -7,10 +7,11 @@ a block's label comes next, and otherwise a dictionary of attributes.
 import re
 from dataclasses import dataclass, field
 
+from stalltree.readers.stream import InputStream
 from stalltree.readers.workload.mlir.comments import STRING, Snippet
 from stalltree.readers.workload.mlir.ops import VALUE, Aliases, Op, Region
 
-MOST_NESTING = 100
+_MOST_NESTING = 100
 
 _RESULTS = r"%[\w.$-]++(?::\d++)?(?:\s*+,\s*+%[\w.$-]++(?::\d++)?)*+"
 _DOTTED = r"[a-zA-Z_]\w*+(?:\.[\w$]++)++"
@@ -30,10 +31,6 @@ _TOKEN = re.compile(
 _OPERATOR = re.compile(r'\bname\s*=\s*"([^"]+)"')
 
 
-class NestingError(Exception):
-    """Holds the line at which regions nest deeper than the limit."""
-
-
 @dataclass
 class _OpenRegion:
     region: Region
@@ -46,18 +43,14 @@ class _OpenRegion:
     braces: int = 0
 
 
-def parse(snippet: Snippet, aliases: Aliases) -> tuple[Region, bool]:
-    """Returns the ops of a snippet, and whether it is cut off. Adds its aliases to those given."""
-    return _Parser(snippet, aliases).parse()
-
-
-class _Parser:
-    def __init__(self, snippet: Snippet, aliases: Aliases) -> None:
-        self._text, self._aliases = "\n".join(snippet.lines), aliases
+class Parser:
+    def __init__(self, stream: InputStream, snippet: Snippet, aliases: Aliases) -> None:
+        self._stream, self._text, self._aliases = stream, "\n".join(snippet.lines), aliases
         self._line, self._counted = snippet.first_line, 0
         self._open = [_OpenRegion(Region())]
 
     def parse(self) -> tuple[Region, bool]:
+        """Returns the ops of the snippet, and whether it is cut off. Adds its aliases to those given."""
         for token in _TOKEN.finditer(self._text):
             if token.lastgroup not in (None, "results"):
                 self._take(token)
@@ -126,8 +119,9 @@ class _Parser:
         here.op, here.pieces, here.parentheses, here.braces = None, [], 0, 0
 
     def _open_region(self, token: re.Match[str]) -> None:
-        if len(self._open) > MOST_NESTING:
-            raise NestingError(self._line_at(token.start()))
+        if len(self._open) > _MOST_NESTING:
+            line = self._line_at(token.start())
+            self._stream.fail(f"regions are nested deeper than the limit of {_MOST_NESTING} levels", line)
         here = self._open[-1]
         if here.op and not here.op.name.startswith(("!", "#")):
             here.pieces.append(self._text[here.piece_start : token.start()])

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.readers.workload.mlir.ops import Op
 
-MATMUL_ROLES = ("product", "dot_general", "einsum", "structured")
+COSTED_ROLES = ("attention", "product", "dot_general", "einsum", "structured")
 MULTIPLYING_ROLES = ("multiple", "multiply_add")
 # Ops that pass over their data about once.
 PASSING_ROLES = (*MULTIPLYING_ROLES, "passing", "fill", "cast", "sum", "difference", "quotient", "comparison")
@@ -19,8 +19,10 @@ _DIALECT = re.compile(r"(?:torch\.(?:aten|prims)|\w+)\.")
 _VARIANT = re.compile(r"_(?:backward(?:_data)?|forward|copy|like)$")
 
 
-def title_of(op: Op) -> str:
-    """Returns the op's name as a user knows it. A custom call's name includes its target."""
+def title_of(op: Op, role: str = "") -> str:
+    """Returns the op's name as a user knows it. The name of a call or a custom call includes its target."""
+    if role == "call" and (callee := re.search(SYMBOL, op.source)):
+        return f"{op.name} {callee[0]}"
     if op.key.endswith(".custom_call") and (target := _CUSTOM_TARGET.search(op.source)):
         return f"{op.name} @" + (target[1] or target[2]).strip('"')
     return op.name

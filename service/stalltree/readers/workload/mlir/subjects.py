@@ -12,9 +12,9 @@ from stalltree.readers.workload import KIND
 from stalltree.readers.workload.assumed_chip import mark_assumed_chip
 from stalltree.readers.workload.mlir.comments import SourceFile, read_source_file
 from stalltree.readers.workload.mlir.costing import CostedOp, Costing
-from stalltree.readers.workload.mlir.executions import CountAssumption, Execution, RunCount, executions_of
-from stalltree.readers.workload.mlir.ops import Aliases
-from stalltree.readers.workload.mlir.parser import MOST_NESTING, NestingError, parse
+from stalltree.readers.workload.mlir.executions import ONCE, CountAssumption, Execution, executions_of
+from stalltree.readers.workload.mlir.ops import Aliases, Region
+from stalltree.readers.workload.mlir.parser import Parser
 from stalltree.readers.workload.mlir.roles import Roles
 from stalltree.readers.workload.mlir.uncosted_ops import note_uncosted, refuse
 from stalltree.v1 import Subject
@@ -27,12 +27,16 @@ def read(stream: InputStream, context: ReadContext) -> list[Subject]:
     """Returns a subject for each distinct op, in the file's order, with the mean of the times given for it."""
     source_file, catalogue = read_source_file(stream), context.catalogue(KIND)
     roles = Roles(catalogue)
-    try:
-        live, commented_out = _executions(source_file, roles, context)
-    except NestingError as error:
-        stream.fail(f"regions are nested deeper than the limit of {MOST_NESTING} levels", error.args[0])
+    aliases = Aliases()
+    body, is_cut_off = Parser(stream, source_file.code, aliases).parse()
+    _note_doubts(source_file, body, is_cut_off, context)
+    # Code in comments may use the aliases of the live code, but not change them.
+    own_aliases = copy.deepcopy(aliases) if source_file.commented_out else aliases
+    commented_out: list[Execution] = []
+    for snippet in source_file.commented_out:
+        commented_out += executions_of(Parser(stream, snippet, own_aliases).parse()[0], roles, source_file.separators)
     costing = Costing(source_file.hints, roles, catalogue)
-    costing.add_all(live, commented_out)
+    costing.add_all(executions_of(body, roles, source_file.separators), commented_out)
     uncosted = list(costing.uncosted.values())
     if not costing.costed:
         refuse(stream, uncosted)
@@ -47,10 +51,8 @@ def refuse_bytecode(stream: InputStream, context: ReadContext) -> NoReturn:
     stream.fail("MLIR bytecode is not read. Print it as text with its compiler's tool, such as `iree-opt FILE`", line=0)
 
 
-def _executions(source_file: SourceFile, roles: Roles, context: ReadContext) -> tuple[list[Execution], list[Execution]]:
-    """Returns the executions of live and of commented-out code, and warns of a cut file, several dumps or shards."""
-    aliases = Aliases()
-    body, is_cut_off = parse(source_file.code, aliases)
+def _note_doubts(source_file: SourceFile, body: Region, is_cut_off: bool, context: ReadContext) -> None:
+    """Warns of a cut file, several dumps or shards."""
     if is_cut_off:
         context.note_loss("truncated", "The file ends inside a region or a bracket, so ops and calls may be missing.")
     if source_file.dumps > 1:
@@ -62,20 +64,14 @@ def _executions(source_file: SourceFile, roles: Roles, context: ReadContext) -> 
         context.note(
             "low_confidence", f"The program is split over {chips:,} chips, and each op is costed as if on one."
         )
-    # Code in comments may use the aliases of the live code, but not change them.
-    own_aliases = copy.deepcopy(aliases) if source_file.commented_out else aliases
-    commented_out = []
-    for snippet in source_file.commented_out:
-        commented_out += executions_of(parse(snippet, own_aliases)[0], roles, source_file.separators)
-    return executions_of(body, roles, source_file.separators), commented_out
 
 
 def _that_run(costed: list[CostedOp], context: ReadContext) -> list[CostedOp]:
     """Leaves out the ops that never run, unless the file has no others."""
     running = [each for each in costed if each.runs.total]
     if not running:
-        assumption = CountAssumption(0, "nothing in the file runs this op, which is counted once")
-        return [each._replace(runs=RunCount(assumption=assumption)) for each in costed]
+        once = ONCE.assuming(0, "nothing in the file runs this op, which is counted once")
+        return [each._replace(runs=once) for each in costed]
     never_run = {each.line for each in costed} - {each.line for each in running}
     if unused := [f"{each.subject.name} on line {each.line}" for each in costed if each.line in never_run]:
         where = "a private function that nothing calls, or a loop of no trips"

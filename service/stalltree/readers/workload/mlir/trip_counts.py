@@ -134,7 +134,7 @@ def _generic_bounds(op: Op, values: Values) -> Bounds:
     if op.integers("staticUpperBound"):
         dynamic = iter(operands)
         starts, ends, steps = (
-            [next(dynamic, None) if bound == _DYNAMIC else bound for bound in op.integers(name) or []]
+            [next(dynamic, None) if bound == _DYNAMIC else bound for bound in op.integers(name)]
             for name in ("staticLowerBound", "staticUpperBound", "staticStep")
         )
         return starts, ends, steps
