@@ -31,18 +31,12 @@ _SEPARATOR = "\x1f"
 Counters = tuple[tuple[str, str], ...]
 
 
-class _Layout(NamedTuple):
-    """Holds what all launches with the same list of counters share."""
-
-    names: list[str]
-    plan: Plan
-
-
 class _Launch(NamedTuple):
     id: str
     name: str
     line: int
-    layout: _Layout
+    counter_names: list[str]
+    plan: Plan
     # The values as printed, joined: a tenth of a list's memory. Only the median launch's values are all parsed.
     cells: str
     heading: dict[str, float]
@@ -66,7 +60,7 @@ class Launches:
         self.numbers = Numbers(stream.name)
         self.note_open_end = partial(note_open_end, stream, context)
         self._launches: list[_Launch] = []
-        self._layouts: dict[Counters, _Layout] = {}
+        self._layouts: dict[Counters, tuple[list[str], Plan]] = {}  # Shared by the launches with these counters.
         self._errors: list[str] = []
         self._warnings: list[str] = []
         self._damaged: list[tuple[int, str]] = []
@@ -94,12 +88,12 @@ class Launches:
 
         `line` is the line number for messages, or 0 if the launch spans several lines.
         """
-        layout = self._layouts.get(counters) or self._new_layout(counters)
+        names, plan = self._layouts.get(counters) or self._new_layout(counters)
         if (joined := _SEPARATOR.join(cells)).count(_SEPARATOR) >= len(cells):
             joined = _SEPARATOR.join(cell.replace(_SEPARATOR, " ") for cell in cells)
         if (times := whole_number(invocations := heading.get("invocations") or "1")) is None:
             self._stream.fail(f"the count of invocations '{shorten(invocations, 30)}' is not a whole number", line)
-        self._launches.append(_Launch(id, name.strip(), line, layout, joined, _heading(heading), times or 1))
+        self._launches.append(_Launch(id, name.strip(), line, names, plan, joined, _heading(heading), times or 1))
 
     def leave_out(self, reason: str) -> None:
         """Notes that the values of the launch in the current line cannot be matched to their counters."""
@@ -139,17 +133,17 @@ class Launches:
             count = plural(empty, "launch", "launches")
             self._context.note_loss("untimed", f"Left out, for want of any value: {count}.")
 
-    def _new_layout(self, counters: Counters) -> _Layout:
+    def _new_layout(self, counters: Counters) -> tuple[list[str], Plan]:
         plan = self.catalogue.plan(counters)
         duration_units = [counters[reading.position][1] for reading in plan.readings.get(DURATION, ())]
         if not all(duration_units):
             self._stream.fail("the duration has no unit, so the row or column of units is missing")
-        self._layouts[counters] = _Layout([name for name, _ in counters], plan)
+        self._layouts[counters] = [name for name, _ in counters], plan
         return self._layouts[counters]
 
     def _metrics(self, launch: _Launch, only: Iterable[str] | None = None) -> dict[str, float]:
-        names, plan = launch.layout
-        return plan.metrics(self.numbers.in_row(launch.cells.split(_SEPARATOR), names, launch.line), only)
+        cells = launch.cells.split(_SEPARATOR)
+        return launch.plan.metrics(self.numbers.in_row(cells, launch.counter_names, launch.line), only)
 
     def _repeat(self, launch: _Launch) -> Repeat[_Launch] | None:
         """Returns the launch keyed by its kernel's name, sizes and resources, or None if it has no value."""
@@ -160,18 +154,18 @@ class Launches:
         return Repeat(launch.id, (launch.name, shape), values.get(DURATION), launch, launch.times)
 
     def _has_value(self, launch: _Launch) -> bool:
-        return any(self._metrics(launch, [name]) for name in launch.layout.plan.readings)
+        return any(self._metrics(launch, [name]) for name in launch.plan.readings)
 
     def _has_failed(self, launch: _Launch) -> bool:
         """Returns whether the launch's time and percentages are all NaN, which is how ncu records a failure."""
-        times = launch.layout.plan.readings.get(DURATION, ())
+        times = launch.plan.readings.get(DURATION, ())
         cells = launch.cells.split(_SEPARATOR)
         if not times or not all("nan" in cells[reading.position].lower() for reading in times):
             return False
         return not any(self.catalogue.facts[name].unit == "fraction" for name in self._metrics(launch))
 
     def _fill(self, subject: Subject, launch: _Launch) -> Subject:
-        plan = launch.layout.plan
+        plan = launch.plan
         subject.kind, subject.name = KIND, launch.name
         subject.metrics.update(launch.heading | {"code.sampled": 0})
         subject.metrics.update(self._metrics(launch, [name for name in plan.readings if name != DURATION]))

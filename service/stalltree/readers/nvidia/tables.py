@@ -173,15 +173,12 @@ class _Long(_Table):
         name = row[self._name].strip()
         identity = self._identity_of(row), name
         launch = self._latest.get(identity)
-        if launch is None or self._starts_again(launch, row):
+        # Runs in containers share even their process id, so a first metric that comes again starts a later run.
+        if launch is None or (row[self._metric] and self._metric_of(row) == launch.first_metric):
             launch = _LaunchRows(row[self._id], name, self._heading_of(row), self._metric_of(row), {})
             self._latest[identity] = launch
             self._gathered.append(launch)
         return launch
-
-    def _starts_again(self, launch: _LaunchRows, row: list[str]) -> bool:
-        """Tells whether the row starts a later run's launch. Runs in containers share even their process id."""
-        return bool(row[self._metric]) and self._metric_of(row) == launch.first_metric
 
 
 class _Summary(_Long):

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from stalltree.readers.tpu.listing import Bundle, Op
 from stalltree.readers.tpu.machine import Machine
-from stalltree.readers.tpu.op_cycles import OpCycles
+from stalltree.readers.tpu.op_cycles import OpCycles, code_of
 from stalltree.readers.tpu.replay import Wait
 from stalltree.readers.tpu.source_lines import NO_LINE, SourceLine, SourceLines
 from stalltree.v1 import Code, Site
@@ -24,21 +24,23 @@ def sites_of(
     bundles: Sequence[Bundle], weights: Sequence[float], waits: Sequence[Wait], lines: SourceLines, machine: Machine
 ) -> tuple[list[Site], list[Code]]:
     """Returns sites that add up to the kernel's cycles, and their code. Bundle ranges name those with no line."""
-    sites, op_cycles = [], OpCycles(bundles, weights)
+    sites = []
+    op_cycles: OpCycles = defaultdict(lambda: defaultdict(float))
     for places, weight in _stretches(weights):
         by_line: dict[SourceLine, _Facts] = defaultdict(lambda: defaultdict(float))
         span = f"bundles {bundles[places[0]].address}-{bundles[places[-1]].address}"
         for place in places:
             issued = _add_work(by_line, bundles[place], lines, machine)
             for line, op, cycles in issued + _add_wait(by_line, waits[place], lines, machine):
-                op_cycles.add(line.name or span, op, cycles * weight)
+                op_cycles[line.name or span][id(op)] += cycles * weight
         sites += [_site(line, span, weight, facts) for line, facts in by_line.items()]
     total = sum(site.metrics["cycles"] for site in sites)
     sites = _largest(sites)
     if (entry := lines.entry).name:
         text = ", ".join(filter(None, (entry.remark, f"bundles 0-{bundles[-1].address}")))
         sites.append(Site(name=entry.name, kind="entry", metrics={"code.entry": 1}, labels={"text": text}))
-    return sites, op_cycles.code_of({site.name for site in sites}, total)
+    kept = {site.name for site in sites}
+    return sites, code_of({name: own for name, own in op_cycles.items() if name in kept}, total, bundles, weights)
 
 
 def _stretches(weights: Sequence[float]) -> Iterator[tuple[list[int], float]]:

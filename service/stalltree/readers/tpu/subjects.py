@@ -46,8 +46,7 @@ def _subjects(name: str, programs: list[Program], context: ReadContext) -> list[
         what = "only the top-level program; the kernels are beside it, so name the folder" if found else "no bundle"
         raise InputError(f"{name}: holds {what}")
     for program in programs:
-        if program.listing:
-            _check_length(name, program, program.listing)
+        _check_length(name, program)
     facts, labels = _generation_evidence(programs)
     chip, assumption = context.choose_chip(KIND, facts | labels, context.hardware)
     if chip is None:
@@ -104,10 +103,10 @@ def _bundles_counted(program: Program) -> int:
     return program.analysis.bundles or (program.final.rows if program.final else 0)
 
 
-def _check_length(name: str, program: Program, listing: Listing) -> None:
+def _check_length(name: str, program: Program) -> None:
     """Refuses a listing that does not mark its end, and has fewer bundles than the files beside it count."""
-    counted = _bundles_counted(program)
-    if len(listing.bundles) < counted and not listing.has_its_end:
+    listing, counted = program.listing, _bundles_counted(program)
+    if listing and len(listing.bundles) < counted and not listing.has_its_end:
         raise InputError(
             f"{name}: the listing of {program.name} is cut off: it has {len(listing.bundles):,} "
             f"of the {counted:,} bundles that the compiler counted"

@@ -28,26 +28,28 @@ class Block:
 def blocks_of(operations: Sequence[Operation]) -> list[Block]:
     """Returns the blocks that ran, in address order. No edge leads through code that never ran."""
     index_of = {operation.instruction.address: index for index, operation in enumerate(operations)}
-    starts = {0, len(operations)}
+    targets = {
+        index: index_of[operation.number]
+        for index, operation in enumerate(operations)
+        if operation.flow in (JUMP, BRANCH, CALL) and operation.number in index_of
+    }
+    starts = {0, len(operations), *targets.values()}
     for index, operation in enumerate(operations):
         if not operation.executed:
             starts |= {index, index + 1}
         elif operation.flow or _next_address(operation) not in index_of:
             starts.add(index + 1)
-        if (target := _target(operation, index_of)) is not None:
-            starts.add(target)
     blocks = {
         start: Block(range(start, stop), operations[stop - 1], operations[start].executed)
         for start, stop in pairwise(sorted(starts))
         if operations[start].executed
     }
     for block in blocks.values():
-        target = _target(block.last, index_of)
-        if target is not None and target in blocks:
-            _link(block, blocks[target])
-            block.callee = blocks[target] if block.last.flow == CALL else None
-        if _falls_through(block.last) and (following := index_of.get(_next_address(block.last), -1)) in blocks:
-            _link(block, blocks[following])
+        if target := blocks.get(targets.get(block.indices[-1], -1)):
+            _link(block, target)
+            block.callee = target if block.last.flow == CALL else None
+        if _falls_through(block.last) and (following := blocks.get(index_of.get(_next_address(block.last), -1))):
+            _link(block, following)
     _link_indirect_branches(list(blocks.values()))
     return list(blocks.values())
 
@@ -77,11 +79,6 @@ def callers_of(blocks: Sequence[Block]) -> dict[Block, Block]:
         if caller not in body and any(block.last.flow == RETURN for block in body):
             callers |= dict.fromkeys(body, caller)
     return callers
-
-
-def _target(operation: Operation, index_of: dict[int, int]) -> int | None:
-    has_target = operation.flow in (JUMP, BRANCH, CALL)
-    return index_of.get(operation.number) if has_target and operation.number is not None else None
 
 
 def _next_address(operation: Operation) -> int:

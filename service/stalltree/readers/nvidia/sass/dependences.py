@@ -65,28 +65,20 @@ def dependences_of(
             if block not in stale:
                 continue
             stale.remove(block)
-            state = at_start[block]
+            in_flight, reading, syncs = at_start[block]
             for index in block.indices:
-                found[index], state = _step(state, effects[index])
+                needs, overwrites, ends, starts = effects[index]
+                found[index] = Dependences(in_flight & needs, reading & overwrites, in_flight, syncs)
+                in_flight = in_flight & ~ends.in_flight | starts.in_flight
+                reading = reading & ~ends.reading | starts.reading
+                syncs = syncs & ~ends.syncs | starts.syncs
             for successor in block.successors:
-                merged = _State(*(ours | theirs for ours, theirs in zip(state, at_start[successor], strict=True)))
-                if merged != at_start[successor]:
+                before = at_start[successor]
+                merged = _State(in_flight | before.in_flight, reading | before.reading, syncs | before.syncs)
+                if merged != before:
                     at_start[successor] = merged
                     stale.add(successor)
     return found
-
-
-def _step(state: _State, effect: _Effect) -> tuple[Dependences, _State]:
-    ends, starts = effect.ends, effect.starts
-    before = Dependences(
-        state.in_flight & effect.needs, state.reading & effect.overwrites, state.in_flight, state.syncs
-    )
-    after = _State(
-        state.in_flight & ~ends.in_flight | starts.in_flight,
-        state.reading & ~ends.reading | starts.reading,
-        state.syncs & ~ends.syncs | starts.syncs,
-    )
-    return before, after
 
 
 def _effects(operations: Sequence[Operation], slow: int, sync_kinds: Sequence[int]) -> list[_Effect]:

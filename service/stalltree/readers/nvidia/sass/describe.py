@@ -6,12 +6,13 @@ from pathlib import PureWindowsPath
 
 from stalltree.knowledge.counters.catalogue import Catalogue
 from stalltree.readers.kernel_origins import ORIGIN
-from stalltree.readers.nvidia.sass import sites, wait_shares
+from stalltree.readers.nvidia.sass import wait_shares
 from stalltree.readers.nvidia.sass.blame import blame
 from stalltree.readers.nvidia.sass.decoded_kernel import DecodedKernel
 from stalltree.readers.nvidia.sass.listing import Listing
 from stalltree.readers.nvidia.sass.opcodes import GLOBAL_LOAD, LOCAL, Opcodes
 from stalltree.readers.nvidia.sass.site_code import code_of
+from stalltree.readers.nvidia.sass.sites import Sites
 from stalltree.readers.nvidia.sass.techniques import instruction_mix, pipelined_share
 from stalltree.readers.nvidia.sass.user_lines import UserLine, user_lines
 from stalltree.v1 import Subject
@@ -41,11 +42,10 @@ def describe(subject: Subject, listing: Listing, catalogue: Catalogue) -> None:
     known = catalogue.facts
     subject.metrics.update({name: value for name, value in facts.items() if name in known})
     counters = [{name: value for name, value in each.items() if name in known} for each in counters]
-    groups = sites.groups_of(kernel, counters, lines)
-    subject.sites.extend(sites.line_sites(kernel, counters, lines, groups, waiters))
-    subject.sites.extend(sites.entry_site(kernel, lines))
-    subject.code.extend(code_of(kernel, counters, lines, groups, {site.name for site in subject.sites}))
-    subject.sites.extend(sites.region_sites(kernel, counters, lines))
+    sites = Sites(kernel, counters, lines, waiters)
+    subject.sites.extend(sites.line_sites() + sites.entry_site())
+    subject.code.extend(code_of(sites, {site.name for site in subject.sites}))
+    subject.sites.extend(sites.region_sites())
     suffix = PureWindowsPath(listing.first_frames[-1].path).suffix if listing.first_frames else ""
     if language := catalogue.tables["origins.by_suffix"].get(suffix.lower()):
         subject.labels.setdefault(ORIGIN, str(language))

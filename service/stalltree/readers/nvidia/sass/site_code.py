@@ -5,31 +5,29 @@ from collections.abc import Collection, Iterator
 
 from stalltree.figures import MEASURED, MODELLED, shorten
 from stalltree.readers.costliest_instructions import LONGEST_TEXT, costliest
-from stalltree.readers.nvidia.sass import sites
 from stalltree.readers.nvidia.sass.decoded_kernel import DecodedKernel
 from stalltree.readers.nvidia.sass.listing import UNREADABLE
+from stalltree.readers.nvidia.sass.sites import Sites, samples_in
 from stalltree.v1 import Code, Instruction
 
 
-def code_of(
-    kernel: DecodedKernel, counters: sites.Counters, lines: sites.Lines, groups: sites.Groups, names: Collection[str]
-) -> Iterator[Code]:
+def code_of(sites: Sites, names: Collection[str]) -> Iterator[Code]:
     """Yields the code of the sites with these names."""
     indices_of: dict[str, list[int]] = defaultdict(list)
-    for indices in groups:
-        if (name := sites.name_at(kernel, indices[0], lines)) in names:
+    for indices in sites.groups:
+        if (name := sites.name_at(indices[0])) in names:
             indices_of[name] += indices
-    caused = list(map(sites.samples_in, counters))
+    kernel, caused = sites.kernel, list(map(samples_in, sites.counters))
     samples = sum(caused)
     for name, indices in indices_of.items():
         costs = {index: caused[index] if samples else kernel.operations[index].executed for index in indices}
         shown = (_instruction(kernel, index, caused[index], samples) for index in costliest(costs))
         code = Code(site=name, instruction_count=len(indices), instructions=shown)
         leader = max(costs, key=costs.__getitem__)
-        if line := lines[leader]:
-            code.source = sites.source_of(kernel, line.frame)
+        if line := sites.lines[leader]:
+            code.source = sites.source_of(line.frame)
         if loop := kernel.loops[leader]:
-            code.loop = sites.name_of_region(kernel, loop, lines)
+            code.loop = sites.name_of_region(loop)
         if samples:
             code.share, code.measure = sum(costs.values()) / samples, "stall samples"
             code.basis = MODELLED if kernel.is_traced else MEASURED
@@ -43,5 +41,5 @@ def _instruction(kernel: DecodedKernel, index: int, caused: float, all_samples: 
     if all_samples:
         shown.share = caused / all_samples
         if kernel.is_traced:
-            shown.waiting = sites.samples_in(listed.counters) / all_samples
+            shown.waiting = samples_in(listed.counters) / all_samples
     return shown
