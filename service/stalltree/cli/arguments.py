@@ -3,6 +3,7 @@
 import math
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
+from contextlib import suppress
 from functools import partial
 from typing import Any, NoReturn
 
@@ -43,9 +44,9 @@ def parse(argv: list[str]) -> Namespace:
         raise SystemExit(2)
     arguments, rest = parser.parse_known_args(argv)
     # argparse takes only consecutive paths, but people put flags between them.
-    if rest and (not hasattr(arguments, "paths") or any(word.startswith("-") and word != "-" for word in rest)):
-        parser.error(f"unrecognized arguments: {' '.join(rest)}")
     if rest:
+        if not hasattr(arguments, "paths") or any(word.startswith("-") and word != "-" for word in rest):
+            parser.error(f"unrecognized arguments: {' '.join(rest)}")
         arguments.paths += rest
     return arguments
 
@@ -70,11 +71,9 @@ def _count(text: str, least: int = 1) -> int:
 
 
 def _non_negative(text: str) -> float:
-    try:
+    with suppress(ValueError):
         if 0 <= (value := float(text.removesuffix("%"))) < math.inf:
             return value
-    except ValueError:
-        pass
     raise ArgumentTypeError(f"'{text}' is not a number from 0 up")
 
 
@@ -86,15 +85,9 @@ def _non_empty(text: str) -> str:
 
 
 def _pack_flags(parser: ArgumentParser) -> None:
-    for flag, what in (("--rules", "rules"), ("--hwconfigs", "hardware files")):
-        parser.add_argument(
-            flag,
-            action="append",
-            type=_non_empty,
-            default=[],
-            metavar="DIR",
-            help=f"lay your {what} over the built-in ones",
-        )
+    add_folder = partial(parser.add_argument, action="append", type=_non_empty, default=[], metavar="DIR")
+    add_folder("--rules", help="lay your rules over the built-in ones")
+    add_folder("--hwconfigs", help="lay your hardware files over the built-in ones")
 
 
 def _reading_flags(parser: ArgumentParser) -> None:
@@ -112,12 +105,15 @@ def _reading_flags(parser: ArgumentParser) -> None:
     _pack_flags(parser)
 
 
-def _writing_flags(parser: ArgumentParser, formats: tuple[str, ...] = FORMATS) -> None:
+def _answering_flags(parser: ArgumentParser, formats: tuple[str, ...] = FORMATS) -> None:
+    """Adds the flags of a command that reads a profile and writes an answer."""
+    _reading_flags(parser)
     add = parser.add_argument_group("writing").add_argument
     add("--format", choices=formats, help="the default is the suffix of -o, else text")
     add("--output", "-o", metavar="FILE|DIR/" if formats is FORMATS else "FILE", help="where to write")
     add("--top", type=_count, metavar="N", help="how many subjects to show in full")
     parser.set_defaults(formats=formats)
+    _server_flags(parser)
 
 
 def _server_flags(parser: ArgumentParser) -> None:
@@ -137,8 +133,7 @@ def _analyze(commands: Any) -> None:
     parser.add_argument(
         "-i", dest="inputs", action="append", default=[], metavar="PATH", help="the same, as DrGPU has it"
     )
-    for add in (_reading_flags, _writing_flags, _server_flags):
-        add(parser)
+    _answering_flags(parser)
 
 
 def _facts(commands: Any) -> None:
@@ -158,8 +153,7 @@ def _diff(commands: Any) -> None:
         "--select-after", metavar="ID|NAME", help="the subject in AFTER, where --select does not fit it"
     )
     parser.add_argument("--fail-above", type=_non_negative, metavar="PERCENT", help="exit with 3 on a larger slowdown")
-    for add in (_reading_flags, _writing_flags, _server_flags):
-        add(parser)
+    _answering_flags(parser)
 
 
 def _explain(commands: Any) -> None:
@@ -167,9 +161,7 @@ def _explain(commands: Any) -> None:
     parser = _command(commands, "explain", "diagnose.explain", summary, "explain nvidia.bank_conflicts report.csv")
     parser.add_argument("rule", metavar="RULE")
     parser.add_argument("paths", nargs="+", metavar="PATH")
-    _reading_flags(parser)
-    _writing_flags(parser, ("text", "json"))
-    _server_flags(parser)
+    _answering_flags(parser, ("text", "json"))
 
 
 def _profile(commands: Any) -> None:
@@ -186,8 +178,7 @@ def _profile(commands: Any) -> None:
     add("--ncu-arg", action="append", default=[], metavar="ARG", help="passed on, as in --ncu-arg=--clock-control=none")
     add("--report", metavar="FILE", help="where to keep the report (default: stalltree-N.ncu-rep)")
     add("--dry-run", action="store_true", help="print the command and stop")
-    for add_group in (_reading_flags, _writing_flags, _server_flags):
-        add_group(parser)
+    _answering_flags(parser)
 
 
 def _lookup(actions: Any, name: str, run: str, summary: str, example: str) -> ArgumentParser:
@@ -231,17 +222,6 @@ def _serve(commands: Any) -> None:
     add("--token-file", type=_non_empty, metavar="FILE", help="require this bearer token (default: $STALLTREE_TOKEN)")
     add("--insecure", action="store_true", help="allow listening beyond loopback without TLS")
     add("--metrics", metavar="HOST:PORT", help="serve Prometheus metrics here, without TLS")
-    add(
-        "--idle-timeout",
-        type=_non_negative,
-        default=30.0,
-        metavar="SECONDS",
-        help="how long a caller may keep a call waiting (default: 30)",
-    )
-    add(
-        "--drain",
-        type=_non_negative,
-        default=30.0,
-        metavar="SECONDS",
-        help="time for calls to end after SIGTERM (default: 30)",
-    )
+    add_seconds = partial(add, type=_non_negative, default=30.0, metavar="SECONDS")
+    add_seconds("--idle-timeout", help="how long a caller may keep a call waiting (default: 30)")
+    add_seconds("--drain", help="time for calls to end after SIGTERM (default: 30)")

@@ -102,7 +102,7 @@ class _Search:
         self.other_forms: dict[Path, Path] = {}
 
     def profiles(self) -> list[Profile]:
-        for format, whole in sorted(declared(WholeFolder), key=lambda entry: entry[1].rank):
+        for format, whole in declared(WholeFolder):
             self._others += self._whole_folders(format, whole)
         for format, single in sorted(declared(FileInFolder), key=lambda entry: entry[1].rank):
             self._others += [Profile([path], format) for path in self._take(self._named(single.pattern))]

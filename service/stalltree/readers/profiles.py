@@ -4,6 +4,7 @@ import pkgutil
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import ExitStack
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -65,24 +66,17 @@ class ProfileReader:
 
     def _note_unread(self, found: FolderContents) -> None:
         """Runs last, since only the reading shows which files were opened and which are named after a host."""
-        context = self._context
-        read = (
-            {file_id(file.path) for file in context.names.files if file.name}
-            if found.unread or found.other_forms
-            else ()
-        )
+        names, note = self._context.names, partial(self._context.note, "not_read")
+        may_be_read = found.unread or found.other_forms  # A dump has thousands of files, and each id takes a stat.
+        read = {file_id(file.path) for file in names.files if file.name} if may_be_read else ()
         for path, why in islice(found.unread.items(), _MOST_NOTED):
             if file_id(path) not in read:
-                context.note(
-                    "not_read", f"Not read: {'a subfolder' if path.is_dir() else context.names.of(path)}, which {why}."
-                )
-        forms = (context.names.of_form(*pair) for pair in found.other_forms.items() if file_id(pair[0]) not in read)
-        if names := listed(list(dict.fromkeys(forms)), _MOST_NOTED):
-            context.note("not_read", f"Not read, but taken by name for another form of the same profile: {names}.")
+                note(f"Not read: {'a subfolder' if path.is_dir() else names.of(path)}, which {why}.")
+        forms = (names.of_form(*pair) for pair in found.other_forms.items() if file_id(pair[0]) not in read)
+        if shown := listed(list(dict.fromkeys(forms)), _MOST_NOTED):
+            note(f"Not read, but taken by name for another form of the same profile: {shown}.")
         if found.unchecked:
-            context.note(
-                "not_read", f"The folder has too many files: {found.unchecked:,} were not checked for a profile."
-            )
+            note(f"The folder has too many files: {found.unchecked:,} were not checked for a profile.")
 
     def _found_at(self, paths: Sequence[str]) -> dict[int, Profile]:
         context, profiles = self._context, {}

@@ -96,9 +96,8 @@ def _summed_up(group: Group[T]) -> tuple[Subject, T]:
     if timed:
         subject.total_ns = timed.total_ns
         if len(timed) > 1:
-            subject.metrics.update(
-                {"spread.launch": timed.deviation_ns, "spread.launch_fastest": timed[0].duration_ns or 0.0}
-            )
+            subject.metrics["spread.launch"] = timed.deviation_ns
+            subject.metrics["spread.launch_fastest"] = timed[0].duration_ns or 0.0
         if len(timed) < len(group):
             untimed = f"{len(group) - len(timed):,} of {len(group):,} repeats have no usable time"
             subject.notices.add(code="untimed", message=f"{untimed}, and are left out.", loses_time=True)

@@ -99,7 +99,6 @@ class WholeFolder(NamedTuple):
     pattern: str
     reader: str
     shown: tuple[str, ...]
-    rank: int = DEFAULT_RANK
     parts: str = ""  # A regular expression for the names of folders that are only a part of the one above them.
     # A regular expression for the relative paths of the profiler's side files. They do not count as further
     # profiles, and no output may overwrite them.

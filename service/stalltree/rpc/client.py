@@ -105,9 +105,8 @@ class Client(Backend, AbstractContextManager["Client"]):
 
     def diagnose(self, request: DiagnoseRequest) -> DiagnoseResponse:
         """A large request is streamed, and gives the same answer."""
-        if len(request.subjects) > _BATCH_SUBJECTS or request.ByteSize() > _BATCH_BYTES:
-            return self._with_revision_notice(self._call(self._stream, request))
-        return self._with_revision_notice(self._call(self._stub.Diagnose, request))
+        is_large = len(request.subjects) > _BATCH_SUBJECTS or request.ByteSize() > _BATCH_BYTES
+        return self._with_revision_notice(self._call(self._stream if is_large else self._stub.Diagnose, request))
 
     def diff(self, before: DiagnoseRequest, after: DiagnoseRequest, *, fail_above: float | None = None) -> DiffResponse:
         request = DiffRequest(before=before, after=after, fail_above=fail_above)

@@ -44,14 +44,13 @@ class Guard:
         handlers = {name: _handler(method, self._public) for name, method in methods.items()}
         return grpc.method_handlers_generic_handler(service, handlers)
 
-    def end_overdue(self) -> None:
-        for call in self._slots.calls() + self._public_slots.calls():
+    def end_overdue(self, *, is_stopping: bool) -> None:
+        public_calls = self._public_slots.calls()
+        for call in self._slots.calls() + public_calls:
             call.end_if_overdue()
-
-    def end_idle_public_calls(self) -> None:
-        """An open reflection stream has no work to finish, and must not hold up a server that is stopping."""
-        for call in self._public_slots.calls():
-            call.end_if_awaiting_request()
+        if is_stopping:  # An open reflection stream has no work to finish, and must not hold up the stop.
+            for call in public_calls:
+                call.end_if_awaiting_request()
 
     def _private(
         self, name: str, method: Method, messages: Iterator[bytes], context: grpc.ServicerContext

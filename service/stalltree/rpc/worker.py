@@ -122,9 +122,7 @@ def _start(settings: Settings, handlers: list[grpc.GenericRpcHandler]) -> grpc.S
 def _enforce_time_outs(guard: Guard, draining: Future[None]) -> None:
     while True:
         time.sleep(_POLL_SECONDS)
-        guard.end_overdue()
-        if draining.done():
-            guard.end_idle_public_calls()
+        guard.end_overdue(is_stopping=draining.done())
 
 
 def _report(supervisor: Connection, outcomes: deque[Outcome], stopping: threading.Event) -> None:

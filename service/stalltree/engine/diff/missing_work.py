@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from stalltree.engine.diff.change_text import time_span
 from stalltree.engine.diff.run_pair import RunPair
-from stalltree.engine.diff.work_changes import SharedKernel, Shortfall, Work, work_changes, work_of
+from stalltree.engine.diff.work_changes import SharedKernel, Shortfall, Work, time_in, work_changes, work_of
 from stalltree.figures import MODELLED, figure, listed
 
 _NAMED = 3
@@ -31,7 +31,7 @@ class MissingWork:
             names = listed([each.name for each in _costliest_first(changes.less_work)], _NAMED)
             yield f"The second run gives less work to {names}. {_IF_MEANT}"
         # Tuning shrinks one kernel's grid, whereas a smaller batch shrinks most grids.
-        if _time(changes.smaller_grids) > _time(changes.shared) * self._tolerances["gate.majority"]:
+        if time_in(changes.smaller_grids) > time_in(changes.shared) * self._tolerances["gate.majority"]:
             yield (
                 f"{_grids(changes.smaller_grids)} Most of the time is in kernels whose grids shrank, "
                 f"as with a smaller batch. {_IF_MEANT}"
@@ -65,16 +65,16 @@ class MissingWork:
         old_grids, new_grids = (Counter((each.grid, each.launches) for each in own) for own in (was, now))
         old_count, new_count = (sum(each.launches or 1 for each in own) for own in (was, now))
         is_fused = len(now) < len(was) and new_count < old_count
-        return (is_fused or old_grids == new_grids) and _time(now) > tolerances["gate.replacing_all"] * _time(was)
+        return (is_fused or old_grids == new_grids) and time_in(now) > tolerances["gate.replacing_all"] * time_in(was)
 
     def _flops(self, works: Sequence[Work]) -> float:
         """Returns a run's FLOPs, or 0 if the kernels whose FLOPs are known leave out much of its time."""
         known = [each for each in works if each.computed]
-        is_covered = _time(known) >= (1 - self._tolerances["gate.same_work"]) * _time(works)
+        is_covered = time_in(known) >= (1 - self._tolerances["gate.same_work"]) * time_in(works)
         return sum((each.computed or 0) * (each.launches or 1) for each in known) if is_covered else 0.0
 
     def _is_unreplaced(self, gone: Sequence[Shortfall]) -> bool:
-        changes, tolerances, gone_ns = self._changes, self._tolerances, _time(gone)
+        changes, tolerances, gone_ns = self._changes, self._tolerances, time_in(gone)
         if self._matters(gone) and self._is_shorter_profile():
             return True
         if changes.new_ns >= tolerances["gate.replacing"] * gone_ns:
@@ -91,7 +91,7 @@ class MissingWork:
         return any(now <= was * allowed < now + gone_ns for was, now in (wholes, sums))
 
     def _matters(self, shortfalls: Sequence[Shortfall]) -> bool:
-        return bool(shortfalls) and _time(shortfalls) >= self._least_ns
+        return bool(shortfalls) and time_in(shortfalls) >= self._least_ns
 
     def _is_shorter_profile(self) -> bool:
         """Tells whether most kernels have fewer launches. A fusion would lower the launches of only a few kernels."""
@@ -99,7 +99,7 @@ class MissingWork:
 
     def _are_most(self, kernels: Sequence[SharedKernel]) -> bool:
         shared, majority = self._changes.shared, self._tolerances["gate.majority"]
-        return len(kernels) > len(shared) * majority and _time(kernels) > _time(shared) * majority
+        return len(kernels) > len(shared) * majority and time_in(kernels) > time_in(shared) * majority
 
     def _gone(self, shortfall: Shortfall) -> str:
         per = self._per and f" a {self._per}"
@@ -129,7 +129,3 @@ def _costliest_first(shortfalls: Sequence[Shortfall]) -> list[Shortfall]:
     for each in sorted(shortfalls, key=lambda each: (-each.time_ns, each.name)):
         by_name.setdefault(each.name, each)
     return list(by_name.values())
-
-
-def _time(kernels: Sequence[Shortfall | SharedKernel | Work]) -> float:
-    return sum(each.time_ns for each in kernels)

@@ -39,8 +39,7 @@ def _counts(group: Sequence[Analysis]) -> list[int]:
 
 def _joined(analyses: Sequence[Analysis], groups: _Groups, keys: set[Hashable]) -> list[Analysis]:
     """Returns the subjects, with each of these groups merged into the group's costliest subject."""
-    wholes: dict[Analysis, Analysis] = {}
-    parts: set[Analysis] = set()
+    replacements: dict[Analysis, Analysis | None] = {}
     for group in (groups[key] for key in keys if len(groups[key]) > 1):
         costliest = max(group, key=lambda analysis: analysis.diagnosis.time_ns)
         diagnosis = deepcopy(costliest.diagnosis)
@@ -48,10 +47,10 @@ def _joined(analyses: Sequence[Analysis], groups: _Groups, keys: set[Hashable]) 
         diagnosis.subject.count = min(sum(_counts(group)), _MOST_LAUNCHES)
         for analysis in group:
             diagnosis.notices.extend(each for each in analysis.diagnosis.notices if each not in diagnosis.notices)
-        whole = wholes[costliest] = copy(costliest)
+            replacements[analysis] = None
+        whole = replacements[costliest] = copy(costliest)
         whole.diagnosis, whole.gate = diagnosis, costliest.gate._replace(between_launches=_spread(group))
-        parts.update(group)
-    return [wholes.get(analysis, analysis) for analysis in analyses if analysis in wholes or analysis not in parts]
+    return [kept for analysis in analyses if (kept := replacements.get(analysis, analysis))]
 
 
 def _spread(group: Sequence[Analysis]) -> Spread:

@@ -1,7 +1,7 @@
 """The two runs of a diff, timed over the same period, such as one step."""
 
 import math
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from copy import deepcopy
 from typing import NamedTuple
 
@@ -19,8 +19,9 @@ class TimedRun:
     def __init__(self, hierarchy: Hierarchy, per: str) -> None:
         self.hierarchy, self.per = hierarchy, per
         self.outermost = _outermost_timed(hierarchy, hierarchy.tops)
-        self.total_ns = self.sum_of(self.outermost)
-        self.members_ns = self.sum_of(hierarchy.members)
+        # Exact sums, so that the order of the rows cannot fail a gate of 0%.
+        self.total_ns = math.fsum(map(self.time_of, self.outermost))
+        self.members_ns = math.fsum(map(self.time_of, hierarchy.members))
         # A step is a unit of work, so two runs may differ in their steps. A period with `alike` values is no such unit.
         periods = [period for analysis in self.outermost if (period := analysis.period(per))]
         self.is_per_step = per == STEP or any(period.times > 1 and not period.alike for period in periods)
@@ -39,10 +40,6 @@ class TimedRun:
         """Tells whether a subject, or the op that launched the subject, has its own time for the period."""
         holders = (ancestor for ancestor in self.hierarchy.ancestors(analysis) if not ancestor.is_run)
         return any(each.period(self.per) for each in (analysis, *holders))
-
-    def sum_of(self, analyses: Iterable[Analysis]) -> float:
-        # An exact sum, so that the order of the rows cannot fail a gate of 0%.
-        return math.fsum(map(self.time_of, analyses))
 
     def reference(self, analysis: Analysis) -> SubjectRef:
         reference = deepcopy(analysis.diagnosis.subject)

@@ -26,12 +26,11 @@ def comparison_of(pair: Pair, runs: RunPair) -> Comparison:
         gone=[finding for rule, finding in was.items() if rule not in now and rule not in undecided_after],
         added=[finding for rule, finding in now.items() if rule not in was and rule not in undecided_before],
         kept=[finding for rule, finding in now.items() if rule in was],
+        timeline=_both_lanes(pair),
         verdict="No times to compare.",
     )
     result.code_before.extend(code_named_by(result.gone, pair.before.diagnosis.code))
     result.code_after.extend(code_named_by([*result.added, *result.kept], pair.after.diagnosis.code))
-    if timeline := _both_lanes(pair):
-        result.timeline.CopyFrom(timeline)
     if promises := [finding.speedup for finding in result.gone if finding.HasField("speedup")]:
         result.promised = max(promises)
     if pair.is_timed and pair.before.is_measured == pair.after.is_measured:
@@ -92,7 +91,7 @@ def _verdict(result: Comparison, tolerances: Tolerances) -> str:
 
 def _open_findings(run: Hierarchy, analysis: Analysis) -> tuple[dict[str, Finding], Sequence[Analysis]]:
     """Returns the findings worth acting on, by rule, and the subjects that the findings come from."""
-    holds_all = run.tops == [analysis] and run.parts(analysis)
+    holds_all = analysis is run.whole and run.parts(analysis)
     findings, subjects = (rolled_up(run), run.by_cost) if holds_all else (analysis.diagnosis.findings, [analysis])
     return {finding.rule: finding for finding in findings if not finding.minor and not finding.healthy}, subjects
 

@@ -15,13 +15,9 @@ _Change = tuple[float, str]  # The added nanoseconds, and a phrase.
 def largest_changes(response: DiffResponse, runs: RunPair) -> str:
     """Returns the largest changes as one sentence, or "" if no single change stands out from the noise."""
     changes = sorted(_changes(response, runs), key=lambda change: -abs(change[0]))[:_CHANGES_NAMED]
-    if not changes:
-        return ""
     was, now, tolerances = runs.before.total_ns, runs.after.total_ns, runs.tolerances
-    least_ns = tolerances["diff.notable_share"] * max(
-        abs(changes[0][0]), abs(now - was), tolerances["diff.noise"] * was
-    )
-    notable = [text for added_ns, text in changes if abs(added_ns) >= least_ns]
+    largest_ns = max(abs(now - was), tolerances["diff.noise"] * was, *(abs(added_ns) for added_ns, _ in changes))
+    notable = [text for added_ns, text in changes if abs(added_ns) >= tolerances["diff.notable_share"] * largest_ns]
     return f"What changed: {'; '.join(notable)}." if notable else ""
 
 

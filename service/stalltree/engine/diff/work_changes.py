@@ -67,9 +67,8 @@ class WorkChanges:
 def work_of(analysis: Analysis, run: TimedRun) -> list[Work]:
     gate, period = analysis.gate, analysis.period(run.per) if run.is_per_step else None
     if not gate.kernels:
-        time, launches = (
-            (run.time_of(analysis), None) if run.is_per_step else (analysis.diagnosis.time_ns, analysis.count)
-        )
+        time = run.time_of(analysis) if run.is_per_step else analysis.diagnosis.time_ns
+        launches = None if run.is_per_step else analysis.count
         kernel = _SHAPE.sub("", analysis.name) if gate.computed and not analysis.size else analysis.name
         found = [Work(kernel, analysis, time, launches, analysis.size, gate.computed, gate.moved)]
     elif period:
@@ -97,13 +96,13 @@ def work_changes(runs: RunPair) -> WorkChanges:
     changes = WorkChanges(
         before=list(chain(*old.values())),
         after=list(chain(*new.values())),
-        new_ns=sum(_time(now) for kernel, now in new.items() if kernel not in old),
+        new_ns=sum(time_in(now) for kernel, now in new.items() if kernel not in old),
     )
     for kernel, was in old.items():
         if kernel in new:
             _compare(was, new[kernel], changes, runs)
         else:
-            changes.vanished.append(Shortfall(_name(was), _time(was)))
+            changes.vanished.append(Shortfall(_name(was), time_in(was)))
     return changes
 
 
@@ -120,7 +119,7 @@ def _by_kernel(run: TimedRun, excluded: Collection[str]) -> dict[str, list[Work]
 
 def _compare(was: list[Work], now: list[Work], changes: WorkChanges, runs: RunPair) -> None:
     """Notes how the launches of one kernel changed."""
-    old_ns, new_ns, tolerances, per_step = _time(was), _time(now), runs.tolerances, runs.before.is_per_step
+    old_ns, new_ns, tolerances, per_step = time_in(was), time_in(now), runs.tolerances, runs.before.is_per_step
     both, kept_share = [*was, *now], 1 - tolerances["gate.same_work"]
     old_count, new_count = _total(was, "launches"), _total(now, "launches")
     # Fewer and longer launches may be a slower kernel in a shorter profile, so they have absorbed nothing.
@@ -133,7 +132,7 @@ def _compare(was: list[Work], now: list[Work], changes: WorkChanges, runs: RunPa
     name = _name(lacking or was)
     if lacking and extra and size == "grid":
         grids = (_total(each, size) / _total(each, "launches") for each in (lacking, extra))
-        changes.other_grids.append(Shortfall(name, _time(lacking), *grids))
+        changes.other_grids.append(Shortfall(name, time_in(lacking), *grids))
     # Bytes count only where FLOPs are unknown, since a matmul reads the same weights for any batch.
     measure = _first_known(both, "computed", "moved") if size else ""
     shares = [_total(extra, each) / _total(lacking, each) for each in (measure, size) if each and lacking]
@@ -144,15 +143,15 @@ def _compare(was: list[Work], now: list[Work], changes: WorkChanges, runs: RunPa
     has_fewer = new_count <= max(old_count - 1, kept_share * old_count) if per_step else new_count < old_count
     changes.shared.append(SharedKernel(old_ns, old_count, max(new_count / old_count, 0.0 if has_fewer else 1.0)))
     if has_fewer and lacking:
-        by_count = _time(lacking) * (old_count - new_count) / _total(lacking, "launches")
+        by_count = time_in(lacking) * (old_count - new_count) / _total(lacking, "launches")
         changes.fewer_launches.append(Shortfall(name, max(by_count, old_ns - new_ns), old_count, new_count))
     elif extra and shares and _total(now, size) < kept_share * _total(was, size):
         # A smaller input saves time only in proportion to its threads, FLOPs and bytes. A real fix saves more.
-        is_a_fix = size == "grid" and _time(extra) * tolerances.allowed < min(shares) * _time(lacking)
+        is_a_fix = size == "grid" and time_in(extra) * tolerances.allowed < min(shares) * time_in(lacking)
         if not measure:
             changes.smaller_grids.append(changes.other_grids[-1])
         elif shares[0] and not is_a_fix:
-            changes.less_work.append(Shortfall(name, _time(lacking), _time(lacking), _time(extra) / shares[0]))
+            changes.less_work.append(Shortfall(name, time_in(lacking), time_in(lacking), time_in(extra) / shares[0]))
 
 
 def _first_known(works: Sequence[Work], *measures: str) -> str:
@@ -182,8 +181,8 @@ def _total(works: Sequence[Work], measure: str) -> float:
     return sum((work.launches or 0.0) * (1 if measure == "launches" else getattr(work, measure)) for work in works)
 
 
-def _time(works: Sequence[Work]) -> float:
-    return sum(work.time_ns for work in works)
+def time_in(kernels: Sequence[Work | Shortfall | SharedKernel]) -> float:
+    return sum(each.time_ns for each in kernels)
 
 
 def _name(works: Sequence[Work]) -> str:

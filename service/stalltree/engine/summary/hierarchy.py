@@ -26,11 +26,12 @@ class Hierarchy:
         self._parents |= {child: parent for child, parent in named.items() if parent}
         self._parts: dict[Analysis | None, list[Analysis]] = defaultdict(list)
         for analysis in self.by_cost:
-            self._parts[self.parent(analysis)].append(analysis)
+            self._parts[self._parents.get(analysis)].append(analysis)
             self._check_depth(analysis)
         self.tops = self._parts[None]  # The subjects that are part of no other, costliest first.
+        self.whole = self.tops[0] if len(self.tops) == 1 else None  # The subject that holds all other subjects.
         # The kernels or ops that the whole consists of, or the runs if there are only runs.
-        outermost = (a for a in self.by_cost if (parent := self.parent(a)) is None or parent.is_run)
+        outermost = (a for a in self.by_cost if (parent := self._parents.get(a)) is None or parent.is_run)
         self.members = [analysis for analysis in outermost if not analysis.is_run] or self.tops
         self.is_timed = any(analysis.gain_time_ns for analysis in analyses)
         self.total_weight = sum(map(self._size, self.tops))
@@ -48,19 +49,16 @@ class Hierarchy:
         """Returns the share of the whole below which a finding or a plan step is minor."""
         return self.by_cost[0].threshold("ranking.minor_in_whole")
 
-    def parent(self, analysis: Analysis) -> Analysis | None:
-        return self._parents.get(analysis)
-
     def parts(self, analysis: Analysis) -> list[Analysis]:
         return self._parts.get(analysis, [])
 
     def ancestors(self, analysis: Analysis) -> Iterator[Analysis]:
-        while parent := self.parent(analysis):
+        while parent := self._parents.get(analysis):
             yield (analysis := parent)
 
     def name_in_whole(self, analysis: Analysis) -> str:
         """Returns a subject's name, or "" if the subject holds all other subjects."""
-        return "" if self.tops == [analysis] else analysis.name or noun_of(analysis.kind)
+        return "" if analysis is self.whole else analysis.name or noun_of(analysis.kind)
 
     def notices(self) -> list[Notice]:
         notices = []

@@ -16,13 +16,12 @@ _LEAST_PRINTED = 1.005  # A smaller speedup would be printed as 1.00x.
 
 def summarize(hierarchy: Hierarchy, expanded: set[Analysis]) -> Summary:
     """Returns the summary. Only the `expanded` subjects need to have their trees."""
-    summary_tree, members = SummaryTree(hierarchy, expanded), hierarchy.members
+    summary_tree, members, whole = SummaryTree(hierarchy, expanded), hierarchy.members, hierarchy.whole
     tree, findings = summary_tree.root(), rolled_up(hierarchy)
     for finding in findings:
         finding.node = summary_tree.node_id(hierarchy.by_id[finding.subject_ids[0]], finding.node)
-    of_whole = hierarchy.tops[0].summary if len(hierarchy.tops) == 1 else ""
-    of_whole = of_whole or f"{counted(members)}{_costliest(members)}."
-    step = hierarchy.tops[0].period(STEP) if len(hierarchy.tops) == 1 else None
+    of_whole = whole.summary if whole and whole.summary else f"{counted(members)}{_costliest(members)}."
+    step = whole.period(STEP) if whole else None
     return Summary(
         verdict=f"{_headline(findings, hierarchy)} {of_whole}",
         tree=tree,

@@ -48,11 +48,8 @@ class ChangeSection:
     def _cause(self, finding: Finding, fate: str) -> FindingSection:
         is_gone = finding in self.comparison.gone
         lines = self.lines_before if is_gone else self.lines_after
-        cause = lines.cause(finding, self.link)
-        cause.remark = (
-            f"{fate}. The figures and lines are those of the run {'before' if is_gone else 'after'} the change."
-        )
-        return cause
+        remark = f"{fate}. The figures and lines are those of the run {'before' if is_gone else 'after'} the change."
+        return lines.cause(finding, self.link, remark=remark)
 
 
 class DiffReport:

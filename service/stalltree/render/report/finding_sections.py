@@ -77,14 +77,14 @@ class LineSections(dict[str, LineSection]):
         self._lanes = lanes
         self._anchor, self._trail, self._code = anchor, trail, {each.site: each for each in code}
 
-    def cause(self, finding: Finding, below: Link) -> FindingSection:
+    def cause(self, finding: Finding, below: Link, *, path: Sequence[Node] = (), remark: str = "") -> FindingSection:
         """Returns a finding's section below its subject's section, and notes the finding on each of its lines."""
         anchor = f"{below.anchor}/{anchor_of('cause', finding.rule)}"
         for site in finding.sites:
             if site.name not in self._lanes:
                 mention = Mention(Link(anchor, finding.title), site.share, words.advice_of(finding))
                 self._line(site.name, site.text).findings.append(mention)
-        return FindingSection(finding, anchor, self._trail, self)
+        return FindingSection(finding, anchor, self._trail, self, path, remark=remark)
 
     def note(self, node: Node) -> None:
         for site in node.sites:

@@ -45,9 +45,7 @@ class SubjectSection:
         tree = self.diagnosis.tree
         nodes = {node.id: node for _, node, _ in outline.walk(tree)}
         for finding in self.diagnosis.findings:
-            cause = self.lines.cause(finding, self.link)
-            cause.path = [nodes[id] for id in outline.path_to(tree, finding.node)]
-            yield cause
+            yield self.lines.cause(finding, self.link, path=[nodes[id] for id in outline.path_to(tree, finding.node)])
 
 
 class DiagnosisReport:
