@@ -2,7 +2,7 @@
 
 import copy
 from array import array
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable, Iterable
 from enum import IntEnum
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -50,6 +50,11 @@ class Numbering(dict[Key, int], Generic[Key]):
         return number
 
 
+def is_linked(events: Array, others: Array) -> Array:
+    """Tells which events share a correlation id with one of the others, as work does with its launch."""
+    return np.asarray(np.isin(events["link"], others["link"]) & (events["link"] != NONE))
+
+
 class Events(NamedTuple):
     """Rows of a trace's four tables."""
 
@@ -62,15 +67,15 @@ class Events(NamedTuple):
 class Trace:
     """The events of one recording, added in any order. An event with impossible times is counted in `dropped`."""
 
-    def __init__(self, framework: str = "", platform: str = "") -> None:
-        self.framework, self.platform = framework, platform
+    def __init__(self, platform: str = "", *, links_nest: bool = False) -> None:
+        self.framework, self.platform = "", platform
         self.rank: int | None = None
         self.ranks: int | None = None  # The job's world size.
         self.recorded_at: int | None = None  # Nanoseconds since 1970.
         self.device_models: dict[str, str] = {}
         self.device_ranks: dict[str, int] = {}  # Where one file holds several ranks.
         # True where work can carry the correlation id of a nested call, which follows the id of the recorded call.
-        self.links_nest = False
+        self.links_nest = links_nest
         self.has_stacks = False
         self.is_cut_off = False
         # The processes that share a device, where there are several. The busiest process comes first.
@@ -132,17 +137,24 @@ class Trace:
         if _EARLIEST < start <= end < LATEST:
             self._frames.fromlist([start, end, self.names[line], self.lanes[thread]])
 
+    def names_in(self, table: Array) -> list[str]:
+        """Returns the distinct names of these events."""
+        names = list(self.names)
+        return [names[id] for id in np.unique(table["name"]).tolist()]
+
+    def has_name(self, table: Array, names: Iterable[str]) -> Array:
+        return np.isin(table["name"], [self.names.get(name, NONE) for name in names])
+
     def without_events(self) -> "Trace":
         """Returns an empty trace of the same recording."""
         trace = copy.copy(self)
         trace._clear()
         return trace
 
-    def take(
-        self, source: "Trace", events: Events, lane_of: Callable[[Hashable], Hashable] = lambda lane: lane
-    ) -> None:
-        """Adds events of another trace. `lane_of` gives each of their threads and streams its key in this trace."""
-        names, devices, lanes = list(source.names), list(source.devices), list(map(lane_of, source.lanes))
+    def take(self, source: "Trace", events: Events, process: int | None = None) -> None:
+        """Adds events of another trace. With `process`, each of their lanes gets the key (process, lane)."""
+        names, devices = list(source.names), list(source.devices)
+        lanes = [lane if process is None else (process, lane) for lane in source.lanes]
         numberings: dict[str, tuple[list[Any], Numbering[Any]]] = {"device": (devices, self.devices)}
         numberings |= dict.fromkeys(("name", "op", "line", "group"), (names, self.names))
         numberings |= dict.fromkeys(("stream", "thread"), (lanes, self.lanes))

@@ -42,7 +42,8 @@ _HOW_TO_RECORD = (
 def read(sources: Sequence[Source], context: ReadContext) -> dict[int, list[Subject]]:
     readable = [source for source in sources if not source.fault]
     counted = [source for source in readable if source.reader == DATABASE and _has_counters(source)]
-    files = _measure([source for source in readable if source not in counted], context)
+    traces = [source for source in readable if source not in counted]
+    files = _measure(traces, context) if traces else []
     profiles = _jobs_of(files, context) if files else {}
     for source, rank in lost_ranks([source for source in sources if source.fault], readable, files):
         _note_lost(source, rank, context)
@@ -87,8 +88,6 @@ def _vocabulary(context: ReadContext) -> Vocabulary:
 
 
 def _measure(sources: Sequence[Source], context: ReadContext) -> list[MeasuredFile]:
-    if not sources:
-        return []
     homes = {source.path.parent for source in sources if source.reader != SIDE_TABLE and ".csv" in source.path.suffixes}
     sides = [source for source in sources if source.reader == SIDE_TABLE and source.path.parent in homes]
     sources, vocabulary = [source for source in sources if source not in sides], _vocabulary(context)

@@ -10,7 +10,7 @@ import numpy as np
 from stalltree.errors import InputError, did_you_mean
 from stalltree.figures import listed
 from stalltree.readers.files_read import FileRead, recording
-from stalltree.readers.program.events import LATEST, NONE, Array, Range, Trace
+from stalltree.readers.program.events import LATEST, Array, Range, Trace
 from stalltree.readers.program.measured_device import MeasuredDevice, measure_device
 from stalltree.readers.program.timeline.device import Device, Process
 from stalltree.readers.program.timeline.intervals import Span
@@ -75,7 +75,7 @@ def _is_named_after_host(stream: InputStream) -> bool:
 
 
 def _devices_of(trace: Trace, task: FileTask) -> list[MeasuredDevice]:
-    # On ROCm, the device ids of PyTorch's kernels do not match the ids in its list of devices.
+    # PyTorch's list of devices has other ids than its kernels on ROCm, and a merged file may list only one rank's.
     if len(models := set(trace.device_models.values())) == 1:
         trace.device_models = dict.fromkeys(trace.devices, models.pop())
     whole, devices = Process(trace, task.vocabulary), []
@@ -116,12 +116,10 @@ def _range_named(wanted: str, device: Device, task: FileTask, after: int) -> Arr
     if wanted not in process.trace.names and (numbered := re.fullmatch(r"(.+)#([1-9]\d{0,8})", wanted)):
         name, use = numbered[1], int(numbered[2])
     is_visible = (process.ranges["type"] != Range.MODULE) | device.is_own_module
-    is_named = process.ranges["name"] == process.trace.names.get(name, NONE)
-    ranges = np.sort(process.ranges[is_visible & is_named], order="start")
+    ranges = np.sort(process.ranges[is_visible & process.trace.has_name(process.ranges, [name])], order="start")
     ranges = ranges[use - 1 : use] if use else ranges
     if not len(ranges := ranges[ranges["end"] > after]):
-        ids = np.unique(process.ranges["name"][process.is_annotation | device.is_own_module]).tolist()
-        known = sorted(process.names[id] for id in ids)
+        known = sorted(process.trace.names_in(process.ranges[process.is_annotation | device.is_own_module]))
         hint = "" if name in known else did_you_mean(wanted, known) or f"; it has {listed(known, 4) or 'none'}"
         where = " after the start" if after > -LATEST else ""
         raise InputError(f"{task.source.name}: no range '{wanted}'{where}{hint}")

@@ -1,7 +1,6 @@
 """Makes the pictures of a job, with a lane for each device: one of a steady step, and one of the whole trace."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,11 +14,6 @@ _MOST_EDGES = 50  # More would hide the slices.
 _DIGITS = 5
 
 
-class _Clocks(NamedTuple):
-    ahead: Mapping[str, int]  # By device: how far its clock is ahead of the shown device's clock.
-    remark: str
-
-
 def pictures_of(
     devices: Sequence[MeasuredDevice], shown: MeasuredDevice, late: MeasuredDevice, *, in_one_file: bool
 ) -> list[Timeline]:
@@ -27,35 +21,36 @@ def pictures_of(
     chosen = {device.name for device in (shown, late)}
     chosen.update([device.name for device in devices if device.name not in chosen][: _MOST_LANES - len(chosen)])
     drawn = [device for device in devices if device.name in chosen]
-    clocks = _clocks(drawn, shown, in_one_file)
+    ahead, on_clocks = _clocks(drawn, shown, in_one_file)
     left_out = f"{len(drawn)} of {len(devices):,} devices are drawn." if len(drawn) < len(devices) else ""
-    remark = f"{clocks.remark} {left_out}".strip()
+    remark = f"{on_clocks} {left_out}".strip()
     timelines = []
-    if step := _one_step(drawn, shown, clocks):
+    if step := _one_step(drawn, shown, ahead):
         is_step = shown.run.metrics["steps.named"]
         title, noun = ("One steady step", "Step") if is_step else ("One repeat of the main loop", "Repeat")
         own = next(part for device, part in zip(drawn, step, strict=True) if device is shown)
-        lanes = _lanes(drawn, step, clocks, with_steps=False)
+        lanes = _lanes(drawn, step, ahead, with_steps=False)
         timelines.append(
             Timeline(title=title, remark=remark, choice=_caption(noun, own, shown.sliced.edges), lanes=lanes)
         )
     whole = [device.sliced.window for device in drawn]
-    lanes = _lanes(drawn, whole, clocks, with_steps=True)
+    lanes = _lanes(drawn, whole, ahead, with_steps=True)
     return [*timelines, Timeline(title="The whole trace", remark=remark, lanes=lanes)]
 
 
-def _clocks(devices: Sequence[MeasuredDevice], shown: MeasuredDevice, in_one_file: bool) -> _Clocks:
-    """Aligns the clocks by the collectives, which end on all ranks together. Hosts' own clocks are less exact."""
+def _clocks(devices: Sequence[MeasuredDevice], shown: MeasuredDevice, in_one_file: bool) -> tuple[dict[str, int], str]:
+    """Returns how far each device's clock is ahead of the shown device's, and a remark on how that is known."""
     if len(devices) == 1:
-        return _Clocks({shown.name: 0}, "")
+        return {shown.name: 0}, ""
+    # Collectives end on all ranks together, so they are more exact than the hosts' own clocks.
     leads = {device.name: _leads_at_collectives(device, shown) for device in devices}
     if all(leads.values()):
         ahead = {name: sorted(own)[len(own) // 2] for name, own in leads.items()}
-        return _Clocks(ahead, "The devices' clocks are aligned by the ends of their collectives.")
+        return ahead, "The devices' clocks are aligned by the ends of their collectives."
     if in_one_file:
-        return _Clocks(dict.fromkeys(leads, 0), "")
+        return dict.fromkeys(leads, 0), ""
     ahead = {device.name: device.sliced.window.span.start - shown.sliced.window.span.start for device in devices}
-    return _Clocks(ahead, "The files' collectives do not match, so each lane starts with its own first work.")
+    return ahead, "The files' collectives do not match, so each lane starts with its own first work."
 
 
 def _leads_at_collectives(device: MeasuredDevice, shown: MeasuredDevice) -> list[int]:
@@ -66,7 +61,7 @@ def _leads_at_collectives(device: MeasuredDevice, shown: MeasuredDevice) -> list
     return leads
 
 
-def _one_step(devices: Sequence[MeasuredDevice], shown: MeasuredDevice, clocks: _Clocks) -> list[Slices]:
+def _one_step(devices: Sequence[MeasuredDevice], shown: MeasuredDevice, ahead: Mapping[str, int]) -> list[Slices]:
     """Returns each device's part of the most typical step for which every device has slices."""
     for wanted in shown.sliced.steps:
         middle = wanted.span.start + wanted.span.length // 2
@@ -74,7 +69,7 @@ def _one_step(devices: Sequence[MeasuredDevice], shown: MeasuredDevice, clocks: 
             step
             for device in devices
             for step in device.sliced.steps
-            if step.span.start <= middle + clocks.ahead[device.name] < step.span.end
+            if step.span.start <= middle + ahead[device.name] < step.span.end
         ]
         if len(steps) == len(devices):
             return steps
@@ -91,11 +86,11 @@ def _caption(noun: str, step: Slices, edges: Sequence[int]) -> str:
 
 
 def _lanes(
-    devices: Sequence[MeasuredDevice], parts: Sequence[Slices], clocks: _Clocks, *, with_steps: bool
+    devices: Sequence[MeasuredDevice], parts: Sequence[Slices], ahead: Mapping[str, int], *, with_steps: bool
 ) -> Iterator[Lane]:
-    origin = min(part.span.start - clocks.ahead[device.name] for device, part in zip(devices, parts, strict=True))
+    origin = min(part.span.start - ahead[device.name] for device, part in zip(devices, parts, strict=True))
     for device, part in zip(devices, parts, strict=True):
-        zero = origin + clocks.ahead[device.name]
+        zero = origin + ahead[device.name]
         lane = Lane(name=device.name, start_ns=part.span.start - zero, end_ns=part.span.end - zero)
         for is_idle, activities in ((False, part.work), (True, part.idle)):
             for branch, shares in activities.items():

@@ -22,18 +22,14 @@ _UNNAMED = "host code without a name"
 
 def run_of(timeline: Timeline, model: str) -> Subject:
     run = Subject(kind=RUN_KIND, duration_ns=timeline.window.length)
-    writers = (
-        _write_split,
-        _write_steps,
-        _write_host_margins,
-        _write_idle,
-        _write_warm_up,
-        _write_transfers,
-        _write_launches,
-        _write_losses,
-    )
-    for write in writers:
-        write(timeline, run)
+    _write_split(timeline, run)
+    _write_steps(timeline, run)
+    _write_host_margins(timeline, run)
+    _write_idle(timeline, run)
+    _write_warm_up(timeline, run)
+    _write_transfers(timeline, run)
+    _write_launches(timeline, run)
+    _write_losses(timeline, run)
     run.labels.update(_origin(timeline.device, model))
     return run
 
@@ -41,9 +37,7 @@ def run_of(timeline: Timeline, model: str) -> Subject:
 def _write_split(timeline: Timeline, run: Subject) -> None:
     split, device = timeline.split, timeline.device
     for prefix, span in (("time", timeline.window), ("steady", timeline.steady)):
-        times = split.times(span)
-        for part in ("compute", "communication", "copies", "host_copies", "idle"):
-            run.metrics[f"{prefix}.{part}"] = getattr(times, part)
+        run.metrics.update({f"{prefix}.{part}": time for part, time in split.times(span).items()})
     run.metrics["all.communication"] = split.union(device.is_communication).within(timeline.window)
     run.metrics["all.copies"] = split.union(device.is_copy).within(timeline.window)
     run.metrics["clock.skew"] = abs(device.skew)
@@ -88,9 +82,8 @@ def _write_idle(timeline: Timeline, run: Subject) -> None:
     if chosen.any() and f"where.{SYNCS}" not in run.labels:
         # A sync can cost much and leave no gap of its own, by keeping the host from running ahead.
         lengths = (waits.ends - waits.starts)[chosen]
-        _write_call_sites(
-            SYNCS, call_sites_at(waits.middles[chosen], waits.threads[chosen], lengths, timeline.device), run
-        )
+        call_sites = call_sites_at(waits.middles[chosen], waits.threads[chosen], lengths, timeline.device)
+        _write_call_sites(SYNCS, call_sites, run)
 
 
 def _write_warm_up(timeline: Timeline, run: Subject) -> None:
@@ -115,31 +108,28 @@ def _write_transfers(timeline: Timeline, run: Subject) -> None:
     run.metrics.update({"transfers": len(copies), "transfers.time": int(durations.sum())})
     run.metrics["transfers.turns"] = _count(is_sent[1:] & ~is_sent[:-1])
     if (has_size := copies["size"] != NONE).any():
-        run.metrics.update(
-            {"transfers.unsized": _count(~has_size), "transfers.sized_time": int(durations[has_size].sum())}
-        )
+        run.metrics["transfers.unsized"] = _count(~has_size)
+        run.metrics["transfers.sized_time"] = int(durations[has_size].sum())
         for fact, is_own in (("transfers.to_device", is_sent), ("transfers.to_host", ~is_sent)):
             if (is_own & has_size).any() or not is_own.any():
                 run.metrics[fact] = copies["size"][is_own & has_size].sum(dtype=float)
-    memories = device.process.categories(copies, "copies.memories")
-    if not memories.among("").all():
+    if not device.memories.among("")[chosen].all():
         for memory in ("pageable", "managed"):
-            run.metrics[f"transfers.{memory}"] = int(durations[memories.among(memory)].sum())
+            run.metrics[f"transfers.{memory}"] = int(durations[device.memories.among(memory)[chosen]].sum())
     own_names = np.where(copies["op"] == NONE, copies["name"], copies["op"])
     names = np.where(device.is_launched[chosen], NONE, own_names)
-    _write_call_sites(
-        TRANSFERS, call_sites_at(device.launched_at[chosen], device.threads[chosen], durations, device, names), run
-    )
+    call_sites = call_sites_at(device.launched_at[chosen], device.threads[chosen], durations, device, names)
+    _write_call_sites(TRANSFERS, call_sites, run)
 
 
 def _write_launches(timeline: Timeline, run: Subject) -> None:
-    device, process, is_steady = timeline.device, timeline.device.process, timeline.is_steady
+    device, trace, is_steady = timeline.device, timeline.device.process.trace, timeline.is_steady
     run.metrics["collectives.copies"] = _count(device.is_collective_copy & is_steady)
     run.metrics["kernels"] = _count(device.is_compute & is_steady)
     run.metrics["launches"] = _count(np.bincount(device.call[device.is_launched & is_steady]))
-    run.metrics["launches.graphs"] = _count(np.bincount(device.call[device.launched_by("graph") & is_steady]))
-    run.metrics["graphs.whole"] = _count(device.work["name"] == process.trace.names.get(WHOLE_GRAPH, NONE))
-    run.metrics["stacks"] = process.trace.has_stacks
+    run.metrics["launches.graphs"] = _count(np.bincount(device.call[device.is_in_graph & is_steady]))
+    run.metrics["graphs.whole"] = _count(trace.has_name(device.work, [WHOLE_GRAPH]))
+    run.metrics["stacks"] = trace.has_stacks
 
 
 def _write_losses(timeline: Timeline, run: Subject) -> None:
@@ -148,14 +138,18 @@ def _write_losses(timeline: Timeline, run: Subject) -> None:
     run.metrics["lost.outside"] = lost_work.times.length - lost_work.times.within(timeline.window)
     if not timeline.device.is_launched.any():
         return
-    made = timeline.count_chosen(launches.recorded) + timeline.count_chosen(launches.without_work)
+    kinds = (launches.recorded, launches.without_work, launches.captured, launches.graphs)
+    recorded, without_work, captured, graphs = (_count(timeline.chosen.holds(starts)) for starts in kinds)
+    made = recorded + without_work
     run.metrics.update(
         {"launches.made": made, "lost.launches": len(lost_work.launches), "lost.replays": len(lost_work.replays)}
     )
     run.metrics["launches.unrecorded"] = len(lost_work.trailing) / max(1, made)
-    run.metrics["graphs.empty"] = _count(np.isin(lost_work.launches, launches.graphs["start"]))
-    run.metrics["launches.captured"] = timeline.count_chosen(launches.captured)
-    run.metrics["capture.only"] = timeline.is_only_a_capture
+    run.metrics["graphs.empty"] = _count(np.isin(lost_work.launches, launches.graphs))
+    run.metrics["launches.captured"] = captured
+    # Many launches were captured into graphs that the trace does not replay, and no step is left.
+    are_many = captured > timeline.device.process.threshold("large") * (captured + recorded)
+    run.metrics["capture.only"] = are_many and not graphs and not timeline.steps.steady_count
 
 
 def _write_call_sites(cause: str, call_sites: CallSites, run: Subject) -> None:

@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 from msgspec import field
 
-from stalltree.readers.program.events import LATEST, NONE, Array, Numbering, Range, Trace
+from stalltree.readers.program.events import LATEST, NONE, Numbering, Range, Trace, is_linked
 from stalltree.readers.program.formats.json_pieces import JsonPieces
 from stalltree.readers.program.formats.lost_times import without_lost_times
 from stalltree.readers.program.formats.merged import Tracks
@@ -173,7 +173,8 @@ class _Reader:
             if trace.rank is not None and self._base_ns - zero > _YEAR_2001_NS:
                 each.recorded_at = self._base_ns - zero
             is_numbered = each.work["size"] < NONE
-            units = _counts_threads(each)[is_numbered].astype(int)
+            counts_threads = is_linked(each.work, each.calls[each.has_name(each.calls, _LAUNCHES_IN_THREADS)])
+            units = counts_threads[is_numbered].astype(int)
             each.work["size"][is_numbered] = sizes[_FIRST_SIZE - each.work["size"][is_numbered], units]
         return traces
 
@@ -261,13 +262,6 @@ def _size(value: Any) -> int:
     except (TypeError, ValueError, OverflowError):
         return NONE
     return size if 0 <= size < LATEST else NONE
-
-
-def _counts_threads(trace: Trace) -> Array:
-    """Tells which work was launched by a call whose grid counts threads."""
-    names = [trace.names.get(name, NONE) for name in _LAUNCHES_IN_THREADS]
-    links = trace.calls["link"][np.isin(trace.calls["name"], names)]
-    return np.isin(trace.work["link"], links[links != NONE])
 
 
 def _link(arguments: _Arguments) -> int:

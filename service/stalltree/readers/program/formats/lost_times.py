@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stalltree.readers.program.events import LATEST, NONE, Array, Events, Trace
+from stalltree.readers.program.events import LATEST, Array, Events, Trace, is_linked
 
 # Where every other event is further from 0 than this, the trace's clock does not start with the recording.
 _FAR_NS = 10 * 10**9
@@ -31,11 +31,10 @@ def without_lost_times(trace: Trace, zero: int = 0) -> Trace:
 def _cannot_start_at(zero: int, events: Events) -> Array:
     """Tells which work also ends at 0, is launched long after 0, or would enclose other work of its own stream."""
     work, calls = events.work, events.calls
-    is_early_call = calls["start"] <= zero + _SKEW_NS
-    is_launched_later = np.isin(work["link"], calls["link"]) & ~np.isin(work["link"], calls["link"][is_early_call])
+    is_launched_later = is_linked(work, calls) & ~is_linked(work, calls[calls["start"] <= zero + _SKEW_NS])
     lanes = work["device"] * (work["stream"].max(initial=0) + 1) + work["stream"]
     is_later = (work["start"] > zero) & (work["end"] > work["start"])
     first_ends = np.full(lanes.max(initial=0) + 1, LATEST)
     np.minimum.at(first_ends, lanes[is_later], work["end"][is_later])
     encloses = first_ends[lanes] < work["end"]
-    return np.asarray((work["end"] == zero) | (is_launched_later & (work["link"] != NONE)) | encloses)
+    return np.asarray((work["end"] == zero) | is_launched_later | encloses)

@@ -5,8 +5,6 @@ from collections import defaultdict
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 
-import numpy as np
-
 from stalltree.readers.program.events import Numbering, Trace
 from stalltree.readers.program.formats.processes import by_process
 from stalltree.readers.program.formats.shared_devices import Card, Certainty, ProcessTrace
@@ -60,11 +58,7 @@ class Tracks:
         rank = owner.number if isinstance(owner, _Rank) else next((ranks[d] for d in trace.devices if d in ranks), None)
         if len({device.partition("#")[0] for device in trace.devices}) == len(trace.devices):
             trace.devices = Numbering({device.partition("#")[0]: number for device, number in trace.devices.items()})
-        if len(models := set(trace.device_models.values())) == 1:
-            trace.device_models = dict.fromkeys(trace.devices, *models)  # The header may list one file's devices only.
-        names = list(trace.names)
-        classes = {vocabulary.class_of(names[name]) for name in np.unique(trace.work["name"]).tolist()}
-        is_likely = "communication" not in classes
+        is_likely = "communication" not in map(vocabulary.class_of, trace.names_in(trace.work))
         process = ProcessTrace(trace)
         for device, tracks in self._of_device.items():
             if is_likely and len(tracks) == 1:

@@ -4,7 +4,7 @@ A kernel has only its launch's correlation id, and every process counts its own 
 """
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 import numpy as np
@@ -40,12 +40,13 @@ def by_process(
     if len(callers) < 2 or not len(work):
         return {keys[callers[0]] if len(callers) else None: trace}
     tracks = owners[work["stream"]]
-    known = tracks if launchers is None else np.where(launchers == NONE, tracks, owners[launchers])
-    is_open = ~np.isin(known, callers)
-    is_launch = _is_launch(calls, trace, vocabulary) & ~np.isin(owners[calls["thread"]], known[~is_open])
-    workers = known.copy()
+    workers = tracks if launchers is None else np.where(launchers == NONE, tracks, owners[launchers])
+    is_open = ~np.isin(workers, callers)
     if is_open.any():
-        guesses = _in_file_order(work["link"][is_open], calls["link"][is_launch], owners[calls["thread"][is_launch]])
+        launching = [name for name in trace.names_in(calls) if vocabulary.meaning("calls.launching", name)]
+        launches = calls[trace.has_name(calls, launching) & (calls["link"] != NONE)]
+        launches = launches[~np.isin(owners[launches["thread"]], workers[~is_open])]
+        guesses = _in_file_order(work["link"][is_open], launches["link"], owners[launches["thread"]])
         workers[is_open] = _by_track(guesses, tracks[is_open])
     # The profiler's own work can lie on a track that names no process.
     is_common = (ranges["type"] == Range.OVERHEAD) & ~np.isin(owners[ranges["thread"]], callers)
@@ -59,14 +60,6 @@ def by_process(
         )
         part.dropped = trace.dropped if len(parts) == 1 else 0
     return parts
-
-
-def _is_launch(calls: Array, trace: Trace, vocabulary: Vocabulary) -> Array:
-    names = list(trace.names)
-    launching = [
-        name for name in np.unique(calls["name"]).tolist() if vocabulary.meaning("calls.launching", names[name])
-    ]
-    return np.asarray(np.isin(calls["name"], launching) & (calls["link"] != NONE))
 
 
 def _in_file_order(links: Array, launch_links: Array, launch_processes: Array) -> Array:
@@ -103,10 +96,7 @@ def _by_track(guesses: Array, tracks: Array) -> Array:
         if track not in owners and process not in owners.values():
             owners[track] = process
     has_own_tracks = len(owners) == len({process for _, process in ranked})
-    usual = _mapped(tracks, dict(reversed(ranked)) | (owners if has_own_tracks else {}))
+    usual_owners = dict(reversed(ranked)) | (owners if has_own_tracks else {})
+    distinct, places = np.unique(tracks, return_inverse=True)
+    usual = np.array([usual_owners.get(track, track) for track in distinct.tolist()])[places]
     return usual if has_own_tracks else np.where(guesses == NONE, usual, guesses)
-
-
-def _mapped(values: Array, mapping: Mapping[int, int]) -> Array:
-    distinct, places = np.unique(values, return_inverse=True)
-    return np.asarray(np.array([mapping.get(value, value) for value in distinct.tolist()])[places])

@@ -9,9 +9,7 @@ _DIRECTIONS = {"HOST_TO_DEVICE": "HtoD", "DEVICE_TO_HOST": "DtoH", "HOST_TO_HOST
 
 
 def new_trace() -> Trace:
-    trace = Trace(platform="ROCm")
-    trace.links_nest = True  # With --hsa-trace, a kernel has the id of an HSA call.
-    return trace
+    return Trace(platform="ROCm", links_nest=True)  # With --hsa-trace, a kernel has the id of an HSA call.
 
 
 def copy_name(operation: str) -> str:

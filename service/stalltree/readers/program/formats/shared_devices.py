@@ -1,7 +1,7 @@
 """Merges the traces of processes that share a device. Apart, each would show the other's kernels as idle time."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stalltree.readers.program.events import NONE, Array, Events, Trace
+from stalltree.readers.program.events import NONE, Events, Trace, is_linked
 from stalltree.readers.program.formats.lost_times import without_lost_times
 from stalltree.readers.program.timeline.intervals import Intervals
 
@@ -57,8 +57,7 @@ class ProcessTrace:
 
     @cached_property
     def has_collectives(self) -> bool:
-        names = list(self.trace.names)
-        return any(_COLLECTIVE.search(names[name]) for name in np.unique(self.trace.work["name"]).tolist())
+        return any(map(_COLLECTIVE.search, self.trace.names_in(self.trace.work)))
 
     def may_share(self, device: str, other: "ProcessTrace") -> bool:
         """Tells whether nothing in the file rules out that both processes mean one card by this device name."""
@@ -136,7 +135,7 @@ def _joined(
         source, is_member = process.trace, process in group
         kept = [device for device in source.devices if hosts.get((process, device), process) in group]
         events, first_link = _with_new_links(_events_on(kept, source, with_host=is_member), first_link)
-        trace.take(source, events, _lane_in(working.index(process)))
+        trace.take(source, events, working.index(process))
         if is_member:
             trace.device_models = source.device_models | trace.device_models
             trace.device_ranks = source.device_ranks | trace.device_ranks
@@ -152,14 +151,10 @@ def _events_on(devices: Iterable[str], trace: Trace, *, with_host: bool) -> Even
     """Returns these devices' work and its launches. `with_host` adds all host events but other devices' launches."""
     work, calls, ranges, frames = trace.events
     is_kept = np.isin(work["device"], [trace.devices[device] for device in devices])
-    kept, others = (_launches_of(work[chosen], calls) for chosen in (is_kept, ~is_kept))
+    kept, others = is_linked(calls, work[is_kept]), is_linked(calls, work[~is_kept])
     if with_host:
         return Events(work[is_kept], calls[kept | ~others], ranges, frames)
     return Events(work[is_kept], calls[kept], ranges[:0], frames[:0])
-
-
-def _launches_of(work: Array, calls: Array) -> Array:
-    return np.asarray(np.isin(calls["link"], work["link"]) & (calls["link"] != NONE))
 
 
 def _with_new_links(events: Events, first: int) -> tuple[Events, int]:
@@ -168,7 +163,3 @@ def _with_new_links(events: Events, first: int) -> tuple[Events, int]:
     for table in (events.work, events.calls):
         table["link"] = np.where(table["link"] == NONE, NONE, first + np.searchsorted(links, table["link"]))
     return events, first + len(links)
-
-
-def _lane_in(process: int) -> Callable[[Hashable], Hashable]:
-    return lambda lane: (process, lane)

@@ -75,8 +75,7 @@ class XlaEvents:
     def add(
         self, plane: str, line: str, thread: Hashable, name: str, start: int, end: int, stats: Mapping[str, Any]
     ) -> None:
-        if not is_read(plane, line):
-            return
+        """Adds an event of a line for which `is_read` holds."""
         trace, device = self._trace, device_of(plane)
         if line.startswith(("tf_gpu_private", "tf_Compute")):
             trace.framework = "TensorFlow"
@@ -126,16 +125,9 @@ class XlaEvents:
             self._trace.collective_ops.add(op)
         if name in _HOST_COPIES and (memories := _MEMORIES.search(str(stats.get("memcpy_details")))):
             name = f"{name} ({memories[1].title()} -> {memories[2].title()})"
-        self._trace.add_work(
-            start,
-            end,
-            name,
-            device,
-            stream,
-            _link(stats),
-            size=math.prod(map(int, sizes.groups())) if sizes else NONE,
-            op="" if op.startswith("command_buffer") else op,
-        )
+        size = math.prod(map(int, sizes.groups())) if sizes else NONE
+        op = "" if op.startswith("command_buffer") else op
+        self._trace.add_work(start, end, name, device, stream, _link(stats), size=size, op=op)
 
 
 def _tensorflow_op(stats: Mapping[str, Any]) -> str:

@@ -1,7 +1,6 @@
 """Puts one device's work beside the calls that launched it, on one clock."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -75,7 +74,8 @@ class Device:
         self.call = launching_calls(self.work, process)
         self.is_launched = self.call != NONE
         self.classes = Categories(self.work["name"], process.names, process.vocabulary.class_of)
-        calls = process.calls[self.call[is_direct := self.is_launched & ~self.launched_by("graph")]]
+        self.is_in_graph = self.launched_by("graph")
+        calls = process.calls[self.call[is_direct := self.is_launched & ~self.is_in_graph]]
         for name in unlisted_collectives(
             self.work, self.classes.by_name, is_direct, calls, process.ranges, process.trace, process.vocabulary
         ):
@@ -87,16 +87,21 @@ class Device:
         self.work["start"] -= self.skew
         self.work["end"] -= self.skew
         self.starts, self.ends = self.work["start"].copy(), self.work["end"].copy()
-        self.is_managed = self.is_copy & process.categories(self.work, "copies.memories").among("managed")
+        self.memories = process.categories(self.work, "copies.memories")
+        self.is_managed = self.is_copy & self.memories.among("managed")
         self.is_short = self.ends - self.starts < process.threshold("copy.short")
         self.window = Span(int(self.starts[0]), int(self.ends.max()))
-        # When the launching call began. Work without a recorded launch has only its own start.
-        self.launched_at = np.minimum(self.of_call("start", self.starts), self.starts)
+        # When the launching call began and returned. Work without a recorded launch has only its own start.
+        self.launched_at = np.minimum(self._of_call("start", self.starts), self.starts)
+        self.returned_at = self._of_call("end", self.starts)
         # Work that runs ahead of all launched work was queued before the first recorded launch.
         self.is_left_over = ~np.logical_or.accumulate(self.is_launched) & self.is_launched.any()
         first_launch = self.launched_at[self.is_launched].min(initial=LATEST)
         self.launched_at[self.is_left_over] = np.minimum(self.launched_at[self.is_left_over], first_launch - 1)
-        self.threads = self.of_call("thread", np.full(len(rows), NONE))
+        # The rows of the work that has a launch, in launch order.
+        launched = np.flatnonzero(self.is_launched)
+        self.in_launch_order = launched[np.argsort(self.launched_at[launched], kind="stable")]
+        self.threads = self._of_call("thread", np.full(len(rows), NONE))
         # The copies that take a collective's tensors to the host and back.
         self.is_collective_copy = self.is_host_copy & process.in_host_collectives.holds(self.launched_at)
         # A transfer moves data to or from the host. Reading a few values back is a sync instead.
@@ -105,17 +110,11 @@ class Device:
         # For each call: whether its thread launches work here. Other threads cannot delay this device.
         self.is_own_call = np.isin(process.calls["thread"], self.threads)
 
-    def of_call(self, column: str, otherwise: Array) -> Array:
+    def _of_call(self, column: str, otherwise: Array) -> Array:
         """Returns a column of the launching calls, with the given values for work that has none."""
         values = otherwise.copy()
         values[self.is_launched] = self.process.calls[column][self.call[self.is_launched]]
         return values
-
-    @cached_property
-    def in_launch_order(self) -> Array:
-        """The rows of the work that has a launch, in launch order."""
-        launched = np.flatnonzero(self.is_launched)
-        return launched[np.argsort(self.launched_at[launched], kind="stable")]
 
     @property
     def is_own_module(self) -> Array:
@@ -125,7 +124,7 @@ class Device:
         return np.asarray((ranges["type"] == Range.MODULE) & (ranges["thread"] == lane))
 
     def launched_by(self, *roles: str) -> Array:
-        return np.asarray(self.is_launched & np.append(self.process.call_roles.among(*roles), False)[self.call])
+        return np.asarray(np.append(self.process.call_roles.among(*roles), False)[self.call])
 
     def _skew(self) -> int:
         """Returns how far the device's clock is ahead of the host's, as far as cause and effect prove it.

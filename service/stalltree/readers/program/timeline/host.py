@@ -113,7 +113,7 @@ class HostActivity:
     def _restarts(self) -> Intervals:
         """Returns the extra time of the first launch after each sync, which has to wake an empty queue."""
         device = self._device
-        rows = device.call[device.is_launched & device.is_compute & ~device.launched_by("graph")]
+        rows = device.call[device.is_launched & device.is_compute & ~device.is_in_graph]
         rows = rows[np.argsort(self._calls["start"][rows])]
         starts, ends = self._calls["start"][rows], self._calls["end"][rows]
         quick = int(np.quantile(ends - starts, _QUICK)) if len(rows) else 0
@@ -125,7 +125,7 @@ class HostActivity:
         """Returns the calls that took long to launch a kernel for the first time, and so must have loaded it."""
         device = self._device
         firsts = np.unique(device.work["name"], return_index=True)[1]
-        is_plain = device.is_launched & ~device.is_copy & ~device.launched_by("graph")
+        is_plain = device.is_launched & ~device.is_copy & ~device.is_in_graph
         calls = self._calls[device.call[firsts[is_plain[firsts]]]]
         own_time = calls["end"] - calls["start"] - self.blocked.between(calls["start"], calls["end"])
         return np.asarray(calls[own_time > self._threshold("host.long")])
@@ -135,5 +135,5 @@ def _enqueue_times(device: Device, blocks: Array) -> Array:
     """Returns when each work reached the device's queue: at the end of its call, or at the start of a blocking call."""
     # A graph's kernels share one call, and all are enqueued by the time that the first kernel starts.
     _, first, of_call = np.unique(device.call, return_index=True, return_inverse=True)
-    launched = np.minimum(device.of_call("end", device.starts), device.starts[first][of_call])
+    launched = np.minimum(device.returned_at, device.starts[first][of_call])
     return np.asarray(np.where(blocks | ~device.is_launched, device.launched_at, launched))

@@ -84,7 +84,7 @@ def _variances(times: Array, firsts: Array) -> Array:
 def _ops_of(device: Device) -> tuple[Array, Array]:
     """Returns the name of each work's op, and whether the work is the first of a call of that op."""
     # All of a graph's kernels lie under the op that replayed the graph, so that op does not describe them.
-    has_op = device.is_compute & device.is_launched & ~device.launched_by("graph") & (device.work["op"] == NONE)
+    has_op = device.is_compute & device.is_launched & ~device.is_in_graph & (device.work["op"] == NONE)
     rows = np.full(len(has_op), NONE)
     rows[has_op] = enclosing(device.process.ops, device.launched_at[has_op], device.threads[has_op])
     is_first = rows == NONE

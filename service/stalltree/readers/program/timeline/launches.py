@@ -10,7 +10,7 @@ from stalltree.readers.program.timeline.intervals import Intervals, any_between
 
 
 class Launches(NamedTuple):
-    """Tables of launching calls, each sorted by start time."""
+    """The sorted start times of each kind of launching call."""
 
     recorded: Array  # Their work is in the trace, on any device.
     captured: Array  # They were captured into a graph, and did not run.
@@ -31,21 +31,18 @@ def launches_of(device: Device) -> Launches:
     has_work = has_work[:-1]
     # A thread whose work all ran on other devices launches nothing here. A thread with no recorded work may.
     is_launch &= device.is_own_call | ~np.isin(calls["thread"], calls["thread"][has_work])
-    empty = _in_order(calls[is_launch & ~has_work])
-    empty = empty[~_is_nested_launch(empty, calls[has_work])]
+    empty = calls[is_launch & ~has_work]
+    empty = empty[np.argsort(empty["start"], kind="stable")]
+    empty = empty["start"][~_is_nested_launch(empty, calls[has_work])]
     captures = _captures(device)
-    is_captured = captures.holds(empty["start"])
+    is_captured = captures.holds(empty)
     return Launches(
-        recorded=_in_order(calls[device.is_own_call & has_work]),
+        recorded=np.sort(calls["start"][device.is_own_call & has_work]),
         captured=empty[is_captured],
         without_work=empty[~is_captured],
-        graphs=_in_order(calls[is_launch & process.call_roles.among("graph")]),
+        graphs=np.sort(calls["start"][is_launch & process.call_roles.among("graph")]),
         captures=captures,
     )
-
-
-def _in_order(calls: Array) -> Array:
-    return np.asarray(calls[np.argsort(calls["start"], kind="stable")])
 
 
 def _is_nested_launch(empty: Array, recorded: Array) -> Array:
@@ -65,10 +62,8 @@ def _is_nested_launch(empty: Array, recorded: Array) -> Array:
 def _captures(device: Device) -> Intervals:
     """Returns the times from each start of a capture to its end. The recording can start or stop inside one."""
     calls, roles = device.process.calls, device.process.call_roles
-    starts, ends = (
-        np.sort(calls["start"][roles.among("begin_capture")]),
-        np.sort(calls["end"][roles.among("end_capture")]),
-    )
+    starts = np.sort(calls["start"][roles.among("begin_capture")])
+    ends = np.sort(calls["end"][roles.among("end_capture")])
     if len(ends) and ends[0] < starts.min(initial=LATEST):
         starts = np.append(calls["start"].min(), starts)
     return Intervals(starts, np.append(ends, calls["end"].max(initial=0))[np.searchsorted(ends, starts)])

@@ -26,10 +26,10 @@ class LostWork:
         self._started_before = np.append(-LATEST, np.maximum.accumulate(starts))
         self._started_after = np.append(np.minimum.accumulate(starts[::-1])[::-1], LATEST)
 
-        empty = launches.without_work["start"][chosen.holds(launches.without_work["start"])]
+        empty = launches.without_work[chosen.holds(launches.without_work)]
         empty = empty[~self._has_unlinked_work(empty)]
-        recorded = launches.recorded["start"]
-        is_early, is_late = empty < recorded.min(initial=LATEST), empty > recorded.max(initial=-LATEST)
+        is_early = empty < launches.recorded.min(initial=LATEST)
+        is_late = empty > launches.recorded.max(initial=-LATEST)
         # The times of the launches after the last recorded work's. They may still have been queued as the trace ended.
         self.trailing = empty[is_late]
         at_the_ends = (self._if_long(empty[is_early]), self._if_long(self.trailing))
@@ -71,15 +71,11 @@ class LostWork:
 
     def _partial_replays(self) -> Array:
         """Returns the launch times of replays that lack kernels of a fuller replay, and leave time for them."""
-        device = self._device
-        rows = np.flatnonzero(device.launched_by("graph"))
+        device, most = self._device, self._threshold("most")
+        rows = np.flatnonzero(device.is_in_graph)
         rows = rows[np.lexsort((device.call[rows], device.launched_at[rows]))]
         firsts = np.flatnonzero(np.diff(device.call[rows], prepend=NONE))
-        counts, launched_at, most = (
-            np.diff(firsts, append=len(rows)),
-            device.launched_at[rows[firsts]],
-            self._threshold("most"),
-        )
+        counts, launched_at = np.diff(firsts, append=len(rows)), device.launched_at[rows[firsts]]
         ended = self.ended_by(launched_at)
         room = ended - launched_at - self._busy.between(launched_at, ended)
         suspects = np.flatnonzero((counts < counts.max(initial=0)) & (room > self._threshold("call.prompt")))
@@ -97,9 +93,8 @@ class LostWork:
             has_room = room[part] > most * (times[whole] - times[part]) > 0
             return bool(is_same_graph and counts[part] < counts[whole] and has_room and kernels[part] <= kernels[whole])
 
-        return np.asarray(
-            launched_at[[part for part in suspects.tolist() if any(is_part_of(part, each) for each in examples)]]
-        )
+        partial = [part for part in suspects.tolist() if any(is_part_of(part, each) for each in examples)]
+        return np.asarray(launched_at[partial])
 
     def _places_in_steps(self, launches: Array) -> list[int]:
         """Returns each sorted launch's index within its marked step, or NONE before the first step."""
@@ -110,7 +105,7 @@ class LostWork:
     def _long_in_the_queue(self) -> Intervals:
         """Returns the long gaps in which launched work did not start, presumably queued behind lost work."""
         device = self._device
-        gaps = Intervals(np.minimum(device.of_call("end", device.starts), device.starts), device.starts) - self._busy
+        gaps = Intervals(np.minimum(device.returned_at, device.starts), device.starts) - self._busy
         is_long = gaps.ends - gaps.starts > self._threshold("gap.queued")
         return Intervals(gaps.starts[is_long], gaps.ends[is_long])
 
@@ -124,7 +119,7 @@ class LostWork:
         # The profiler flushes its buffers inside syncs, and work can go on after a sync of another stream.
         explained = Intervals.of(process.ranges[process.ranges["type"] == Range.OVERHEAD]) | self._busy
         lengths = ends - starts - explained.between(starts, ends)
-        graphs = np.searchsorted(launches.graphs["start"], syncs["start"])
+        graphs = np.searchsorted(launches.graphs, syncs["start"])
         follows_graph = np.diff(graphs, prepend=0) > 0
         is_long = np.where(follows_graph, lengths > threshold("call.prompt"), lengths > threshold("call.long"))
         # A profiler syncs as it stops, after the last step, and that sync can be slow with nothing to wait for.

@@ -8,17 +8,16 @@ from stalltree.readers.program.vocabulary import Vocabulary
 
 def settle_owners(trace: Trace, vocabulary: Vocabulary) -> None:
     """Retypes libraries' ranges and step-like ops by their names, and strips the NVTX domains from the names."""
-    ranges, names = trace.ranges, list(trace.names)
+    ranges = trace.ranges
     is_annotation = ranges["type"] == Range.ANNOTATION
-    named = np.unique(ranges["name"][is_annotation]).tolist()
-    libraries = [name for name in named if vocabulary.meaning("ranges.libraries", names[name])]
-    ranges["type"][is_annotation & np.isin(ranges["name"], libraries)] = Range.LIBRARY
+    libraries = [name for name in trace.names_in(ranges[is_annotation]) if vocabulary.meaning("ranges.libraries", name)]
+    ranges["type"][is_annotation & trace.has_name(ranges, libraries)] = Range.LIBRARY
 
-    steps = [name for name in trace.doubtful_ops if _is_called_step(name, vocabulary) and name in trace.names]
-    ranges["type"][np.isin(ranges["name"], [trace.names[name] for name in steps])] = Range.ANNOTATION
+    steps = [name for name in trace.doubtful_ops if vocabulary.meaning("steps.names", name) == "step"]
+    ranges["type"][trace.has_name(ranges, steps)] = Range.ANNOTATION
 
     if trace.without_domain:
-        renamed = [trace.names[trace.without_domain.get(name, name)] for name in names]
+        renamed = [trace.names[trace.without_domain.get(name, name)] for name in list(trace.names)]
         ranges["name"] = np.array(renamed, np.int64)[ranges["name"]]
 
 
@@ -27,17 +26,12 @@ def without_other_loops(ranges: Array, trace: Trace, vocabulary: Vocabulary) -> 
 
     Each process on a shared device has a loop of its own, and their markers together would cut every step into pieces.
     """
-    names = list(trace.names)
-    roles = {name: vocabulary.meaning("ranges.roles", names[name]) for name in np.unique(ranges["name"]).tolist()}
-    is_marker = np.isin(ranges["name"], [name for name, role in roles.items() if role in ("step", "step_function")])
-    is_plain = np.isin(ranges["name"], [name for name, role in roles.items() if not role])
+    roles = {name: vocabulary.meaning("ranges.roles", name) for name in trace.names_in(ranges)}
+    is_marker = trace.has_name(ranges, [name for name, role in roles.items() if role in ("step", "step_function")])
+    is_plain = trace.has_name(ranges, [name for name, role in roles.items() if not role])
     can_be_step = is_marker | (is_plain & (ranges["type"] == Range.ANNOTATION))
     for process in trace.sharers:
         threads = [number for lane, number in trace.lanes.items() if isinstance(lane, tuple) and lane[0] == process]
         if (is_own := can_be_step & np.isin(ranges["thread"], threads)).any():
             return np.asarray(ranges[is_own | ~can_be_step])
     return ranges
-
-
-def _is_called_step(name: str, vocabulary: Vocabulary) -> bool:
-    return vocabulary.meaning("steps.names", name) == "step"

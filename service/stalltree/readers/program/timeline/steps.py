@@ -144,10 +144,8 @@ class _StepFinder:
 
     def _without_captures(self, bounds: Array) -> Array:
         """Returns the bounds after the last step that only captures a graph, or else the bounds before the first."""
-        captured, replayed = (
-            np.diff(np.searchsorted(calls["start"], bounds)) > 0
-            for calls in (self._launches.captured, self._launches.graphs)
-        )
+        captured = np.diff(np.searchsorted(self._launches.captured, bounds)) > 0
+        replayed = np.diff(np.searchsorted(self._launches.graphs, bounds)) > 0
         if not len(captures := np.flatnonzero(captured & ~replayed)):
             return bounds
         later = bounds[captures[-1] + 1 :]

@@ -4,25 +4,11 @@ A moment is compute if any kernel computes in it, else communication, else a cop
 else idle. Pieces of work of that part that run side by side share the moment equally.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from stalltree.readers.program.events import Array
 from stalltree.readers.program.timeline.device import Device
 from stalltree.readers.program.timeline.intervals import Intervals, Span
-
-
-class PartTimes(NamedTuple):
-    compute: int
-    communication: int
-    host_copies: int
-    device_copies: int
-    idle: int
-
-    @property
-    def copies(self) -> int:
-        return self.host_copies + self.device_copies
 
 
 class TimeSplit:
@@ -37,9 +23,12 @@ class TimeSplit:
     def union(self, chosen: Array) -> Intervals:
         return Intervals(self._device.starts[chosen], self._device.ends[chosen])
 
-    def times(self, span: Span) -> PartTimes:
+    def times(self, span: Span) -> dict[str, int]:
         covered = [0, *(union.within(span) for union in self._unions), span.length]
-        return PartTimes(*np.diff(covered).tolist())
+        parts = ("compute", "communication", "host_copies", "device_copies", "idle")
+        times = dict(zip(parts, np.diff(covered).tolist(), strict=True))
+        times["copies"] = times["host_copies"] + times.pop("device_copies")
+        return times
 
     def parts_between(self, starts: Array, ends: Array) -> Array:
         """Returns a row for each part but idle, with its time in each span."""

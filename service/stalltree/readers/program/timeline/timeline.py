@@ -1,6 +1,6 @@
 """Analyses one device in stages: time split, launches, lost work, steps, host activity, and the causes of gaps."""
 
-from stalltree.readers.program.events import LATEST, Array
+from stalltree.readers.program.events import LATEST
 from stalltree.readers.program.timeline.device import Device
 from stalltree.readers.program.timeline.gaps import gaps_in
 from stalltree.readers.program.timeline.host import HostActivity
@@ -28,15 +28,3 @@ class Timeline:
         self.steady_gaps = gaps_in(self.steady, device, self.split.busy, self.host, self.lost_work.times)
         self.steady_shares = self.split.shares(self.steady)
         self.is_steady = self.steps.launched.holds(device.launched_at)
-
-    def count_chosen(self, calls: Array) -> int:
-        """Returns how many of these calls lie in the part that the user asked to read."""
-        return int(self.chosen.holds(calls["start"]).sum())
-
-    @property
-    def is_only_a_capture(self) -> bool:
-        """Tells whether many launches were captured into graphs that the trace does not replay, and no step is left."""
-        launches = self.launches
-        captured, recorded, graphs = map(self.count_chosen, (launches.captured, launches.recorded, launches.graphs))
-        are_many = captured > self.device.process.threshold("large") * (captured + recorded)
-        return are_many and not graphs and not self.steps.steady_count

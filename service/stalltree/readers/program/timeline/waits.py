@@ -29,9 +29,8 @@ class Waits(NamedTuple):
 
 def blocking_copies(device: Device) -> Array:
     """Tells which work is a copy whose call waits for it."""
-    returned = device.of_call("end", device.starts)
-    is_pageable = device.process.categories(device.work, "copies.memories").among("pageable")
-    is_blocking = device.is_copy & (device.launched_by("copy") | is_pageable)
+    returned = device.returned_at
+    is_blocking = device.is_copy & (device.launched_by("copy") | device.memories.among("pageable"))
     return np.asarray(is_blocking & (device.starts < returned) & (device.is_host_copy | (device.ends <= returned)))
 
 
@@ -70,14 +69,14 @@ def _follows_transfer(device: Device, starts: Array, copies: Array) -> Array:
         return np.zeros(len(starts), bool)
     last = launched[np.maximum(np.searchsorted(device.launched_at[launched], starts, side="right") - 1, 0)]
     last = np.where(copies != NONE, copies, last)
-    pause = starts - device.of_call("end", device.starts)[last]
+    pause = starts - device.returned_at[last]
     return np.asarray(device.is_transfer[last] & (pause < device.process.threshold("call.prompt")))
 
 
 def _unrecorded(device: Device, recorded: Waits) -> Waits:
     """Returns the long pauses between launches that end just as the queue empties: the host must have polled."""
     launched, threshold = device.in_launch_order, device.process.threshold
-    starts = np.maximum.accumulate(device.of_call("end", device.starts)[launched])[:-1]
+    starts = np.maximum.accumulate(device.returned_at[launched])[:-1]
     ends, dry = device.launched_at[launched][1:], np.maximum.accumulate(device.ends[launched])[:-1]
     has_record = any_between(np.sort(recorded.ends), starts, ends)
     is_prompt = (dry <= ends) & (ends - dry < threshold("call.prompt"))
