@@ -69,7 +69,8 @@ def show_rule(arguments: Namespace) -> None:
         for rule in (rule for rule in kind.rules if rule.id == name):
             fields = [("title", rule.title), ("cause", rule.cause), *(("when", text) for text in rule.when)]
             fields += [("explained by", ", ".join(rule.explained_by)), ("tried after", ", ".join(rule.tried_after))]
-            fields += [("gain" if rule.role == "suggestion" else "value", rule.formula)]
+            key = "after" if " becomes " in rule.formula else "gain" if rule.role == "suggestion" else "value"
+            fields += [(key, change) for change in rule.formula.split("; ")]
             fields += [("sets", f"{setting.name} to {setting.to}") for setting in rule.settings]
             fields += [("say", line) for line in rule.say.splitlines()]
             entries.append((rule.role, kind, [*fields, ("at", rule.origin)]))

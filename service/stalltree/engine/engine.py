@@ -67,7 +67,9 @@ def _diagnosis(subject: Subject, evaluation: Evaluation) -> Diagnosis:
             diagnosis.notices.add(code=rule.code, message=message(evaluation, rule.say))
     add_attachments(subject, evaluation, diagnosis)
     nothing = nothing_found(
-        lacks_facts=_has_notice(diagnosis, "missing_facts"), is_doubtful=_has_notice(diagnosis, "implausible")
+        diagnosis.findings,
+        lacks_facts=_has_notice(diagnosis, "missing_facts"),
+        is_doubtful=_has_notice(diagnosis, "implausible"),
     )
     diagnosis.verdict = f"{headline(diagnosis.findings) or nothing} {known_words(evaluation, kind.verdict)}".strip()
     return diagnosis

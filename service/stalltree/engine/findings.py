@@ -1,6 +1,6 @@
 """Turns the suggestions that fired into findings, ranked by what they are worth."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 
 from stalltree import v1
 from stalltree.engine.evaluation import Evaluation
@@ -85,10 +85,11 @@ def ranked(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda finding: -round(finding.stake, 9))
 
 
-def nothing_found(*, lacks_facts: bool, is_doubtful: bool) -> str:
+def nothing_found(findings: Sized, *, lacks_facts: bool, is_doubtful: bool) -> str:
     """Returns the headline of a subject without findings, qualified where facts are missing or implausible."""
     if lacks_facts:
-        return "No cause was found, but the input lacks the figures to check them all."
+        found = "Only minor causes were found" if findings else "No cause was found"
+        return f"{found}, but the input lacks the figures to check them all."
     return "Nothing stands out in the facts given." if is_doubtful else "Nothing stands out."
 
 

@@ -1,10 +1,9 @@
 """Describes the facts, rules and hardware in force."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from stalltree.engine.engine import Engine
 from stalltree.engine.findings import described
-from stalltree.engine.messages import joined
 from stalltree.knowledge.chips.chip import Chip, Chips, Entry
 from stalltree.knowledge.packs.model import Fix, Sentence
 from stalltree.knowledge.packs.pack import Pack
@@ -64,7 +63,8 @@ def _facts(pack: Pack) -> Iterator[FactInfo]:
 def _rules(pack: Pack) -> Iterator[RuleInfo]:
     for rule in pack.suggestions:
         info = _rule(rule, "suggestion")
-        info.cause, info.say = rule.cause, joined(_text(rule.say), _text(rule.do), _text(rule.edit, "\n"))
+        parts = {"seen: ": rule.say, "do: ": rule.do, "edit: ": rule.edit} if rule.do else {"": rule.say}
+        info.cause, info.say = rule.cause, "\n".join(part + _text(each) for part in parts for each in parts[part])
         info.title, info.formula = rule.title, _formula(rule.fix) if rule.fix else ""
         info.explained_by.extend(sorted(rule.explained_by))
         info.tried_after.extend(sorted(rule.tried_after))
@@ -73,7 +73,7 @@ def _rules(pack: Pack) -> Iterator[RuleInfo]:
         yield info
     for notice in pack.notices:
         info = _rule(notice, "notice")
-        info.cause, info.say = notice.code, _text(notice.say)
+        info.cause, info.say = notice.code, " ".join(map(_text, notice.say))
         yield info
     for branch in pack.branches:
         info = _rule(branch, "branch")
@@ -85,8 +85,9 @@ def _rule(rule: Rule, role: str) -> RuleInfo:
     return RuleInfo(id=rule.id, role=role, when=[test.expression.text for test in rule.when], origin=rule.at.place)
 
 
-def _text(sentences: Iterable[Sentence], separator: str = " ") -> str:
-    return separator.join(sentence.template.text for sentence in sentences)
+def _text(sentence: Sentence) -> str:
+    when = " and ".join(condition.expression.text for condition in sentence.when)
+    return f"[when {when}] {sentence.template.text}" if when else sentence.template.text
 
 
 def _formula(fix: Fix) -> str:

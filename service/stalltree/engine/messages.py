@@ -24,6 +24,11 @@ def message(evaluation: Evaluation, sentences: Iterable[Sentence]) -> str:
     return in_words(evaluation, sentences_to_say(evaluation, sentences))
 
 
+def known_words(evaluation: Evaluation, sentences: Iterable[Sentence]) -> str:
+    """Returns the sentences that apply, without any that has an unknown figure."""
+    return in_words(evaluation, _complete(sentences, evaluation.scope))
+
+
 def words_on_site(evaluation: Evaluation, sentences: Iterable[Sentence], site: Values) -> str:
     """Returns the sentences that apply to one site, and whose figures the site has."""
     scope = evaluation.scope.at(site)
@@ -38,7 +43,7 @@ def write_advice(
     edits = _complete(rule.edit, evaluation.scope)
     observed, action = f"{in_words(evaluation, seen)} {where}".strip(), in_words(evaluation, do)
     code = "\n".join(in_words(evaluation, [edit]) for edit in edits)
-    target.message = joined(observed, action, code)
+    target.message = "\n".join(filter(None, (f"{observed} {action}".strip(), code)))
     if rule.do:
         target.seen, target.action = observed, action
     if code:
@@ -46,16 +51,5 @@ def write_advice(
     return [*seen, *do, *edits]
 
 
-def joined(seen: str, action: str, edit: str) -> str:
-    """Returns the parts of a suggestion as one message: the prose on one line, and the code below it."""
-    return "\n".join(filter(None, (f"{seen} {action}".strip(), edit)))
-
-
 def _complete(sentences: Iterable[Sentence], scope: Scope) -> list[Sentence]:
     return [each for each in sentences if holds(each.when, scope) and each.template.is_known(scope)]
-
-
-def known_words(evaluation: Evaluation, sentences: Iterable[Sentence]) -> str:
-    """Returns the sentences that apply, without any that has an unknown figure."""
-    applying = sentences_to_say(evaluation, sentences)
-    return in_words(evaluation, (each for each in applying if each.template.is_known(evaluation.scope)))

@@ -93,8 +93,13 @@ def _differences(rule: MessageRule, case: Record, evaluation: Evaluation) -> Ite
 
 
 def _why_silent(rule: MessageRule, evaluation: Evaluation) -> str:
-    states = ((condition.expression.text, holds([condition], evaluation.scope)) for condition in rule.when)
-    reasons = [f"`{text}` is {'unknown' if state is None else 'false'}" for text, state in states if not state]
+    scope, reasons = evaluation.scope, []
+    for condition in rule.when:
+        if not (state := holds([condition], scope)):
+            # A label's spelling is the usual reason why a comparison with it fails.
+            labels = (name for name in condition.expression.names if isinstance(scope.values.get(name), str))
+            values = "".join(f' ({name} is "{scope.values[name]}")' for name in labels)
+            reasons.append(f"`{condition.expression.text}` is {'unknown' if state is None else 'false'}{values}")
     if winner := evaluation.match.overruled.get(rule.id):
         reasons.append(f"it gives way to {winner}")
     return " and ".join(reasons) or "a cause in its `explained_by` has a worthwhile fix"

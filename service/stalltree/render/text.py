@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterable, Sequence
 
-from stalltree.figures import figure, noun_of, printable, shorten, with_basis
+from stalltree.figures import figure, listed, noun_of, printable, shorten, with_basis
 from stalltree.render import outline, words
 from stalltree.render.overview import overview
 from stalltree.v1 import (
@@ -195,7 +195,10 @@ def write_explanations(page: Page, response: ExplainResponse, top: int | None) -
         _steps(page, [explanation.rule], 0)
     if len(response.explanations) > len(shown):
         page.gap()
-        page.line(f"and {len(response.explanations) - len(shown):,} more: choose with --select.", DIM)
+        rest = response.explanations[len(shown) :]
+        page.line(f"and {len(rest):,} more: choose with --select.", DIM)
+        if fired := [each.subject.id for each in rest if each.rule.result == "true"]:
+            page.wrapped(f"Of those, the rule fires for ID {listed(fired)}.", style=DIM)
 
 
 def _steps(page: Page, steps: Iterable[Step], level: int) -> None:

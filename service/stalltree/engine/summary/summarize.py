@@ -35,7 +35,7 @@ def summarize(hierarchy: Hierarchy, expanded: set[Analysis]) -> Summary:
 def _headline(findings: Sequence[Finding], hierarchy: Hierarchy) -> str:
     """Returns the first finding in a sentence. Without a speedup, says how much time its subjects take."""
     if not findings or findings[0].minor:
-        return nothing_found(lacks_facts=lacks_facts(hierarchy.by_cost), is_doubtful=True)
+        return nothing_found(findings, lacks_facts=lacks_facts(hierarchy.by_cost), is_doubtful=True)
     first, ids = findings[0], set(findings[0].subject_ids)
     timed = [analysis for analysis in hierarchy.members if analysis.is_timed]
     covered = [analysis for analysis in timed if analysis.id in ids]

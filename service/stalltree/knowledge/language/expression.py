@@ -9,6 +9,8 @@ from stalltree.knowledge.language.compiler import Compiler, ExpressionError
 from stalltree.knowledge.language.scope import Scope
 
 MAX_LENGTH = 4000
+_SYNTAX_HINTS = {"&&": "; write `and`", "||": "; write `or`", "%": "; write 0.5 for 50%"}
+_SYNTAX_HINTS |= dict.fromkeys("()", "; inside a YAML list in [...], quote an expression that holds a comma")
 
 # Python's parser warns of spellings such as `1if`, which say nothing to a rule's author.
 _FILE_NAME = "<rule expression>"
@@ -60,6 +62,7 @@ def _syntax(text: str) -> ast.expr:
     try:
         return ast.parse(text, _FILE_NAME, mode="eval").body
     except SyntaxError as error:
-        raise ExpressionError(f"cannot read the expression: {error.msg}", (error.offset or 1) - 1) from None
+        hint = next((hint for mark, hint in _SYNTAX_HINTS.items() if mark in text), "")
+        raise ExpressionError(f"cannot read the expression: {error.msg}{hint}", (error.offset or 1) - 1) from None
     except (ValueError, RecursionError, MemoryError):
         raise ExpressionError("cannot read the expression: too deeply nested, or not text") from None

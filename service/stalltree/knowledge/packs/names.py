@@ -19,7 +19,8 @@ from stalltree.knowledge.packs.model import Cause, Condition, Sentence
 
 # Finding close names is slow, so a file with very many faults gets hints only for the first.
 _MAX_HINTS = 50
-_PROSE_PLACEHOLDER = re.compile(r"(?<!\$)\{([\w.]+)(?::[^{}\s]+)?\}")
+# Braces round a name, or round an expression that starts with a dotted name.
+_PROSE_PLACEHOLDER = re.compile(r"(?<!\$)\{(?:([\w.]+)(?::[^{}\s]+)?|(\w+\.[\w.]+) [^{}\n]*)\}")
 
 
 class Names:
@@ -64,7 +65,7 @@ class Names:
     def edit(self, fields: Record, rule: str) -> Sentence:
         code = fields["code"]
         for match in _PROSE_PLACEHOLDER.finditer(code):
-            if match[1] in self.units:
+            if (match[1] or match[2]) in self.units:
                 advice = f"write ${match[0]} for its value, or put a space after the brace if it is code"
                 self.faults.add(code.at, f"in `edit`, {match[0]} is no placeholder: {advice}", rule)
         return Sentence(self.template(code, rule, parser=parse_code), self.conditions(fields, rule))
@@ -131,17 +132,21 @@ class Names:
             self.faults.add(at, "site.* needs `for site in sites`, or a branch with `each`", rule)
 
     def _check_sides(self, named: ast.expr, other: ast.expr, at: Position, rule: str) -> None:
-        """Reports a comparison of text with a number, or of a fraction with a percentage."""
+        """Reports a comparison of text with a number, of a fraction with a percentage, or of a time with a share."""
         name = dotted(named) or ""
         unit = self.units.get(name.removeprefix("site."))
         threshold = self.thresholds.get(dotted(other) or "")
         bound = threshold.value if threshold else other.value if isinstance(other, ast.Constant) else None
+        if unit == "text" and isinstance(other, ast.Name) and other.id not in self.units and other.id != "unknown":
+            self.faults.add(_shifted(at, other.col_offset), f'text needs quotes: write "{other.id}"', rule)
         if not unit or bound is None or name in self.thresholds:
             return
         at = _shifted(at, other.col_offset)
         if (unit == "text") != isinstance(bound, str):
             kinds = "text, but is compared with a number" if unit == "text" else "a number, but is compared with text"
             self.faults.add(at, f"'{name}' is {kinds}", rule)
+        elif unit == "ns" and not threshold and isinstance(bound, float) and 0 < bound < 1:
+            self.faults.add(at, f"'{name}' is in nanoseconds, and is no share of the time: divide it by a time", rule)
         elif unit == "fraction" and isinstance(bound, int | float) and bound > LARGEST_FRACTION:
             mistake = f"a fraction from 0 to 1, compared with {bound:g}: write {bound / 100:g}"
             if threshold:

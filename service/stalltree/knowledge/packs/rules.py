@@ -14,6 +14,7 @@ from stalltree.knowledge.packs.document import Record, Text
 from stalltree.knowledge.packs.fixes import FixBuilder
 from stalltree.knowledge.packs.model import Fix, Sentence, SettingChange
 from stalltree.knowledge.packs.names import Names
+from stalltree.knowledge.packs.schema_types import number
 
 _DEFAULT_REPEATS = 8
 
@@ -67,7 +68,10 @@ class MessageRule(Rule):
     def check(self) -> None:
         names, _ = self._names, self.say
         for case in self.tests:
-            names.among(case.get("facts", ()), names.units, "fact", self.id)
+            names.among(facts := case.get("facts", {}), names.units, "fact", self.id)
+            for name, text in facts.items():
+                if name in names.facts and (unit := names.units[name]) != "text" and number(text) is None:
+                    names.faults.add(text.at, f"'{name}' needs a plain number, in the unit `{unit}`", self.id)
             names.one_among(case.get("hardware"), names.chips, "hardware", self.id)
             for site in case.get("sites", ()):
                 names.among(site, names.site_facts, "site fact", self.id)
