@@ -59,3 +59,12 @@ def test_a_headline_does_not_deny_minor_findings(cli, write):
     assert HERE.diagnose(request).diagnoses[0].verdict.startswith("No cause was found, but")
     facts = cli("facts", TRANSPOSE).out.replace('"pipe.fp64"', '"pipe.unread"')
     assert cli("analyze", write("a.json", facts), "--rules", pack).out.startswith("Only minor causes were found, but")
+
+
+@pytest.mark.parametrize(
+    ("kind", "name"), [("tenstorrent.run", "ranking.minor_in_whole"), ("tenstorrent.op", "repeat.factor")]
+)
+def test_a_formula_in_place_of_a_threshold_that_no_rule_applies(kind, name, cli, write):
+    pack = write("a.yaml", f"subject: {kind}\nderive: {{{name}: {{value: 1 / 4, replace: true}}}}").parent
+    result = cli("analyze", EXAMPLES / "tenstorrent-ops.csv", "--rules", pack)
+    assert (result.status, f"'{name}' must stay a plain number" in result.err) == (2, True)

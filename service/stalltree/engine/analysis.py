@@ -38,7 +38,7 @@ class Analysis:
         kind, scope = evaluation.pack.kind, evaluation.scope
         self.diagnosis, self.rules_removing_work, self.gate = diagnosis, removing_work, gate
         self.file = file  # The input that the subject came from, where there were several inputs.
-        self.thresholds = evaluation.pack.constants
+        self.thresholds = evaluation.pack.catalogue.thresholds
         # The time of all repeats that a gain is a share of, or 0 if unknown.
         time, critical = evaluation.number(kind.limits.time) or diagnosis.time_ns, scope.number(CRITICAL)
         self.gain_time_ns = max(0.0, time) * (1.0 if critical is None else critical)
@@ -85,7 +85,7 @@ class Analysis:
         return self.diagnosis.time_ns / self.count
 
     def threshold(self, name: str) -> float:
-        return float(self.thresholds[name])
+        return self.thresholds[name]
 
     def period(self, noun: str) -> Period | None:
         return next((period for period in self.periods if period.noun == noun), None)

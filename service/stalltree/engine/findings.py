@@ -29,7 +29,7 @@ def finding_of(evaluation: Evaluation, rule: Suggestion) -> Finding:
     scope, pack = evaluation.scope, evaluation.pack
     finding = Finding(rule=rule.id, cause=rule.cause, title=rule.title)
     regions = regions_holding(scope, rule.sites)
-    where = words_on_site(evaluation, pack.kind.regions.say, regions[0]) if regions else ""
+    where = words_on_site(evaluation, pack.kind.region_say, regions[0]) if regions else ""
     sentences = write_advice(evaluation, rule, finding, where)
     finding.settings.extend(settings_of(rule.settings, scope))
     finding.healthy, finding.caveat = pack.causes[rule.cause].healthy, rule.caveat

@@ -133,7 +133,7 @@ class GainModel:
 
     def _reach(self, fix: Fix, scope: Scope) -> float:
         """Returns the share of the time that lies in the regions in which the fix is made."""
-        shares = [number_in(region, self._pack.kind.regions.reach) for region in regions_holding(scope, fix.sites)]
+        shares = [number_in(region, self._pack.kind.region_reach) for region in regions_holding(scope, fix.sites)]
         return sum(1.0 if share is None else share for share in shares) if shares else 1.0
 
     def _extremes(self, gain: Gain, state: State) -> tuple[list[Terms], list[Assumption]]:

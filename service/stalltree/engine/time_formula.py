@@ -15,7 +15,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from stalltree.knowledge.language.scope import Scope
-from stalltree.knowledge.packs.model import Limits
+from stalltree.knowledge.packs.kinds import Limits
 
 
 class Loads(NamedTuple):

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from stalltree.errors import InputError
 from stalltree.knowledge.counters import units
 from stalltree.knowledge.counters.conversion import Plan, Reading
 from stalltree.knowledge.faults import Position
@@ -43,6 +44,13 @@ def counter_key(name: str) -> str:
     return " ".join(name.lower().split())
 
 
+class Thresholds(dict[str, float]):
+    """A kind's thresholds, for the readers, summaries and gates that apply them outside any expression."""
+
+    def __missing__(self, name: str) -> float:
+        raise InputError(f"the threshold '{name}' must stay a plain number: change it under `set`")
+
+
 class Catalogue:
     """All that a reader knows of a kind: its facts, tables and thresholds, but not its rules."""
 
@@ -53,7 +61,7 @@ class Catalogue:
         tallies: Mapping[str, Expression],
         thresholds: Mapping[str, float],
     ) -> None:
-        self.facts, self.tables, self.thresholds = facts, tables, thresholds
+        self.facts, self.tables, self.thresholds = facts, tables, Thresholds(thresholds)
         self.tallies = tallies  # By fact: the expression that sums the fact up from a reader's events.
 
     @cached_property

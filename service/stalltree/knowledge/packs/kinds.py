@@ -1,66 +1,76 @@
-"""Builds the declaration of a subject kind."""
+"""The declaration of a subject kind, built from its YAML record. schema.py describes each field."""
+
+from typing import NamedTuple
 
 from stalltree.knowledge.counters.catalogue import DURATION
 from stalltree.knowledge.language.expression import Expression, parse
 from stalltree.knowledge.packs.document import Record
-from stalltree.knowledge.packs.model import Compare, Kind, Limits, Regions, Unit
 from stalltree.knowledge.packs.names import Names
 
 
-def build_kind(name: str, fields: Record, names: Names) -> Kind:
-    families = {chip.family for chip in names.chips.values()}
-    names.among(fields.get("hardware", ()), families, "hardware family", name)
-    names.one_among(fields.get("default_hardware"), names.chips, "hardware", name)
-    time = names.optional(fields, "time", name) or parse("total_ns")
-    regions = fields.get("regions", Record())
-    return Kind(
-        name=name,
-        doc=fields.text("doc"),
-        is_run=fields.get("run", False),
-        under=names.optional(fields, "under", name),
-        time=time,
-        time_is=names.sentences(fields.get("time_is", ()), name),
-        rest=fields.text("rest") or "The rest of the time",
-        collect=" ".join(fields.text("collect").split()),
-        verdict=names.sentences(fields.get("verdict", ()), name),
-        summary=names.sentences(fields.get("summary", ()), name),
-        lanes=names.sentences(fields.get("lanes", ()), name, site=True),
-        compare=tuple(_compare(name, each, names) for each in fields.get("compare", ())),
-        size=names.optional(fields, "size", name),
-        blind_spots=names.values(fields.get("blind_spots", ()), name),
-        must_match=names.values(fields.get("must_match", ()), name),
-        roofline={str(key): names.expression(text, name) for key, text in fields.get("roofline", {}).items()},
-        limits=_limits(name, fields, names, time),
-        sites=names.among(fields.get("sites", ()), names.facts, "fact", name),
-        regions=Regions(
-            names.one_among(regions.get("reach"), names.facts, "fact", name),
-            names.sentences(regions.get("say", ()), name, site=True),
-        ),
-    )
+class Kind:
+    def __init__(self, name: str, fields: Record, names: Names) -> None:
+        families = {chip.family for chip in names.chips.values()}
+        names.among(fields.get("hardware", ()), families, "hardware family", name)
+        names.one_among(fields.get("default_hardware"), names.chips, "hardware", name)
+        self.name, self.doc = name, fields.text("doc")
+        self.is_run: bool = fields.get("run", False)
+        self.under = names.optional(fields, "under", name)
+        self.time = names.optional(fields, "time", name) or parse("total_ns")
+        self.time_is = names.sentences(fields.get("time_is", ()), name)
+        self.rest = fields.text("rest") or "The rest of the time"
+        self.collect = " ".join(fields.text("collect").split())
+        self.verdict = names.sentences(fields.get("verdict", ()), name)
+        self.summary = names.sentences(fields.get("summary", ()), name)
+        self.lanes = names.sentences(fields.get("lanes", ()), name, site=True)
+        self.compare = [Compare(name, each, names) for each in fields.get("compare", ())]
+        self.size = names.optional(fields, "size", name)
+        self.blind_spots = names.values(fields.get("blind_spots", ()), name)
+        self.must_match = names.values(fields.get("must_match", ()), name)
+        self.roofline = {str(key): names.expression(text, name) for key, text in fields.get("roofline", {}).items()}
+        self.limits = Limits(name, fields, names, self.time)
+        self.sites = names.among(fields.get("sites", ()), names.facts, "fact", name)
+        regions = fields.get("regions", Record())
+        self.region_reach = names.one_among(regions.get("reach"), names.facts, "fact", name)
+        self.region_say = names.sentences(regions.get("say", ()), name, site=True)
 
 
-def _compare(kind: str, fields: Record, names: Names) -> Compare:
-    count, time = (names.optional(fields, key, kind) for key in ("count", "time"))
-    alike, parts = (names.values(fields.get(key, ()), kind) for key in ("alike", "parts"))
-    return Compare(fields.text("per"), count, time, alike, parts)
+class Compare:
+    """A period, such as a step, whose time a diff can compare."""
+
+    def __init__(self, kind: str, fields: Record, names: Names) -> None:
+        self.per = fields.text("per")
+        self.periods, self.time = (names.optional(fields, key, kind) for key in ("count", "time"))
+        self.alike, self.parts = (names.values(fields.get(key, ()), kind) for key in ("alike", "parts"))
 
 
-def _limits(kind: str, fields: Record, names: Names, time: Expression) -> Limits:
-    gains = fields.get("gains", Record())
-    units = [
-        Unit(str(name), load, names.optional(unit, "reach", kind) or parse("reachable"))
-        for name, unit in fields.get("units", {}).items()
-        if "load" in unit
-        for load in names.values([unit["load"]], kind)
-    ]
-    proportional_waits = names.values(gains.get("proportional_waits", ()), kind)
-    return Limits(
-        units=tuple(units),
-        waits=(*proportional_waits, *names.values(gains.get("waits", ()), kind)),
-        proportional_waits=proportional_waits,
-        floor=names.optional(gains, "floor", kind) or parse("0"),
-        when=names.conditions(gains, kind),
-        elapsed=names.values(gains["elapsed"], kind) if "elapsed" in gains else (DURATION,),
-        rates=names.values(gains.get("rates", ()), kind),
-        time=names.optional(gains, "time", kind) or time,
-    )
+class Unit(NamedTuple):
+    """A part of the chip that can limit a subject."""
+
+    name: str
+    load: str  # The name of the value that holds its share of peak.
+    reach: Expression
+
+
+class Limits:
+    """What the gain model needs to know of a kind."""
+
+    def __init__(self, kind: str, fields: Record, names: Names, time: Expression) -> None:
+        gains = fields.get("gains", Record())
+        self.units = [
+            Unit(str(name), load, names.optional(unit, "reach", kind) or parse("reachable"))
+            for name, unit in fields.get("units", {}).items()
+            if "load" in unit
+            for load in names.values([unit["load"]], kind)
+        ]
+        self.proportional_waits = names.values(gains.get("proportional_waits", ()), kind)
+        self.waits = (*self.proportional_waits, *names.values(gains.get("waits", ()), kind))
+        self.loads_and_waits = [*(unit.load for unit in self.units), *self.waits]
+        self.floor = names.optional(gains, "floor", kind) or parse("0")
+        self.when = names.conditions(gains, kind)
+        self.elapsed = names.values(gains["elapsed"], kind) if "elapsed" in gains else (DURATION,)
+        self.rates = names.values(gains.get("rates", ()), kind)
+        self.time = names.optional(gains, "time", kind) or time
+        expressions = [self.floor, *(unit.reach for unit in self.units), *(test.expression for test in self.when)]
+        # The names of all values that the formula reads.
+        self.names = [*self.loads_and_waits, *(name for expression in expressions for name in expression.names)]

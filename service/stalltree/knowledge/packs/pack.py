@@ -9,7 +9,7 @@ from stalltree.knowledge.faults import Faults
 from stalltree.knowledge.packs.constants import build_assumptions, check_thresholds
 from stalltree.knowledge.packs.facts import build_derived
 from stalltree.knowledge.packs.fixes import FixBuilder
-from stalltree.knowledge.packs.kinds import build_kind
+from stalltree.knowledge.packs.kinds import Kind
 from stalltree.knowledge.packs.layers import Layers
 from stalltree.knowledge.packs.names import Names
 from stalltree.knowledge.packs.ordering import level_by_level, needs_first
@@ -26,7 +26,7 @@ class Pack:
         self.hardware_read = names.hardware_read  # Complete only after `check`.
         # By fact: its value where the input lacks it.
         self.estimates = {n: names.derivation(f["estimate"], n) for n, f in self._facts.items() if "estimate" in f}
-        self.kind = build_kind(layers.kind, section("kind")[layers.kind], names)
+        self.kind = Kind(layers.kind, section("kind")[layers.kind], names)
         self.assumptions = build_assumptions(layers, faults)
         derived = build_derived(layers, names)
         self.derived = needs_first(derived, {name: each.value.names for name, each in derived.items()}, faults)
