@@ -26,7 +26,7 @@ demo: .venv/ready
 	$(BIN)/python examples/demo.py $(DEMO_INPUTS) tree.svg
 
 test: .venv/ready-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 
 lint: .venv/ready-dev
 	$(BIN)/ruff check .

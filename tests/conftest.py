@@ -1,17 +1,19 @@
 import gc
 import os
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 import stalltree
+from helpers import needs_corpus
 from serving import Server
 from simulated import kineto
 from stalltree.cli.main import run
 from stalltree.knowledge.library import Library
 from stalltree.knowledge.snapshot import snapshot
+from stalltree.readers.program.formats import chrome, sqlite, xplane
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -19,11 +21,25 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-def pytest_collection_finish():
-    """As in the command, the objects that loading made are not searched for garbage again and again."""
-    gc.freeze()
-    gc.set_threshold(100_000)
+def pytest_configure():
+    gc.set_threshold(200_000)  # As in the command.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Each server and command would compile the source again.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # The idle threads of NumPy's BLAS would spin in each of them.
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests run in one process if they share a file's fixtures, or the requests that were read from the corpus."""
+    for item in items:
+        group = "corpus" if needs_corpus.mark in item.iter_markers() else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _frozen_heap():
+    """What earlier files' tests left alive is not searched for garbage again and again."""
+    gc.collect()
+    gc.freeze()
 
 
 class Result(NamedTuple):
@@ -85,6 +101,20 @@ def folder(write):
 def workers(monkeypatch):
     """Has even a small job's files read by a pool of processes, as a large job's are."""
     monkeypatch.setattr("stalltree.readers.program.jobs._QUICK_BYTES", 0)
+
+
+@pytest.fixture
+def decoded_once(monkeypatch):
+    """Keeps the events of each trace file, for a test that reads many ranges or ranks of a file that never changes."""
+    decoded = {}
+
+    def load_once(load, stream, vocabulary):
+        if stream.name not in decoded:
+            decoded[stream.name] = load(stream, vocabulary)
+        return decoded[stream.name]
+
+    for format in (chrome, sqlite, xplane):
+        monkeypatch.setattr(format, "load", partial(load_once, format.load))
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,8 @@
+import copy
 import csv
 import io
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -30,6 +32,17 @@ SAMPLES = [
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="the corpus of real profiles is not beside this checkout")
 
 
+def _kept_for_the_corpus(function):
+    """The corpus never changes, and many tests read the same large files. Each caller gets its own copy."""
+    kept = cache(function)
+
+    def call(*paths, **options):
+        is_real = all(Path(path).is_relative_to(CORPUS) for path in paths)
+        return copy.deepcopy(kept(*paths)) if is_real and not options else function(*paths, **options)
+
+    return call
+
+
 class _ByContent(stalltree.Local):
     """Leaves the files' names out of a request, so that two files with the same content give equal requests."""
 
@@ -40,8 +53,10 @@ class _ByContent(stalltree.Local):
 
 
 HERE = _ByContent()
+HERE.read = _kept_for_the_corpus(HERE.read)
 
 
+@_kept_for_the_corpus
 def analyze(*paths, **options):
     request = HERE.read(*paths, **options)
     request.omit_dot = True

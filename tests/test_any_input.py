@@ -1,7 +1,7 @@
 """Whatever the bytes, there is an answer or an error of our own."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 import pytest
 from hypothesis import given, settings
@@ -58,6 +58,16 @@ def edited(content, changes):
     return b"".join(pieces)
 
 
+def answer_to(path):
+    return diagnosed(HERE.read(path).SerializeToString(deterministic=True))
+
+
+@lru_cache
+def diagnosed(request):
+    """Many kinds of damage leave the same facts."""
+    return HERE.diagnose(DiagnoseRequest.FromString(request))
+
+
 def assert_answers_or_refuses(call):
     try:
         assert stalltree.export(call(), "text").strip()
@@ -71,7 +81,7 @@ def assert_answers_or_refuses(call):
 def test_damaged_profiles(seed, changes, kept, tmp_path):
     content = edited(SEEDS[seed], changes)
     (path := tmp_path / "input").write_bytes(content[: int(kept * len(content))])
-    assert_answers_or_refuses(lambda: HERE.diagnose(HERE.read(path)))
+    assert_answers_or_refuses(lambda: answer_to(path))
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -82,7 +92,7 @@ def test_each_seed_is_whole(seed, write):
 @given(content=st.binary())
 def test_any_bytes(content, tmp_path):
     (path := tmp_path / "input").write_bytes(content)
-    assert_answers_or_refuses(lambda: HERE.diagnose(HERE.read(path)))
+    assert_answers_or_refuses(lambda: answer_to(path))
 
 
 @settings(max_examples=40)

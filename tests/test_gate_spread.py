@@ -74,7 +74,7 @@ def test_a_small_op_may_drift_a_little_however_even_its_steps_are(time, outcome,
 
 
 @needs_corpus
-def test_one_lucky_step_of_a_real_loader_is_no_baseline():
+def test_one_lucky_step_of_a_real_loader_is_no_baseline(decoded_once):
     path = CORPUS / "timelines" / "nsys-mnist-workers2.sqlite.gz"
     lucky, usual = (HERE.read(path, start=f"Batch {first}", end=f"Batch {first + 3}") for first in (11, 7))
     assert gated(lucky, usual)[0] == CANNOT_JUDGE
@@ -134,7 +134,7 @@ TRACES = {
 
 @needs_corpus
 @pytest.mark.parametrize("name", TRACES)
-def test_no_real_trace_is_slower_than_its_own_other_steps(name):
+def test_no_real_trace_is_slower_than_its_own_other_steps(name, decoded_once):
     marker, numbers = TRACES[name]
 
     def read(part):

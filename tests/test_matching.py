@@ -49,20 +49,22 @@ operand = st.one_of(fact, number.map(repr), st.builds("({} {} {})".format, fact,
 comparison = st.builds("{} {} {}".format, operand, st.sampled_from(["<", "<=", ">", ">=", "==", "!="]), operand)
 
 
+def combined(inner):
+    return inner.map("not ({})".format) | st.builds("({}) {} ({})".format, inner, st.sampled_from(["and", "or"]), inner)
+
+
+def condition_of_rule(place):
+    """A rule can ask whether any earlier rule fired."""
+    chained = [st.integers(0, place - 1).map("fired(r{})".format)] if place else []
+    return st.recursive(st.one_of(comparison, fact, fact.map("known({})".format), *chained), combined, max_leaves=5)
+
+
+CONDITIONS = [condition_of_rule(place) for place in range(8)]
+
+
 @st.composite
 def rule_conditions(draw):
-    conditions = []
-    for place in range(draw(st.integers(1, 8))):
-        chained = [st.integers(0, place - 1).map("fired(r{})".format)] if place else []
-        leaf = st.one_of(comparison, fact, fact.map("known({})".format), *chained)
-
-        def combined(inner):
-            return inner.map("not ({})".format) | st.builds(
-                "({}) {} ({})".format, inner, st.sampled_from(["and", "or"]), inner
-            )
-
-        conditions.append(draw(st.recursive(leaf, combined, max_leaves=5)))
-    return conditions
+    return [draw(condition) for condition in CONDITIONS[: draw(st.integers(1, 8))]]
 
 
 @settings(max_examples=300)

@@ -31,9 +31,7 @@ def table(listing, name):
 @cache
 def real_dump(folder):
     """Returns the facts and the diagnoses of a compiler's folder, which several tests share."""
-    request = HERE.read(folder)
-    request.omit_dot = True
-    return request.subjects, HERE.diagnose(request).diagnoses
+    return HERE.read(folder).subjects, analyze(folder).diagnoses
 
 
 def costliest(folder):

@@ -18,7 +18,7 @@ import trace_writers as writers
 from helpers import CORPUS, HERE, analyze, as_csv, needs_corpus, rows_of, rules, said
 from simulated import GEMM, MS, US, Program, kineto, kineto_events, training
 from stalltree import InputError
-from test_any_input import assert_answers_or_refuses, edited, edits
+from test_any_input import answer_to, assert_answers_or_refuses, edited, edits
 from trace_writers import WRITERS
 
 PROGRAM = training(loader=30 * MS, copy=MS, item=True, kernels=3)
@@ -270,7 +270,7 @@ def first_file_of(writer):
 def test_any_damage_gives_an_answer_or_an_error_of_our_own(writer, changes, kept, tmp_path):
     content = edited(first_file_of(writer), changes)
     (path := tmp_path / "input").write_bytes(content[: int(kept * len(content))])
-    assert_answers_or_refuses(lambda: HERE.diagnose(HERE.read(path)))
+    assert_answers_or_refuses(lambda: answer_to(path))
 
 
 REFERENCES = {
@@ -282,7 +282,7 @@ REFERENCES = {
 
 @needs_corpus
 @pytest.mark.parametrize("path", [path for path in REFERENCES if REFERENCES[path]], ids=lambda path: path.stem)
-def test_the_split_of_each_real_device_is_the_references(path):
+def test_the_split_of_each_real_device_is_the_references(path, decoded_once):
     run = run_in(path)
     ranks = [site.name for site in run.sites if site.kind == "rank"]
     runs = [run_in(path, select=rank) for rank in ranks] or [run]
