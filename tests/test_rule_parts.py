@@ -113,7 +113,7 @@ def test_a_later_step_of_the_plan_has_the_parts(here):
 
 def test_the_listing_joins_the_parts(here):
     rules = {rule.id: rule for kind in here.list_knowledge().kinds for rule in kind.rules}
-    assert rules["toy.second"].say == "Barriers take {second}. Drop one.\nsync(false);"
+    assert rules["toy.second"].say == "seen: Barriers take {second}.\ndo: Drop one.\nedit: sync(false);"
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,8 @@ def test_nor_does_any_on_real_files(pattern):
 
 def test_no_rule_says_an_internal_name():
     for rule in (rule for kind in KNOWLEDGE.kinds for rule in kind.rules):
-        prose = re.sub(r'{.*?}|\(".*?"\)', "", f"{rule.title} {rule.say}")  # Less placeholders, and strings in code.
+        # Less placeholders, each sentence's condition, and strings in code.
+        prose = re.sub(r'{.*?}|\[when ([^][]|\[.*?\])*\]|\(".*?"\)', "", f"{rule.title} {rule.say}")
         assert jargon_in(prose) == [], rule.id
 
 
