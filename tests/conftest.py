@@ -12,7 +12,7 @@ from serving import Server
 from simulated import kineto
 from stalltree.cli.main import run
 from stalltree.knowledge.library import Library
-from stalltree.knowledge.snapshot import snapshot
+from stalltree.knowledge.snapshot import _built_in, snapshot
 from stalltree.readers.program.formats import chrome, sqlite, xplane
 
 settings.register_profile(
@@ -33,6 +33,13 @@ def pytest_collection_modifyitems(items):
     for item in items:
         group = "corpus" if needs_corpus.mark in item.iter_markers() else item.path.stem
         item.add_marker(pytest.mark.xdist_group(group))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _built_in_files_read_once():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("stalltree.knowledge.snapshot._built_in", cache(lambda pattern: tuple(_built_in(pattern))))
+        yield
 
 
 @pytest.fixture(scope="module", autouse=True)
