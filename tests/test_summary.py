@@ -8,7 +8,7 @@ from pytest import approx
 
 import stalltree
 from helpers import CORPUS, EXAMPLES, HERE, SAMPLES, TRANSPOSE, analyze, needs_corpus, nodes, said
-from stalltree import InputError, export
+from stalltree import InputError, Local, export
 from stalltree.v1 import DiagnoseRequest, Subject
 
 TOY = """
@@ -225,3 +225,12 @@ def test_what_is_minor_in_every_op_does_not_lead_the_whole(answer):
 def test_a_step_of_the_plan_names_the_op_whose_limit_it_gives(answer):
     (step,) = answer(op("large", 900, waste=0.5), op("small", 100, waste=0.5)).summary.plan
     assert (step.then, step.subject_name) == ("memory", "large")
+
+
+def test_a_caveats_saving_in_each_step_is_its_gain_and_not_its_rank(write):
+    rule = "{id: team.a, cause: fp64, when: 'true', say: x, speedup: 1.25, caveat: true}"
+    here = Local(rules=[write("a.yaml", f"subject: program.run\nsuggestions: [{rule}]").parent])
+    summary = here.diagnose(here.read(EXAMPLES / "training.json")).summary
+    first = summary.findings[0]
+    # A speedup of 1.25 saves 1 - 1 / 1.25 = 20% of a step.
+    assert (first.rule, first.stake, first.saving_per_ns) == ("team.a", 1, approx(0.2 * summary.step_ns))

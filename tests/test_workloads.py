@@ -202,3 +202,10 @@ def test_sparse_cases():
         assert ("workload.past_a_tile" in rules(case)) == (keys in ("k17", "k1025", "k4097"))
         assert (f"workload.{layout}" in rules(case)) == (layout != "plain")
         assert ("97% of the keys, so sparsity saves almost nothing" in str(case)) == (keys == "k1025")
+
+
+def test_the_sizes_of_attention_with_grouped_heads(write):
+    query, key = "!torch.vtensor<[2,8,128,64],f16>", "!torch.vtensor<[2,4,512,64],f16>"
+    sizes = {"batch": 2, "heads": 8, "kv_heads": 4, "queries": 128, "keys": 512, "head_dim": 64, "value_dim": 64}
+    metrics = HERE.read(write("a", sdpa(query=query, key=key))).subjects[0].metrics
+    assert {name: metrics[name] for name in sizes} == sizes
