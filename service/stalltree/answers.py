@@ -7,7 +7,6 @@ from stalltree.engine.cost_order import cost_order
 from stalltree.engine.engine import Engine
 from stalltree.engine.summary.batch import Batch
 from stalltree.engine.summary.hierarchy import Hierarchy
-from stalltree.engine.summary.summarize import summarize
 from stalltree.errors import InputError
 from stalltree.render.overview import subjects_opened
 from stalltree.v1 import DiagnoseRequest, DiagnoseResponse, Diagnosis, DiffRequest, DiffResponse, Notice, Subject
@@ -50,6 +49,8 @@ class ResponseBuilder:
         response.notices.extend([*notices, *hierarchy.notices()])
         response.diagnoses.sort(key=cost_order)
         if len(diagnoses) > 1:
+            from stalltree.engine.summary.summarize import summarize
+
             response.summary.CopyFrom(summarize(hierarchy, self._batch.expanded(self._top)))
             response.summary.inputs.extend(response.inputs)
             if not self._options.omit_dot:

@@ -4,6 +4,9 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
+# Imported early. Deep in a chain of imports, CPython maps and frees a stack chunk for each call that PyYAML makes.
+import yaml  # noqa: F401
+
 from stalltree import answers
 from stalltree.backend import Backend, File, Names
 from stalltree.engine.engine import Engine

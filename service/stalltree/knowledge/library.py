@@ -119,7 +119,7 @@ class Library:
         """Returns the chips of a kind's families. A user's files can read any chip's keys, so with those it is all."""
         if self._own_files:
             return self.chips
-        return _chips_in(files_of_families(self.snapshot.hardware, self._kind_fields(kind).get("hardware", ())))
+        return _built_in_chips(self.snapshot.hardware, tuple(self._kind_fields(kind).get("hardware", ())))
 
     def _chooser(self, kind: str, *, all_chips: bool) -> ChipChooser:
         if (kind, all_chips) not in self._choosers:
@@ -139,6 +139,11 @@ def _chips_in(files: Iterable[KnowledgeFile]) -> Chips:
     chips = load_chips(files, faults)
     faults.raise_if_any()
     return chips
+
+
+@lru_cache(maxsize=16)
+def _built_in_chips(files: tuple[KnowledgeFile, ...], families: tuple[str, ...]) -> Chips:
+    return _chips_in(files_of_families(files, families))
 
 
 def _documents(files: Iterable[KnowledgeFile], faults: Faults) -> list[Record]:

@@ -43,10 +43,11 @@ def load_chips(files: Iterable[KnowledgeFile], faults: Faults) -> Chips:
 def files_of_families(built_in: Iterable[KnowledgeFile], families: Collection[str]) -> list[KnowledgeFile]:
     """Picks files without parsing them, by the line in which a built-in chip names its family or its base."""
     files = {PurePath(file.name).stem: file for file in built_in}
+    parents = {name: next(_PARENT.finditer(file.text)) for name, file in files.items()}
 
     def family_of(name: str) -> str:
-        key, value = _PARENT.findall(files[name].text)[0]
-        return family_of(value) if key == "extends" else str(value)
+        key, value = parents[name].groups()
+        return family_of(value) if key == "extends" else value
 
     return [file for name, file in files.items() if family_of(name) in families]
 
