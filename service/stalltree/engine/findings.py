@@ -86,7 +86,7 @@ def ranked(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def nothing_found(findings: Sized, *, lacks_facts: bool, is_doubtful: bool) -> str:
-    """Returns the headline of a subject without findings, qualified where facts are missing or implausible."""
+    """Returns the headline where all findings, if any, are minor. It is qualified if facts are missing or doubtful."""
     if lacks_facts:
         found = "Only minor causes were found" if findings else "No cause was found"
         return f"{found}, but the input lacks the figures to check them all."

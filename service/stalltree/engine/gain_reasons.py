@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from stalltree.engine.absent_inputs import AbsentInputs
 from stalltree.engine.evaluation import Evaluation
 from stalltree.engine.gains import ACHIEVED, OVERLAP, Gain, NoEstimate
-from stalltree.engine.time_formula import loads_of
 from stalltree.figures import figure, listed
 from stalltree.knowledge.language.expression import parse
 from stalltree.knowledge.packs.model import Condition, Fix
@@ -44,9 +43,9 @@ def caps_on_gain(evaluation: Evaluation, gain: Gain, wanted: float = 1.0) -> Ite
     """Yields each term that holds a gain where it is, or below `wanted`: the most that it allows, and the reason."""
     terms, limits = gain.outcome.terms, evaluation.pack.kind.limits
     overlap = evaluation.scope.number(OVERLAP) or 0.0
-    efficiency = terms.efficiency + overlap * (1 - terms.efficiency)
+    efficiency = terms.efficiency_after(overlap)
     times = [(1 - terms.saved, _saving_reason(evaluation, gain)), (terms.floor, _floor_reason(evaluation, gain))]
-    needs = loads_of(limits, gain.outcome.after).needs
+    needs = evaluation.model.loads(gain.outcome.after).needs
     for unit in (unit for unit in limits.units if unit.name in needs):
         reason = f"{unit.name} is still busy ({_change(evaluation, gain, unit.load)})"
         if efficiency < 1:

@@ -33,10 +33,12 @@ class Terms(NamedTuple):
     limiting_unit: str = ""
     removes_work: bool = False
 
-    def time(self, overlap_gained: float) -> float:
+    def efficiency_after(self, overlap_gained: float) -> float:
         """`overlap_gained` is the part of the way from the present efficiency to 1 that comes with the fix."""
-        efficiency = self.efficiency + overlap_gained * (1 - self.efficiency)
-        return min(1.0, max(1 - self.saved, self.largest_need / efficiency, self.floor))
+        return self.efficiency + overlap_gained * (1 - self.efficiency)
+
+    def time(self, overlap_gained: float) -> float:
+        return min(1.0, max(1 - self.saved, self.largest_need / self.efficiency_after(overlap_gained), self.floor))
 
 
 def share_of(name: str, scope: Scope) -> float | None:

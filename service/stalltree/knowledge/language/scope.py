@@ -33,5 +33,4 @@ class Scope:
         return Scope(self.values, self.sites, fired)
 
     def number(self, name: str) -> float | None:
-        value = self.values.get(name)
-        return value if type(value) is float else None
+        return number_in(self.values, name)

@@ -5,6 +5,7 @@ import re
 from stalltree.errors import did_you_mean
 from stalltree.knowledge.language.expression import Expression
 from stalltree.knowledge.packs.document import Record, Text
+from stalltree.knowledge.packs.kinds import Limits
 from stalltree.knowledge.packs.layers import Layers
 from stalltree.knowledge.packs.model import Fix
 from stalltree.knowledge.packs.names import Names
@@ -13,15 +14,12 @@ _NOW = re.compile(r"(?<![\w.\"'])now(?![\w.\"'])")
 
 
 class FixBuilder:
-    def __init__(self, layers: Layers, names: Names) -> None:
+    def __init__(self, layers: Layers, names: Names, limits: Limits) -> None:
         self._names = names
         self._groups = {
             name: names.values(fields.get("names", ()), name) for name, fields in layers.section("groups").items()
         }
-        kind = layers.section("kind")[layers.kind]
-        loads = [unit["load"] for unit in kind.get("units", {}).values() if "load" in unit]
-        waits = [wait for key in ("waits", "proportional_waits") for wait in kind.get("gains", {}).get(key, ())]
-        self._usual_keys = ", ".join([*loads, *waits, *self._groups])
+        self._usual_keys = ", ".join([*limits.loads_and_waits, *self._groups])
 
     def fix_of(self, rule: str, fields: Record) -> Fix | None:
         if "after" in fields and "speedup" in fields:

@@ -124,10 +124,8 @@ class Names:
             (expression.rules, self.rules, "rule"),
         ):
             for name, column in used.items():
-                if name not in known:
+                if name not in known or name.startswith("hw."):  # `_known` also records the hardware keys.
                     self._known(name, _shifted(at, column), known, noun, rule)
-                if name[:3] == "hw.":
-                    self.hardware_read.add(name)
         if expression.needs_site and not site:
             self.faults.add(at, "site.* needs `for site in sites`, or a branch with `each`", rule)
 

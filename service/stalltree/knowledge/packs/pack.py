@@ -33,7 +33,7 @@ class Pack:
 
         branches = {id: Branch(id, fields, names) for id, fields in section("branches").items()}
         self.branches = level_by_level(branches, layers, faults)
-        fixes = FixBuilder(layers, names)
+        fixes = FixBuilder(layers, names, self.kind.limits)
         self.suggestions = tuple(Suggestion(id, fields, names, fixes) for id, fields in section("suggestions").items())
         self.notices = tuple(NoticeRule(id, fields, names) for id, fields in section("notices").items())
         rules: dict[str, Rule] = {rule.id: rule for rule in (*branches.values(), *self.suggestions, *self.notices)}
